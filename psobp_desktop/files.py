@@ -1,0 +1,72 @@
+"""Opening and saving users' files: clear messages, and never half a file."""
+
+import os
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from psobp_desktop.errors import UserError
+from psobp_desktop.language import text
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[BinaryIO]:
+    if path.is_dir():
+        raise UserError(text("{path} is a folder. Choose a file.", path=path))
+    try:
+        file = path.open("rb")
+    except FileNotFoundError:
+        raise UserError(text("There is no file {path}.", path=path)) from None
+    except PermissionError:
+        raise UserError(
+            text(
+                "{name} is locked by another program, or you may not read it. Close it there and try again.",
+                name=path.name,
+            )
+        ) from None
+    except OSError as error:
+        raise UserError(
+            text("{name} cannot be opened: {reason}.", name=path.name, reason=error.strerror)
+        ) from None
+    with file:
+        yield file
+
+
+@contextmanager
+def saving(path: Path) -> Iterator[BinaryIO]:
+    """Write to a temporary file, which takes the place of `path` only when it is whole."""
+    if path.is_dir():
+        raise UserError(text("{path} is a folder. Choose a file.", path=path))
+    if not path.parent.is_dir():
+        raise UserError(text("There is no folder {folder}.", folder=path.parent))
+    temporary = path.with_name(f"~psobp-{secrets.token_hex(4)}.tmp")
+    try:
+        try:
+            with temporary.open("xb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            temporary.replace(path)
+        finally:
+            temporary.unlink(missing_ok=True)
+    except PermissionError:
+        raise UserError(
+            text(
+                "{name} cannot be saved: it is open in another program, or the folder is read-only. "
+                "Close it or choose another place, then try again.",
+                name=path.name,
+            )
+        ) from None
+    except OSError as error:
+        raise UserError(
+            text("{name} cannot be saved: {reason}.", name=path.name, reason=error.strerror)
+        ) from None
+
+
+def refuse_overwrite(path: Path, sources: Iterable[Path]) -> None:
+    if path.exists() and any(source.exists() and path.samefile(source) for source in sources):
+        raise UserError(
+            text("{name} is one of the files being read. Save under another name.", name=path.name)
+        )

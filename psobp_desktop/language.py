@@ -1,0 +1,59 @@
+"""Chinese and English. Source texts are English; `resources/locale` holds the Chinese."""
+
+import gettext
+from collections.abc import Iterable
+from functools import cache
+from typing import Literal
+
+import msgspec
+
+from psobp_desktop import RESOURCES
+
+Language = Literal["en", "zh"]
+
+_current: Language = "en"
+
+
+class Text(msgspec.Struct, frozen=True):
+    """A text in both languages, so that it follows a later switch, even from inside a saved model."""
+
+    en: str
+    zh: str
+
+    def __str__(self) -> str:
+        return self.zh if _current == "zh" else self.en
+
+
+def set_language(language: Language) -> None:
+    global _current
+    _current = language
+
+
+def current_language() -> Language:
+    return _current
+
+
+def text(template: str, /, **values: object) -> Text:
+    """Fill a `str.format` template in both languages. A value may itself be a `Text`."""
+    english = {key: value.en if isinstance(value, Text) else value for key, value in values.items()}
+    chinese = {key: value.zh if isinstance(value, Text) else value for key, value in values.items()}
+    return Text(template.format(**english), _chinese().gettext(template).format(**chinese))
+
+
+def _(template: str, /, **values: object) -> str:
+    """Like `text`, for words that are shown at once."""
+    return str(text(template, **values))
+
+
+def listing(items: Iterable[object], most: int = 6) -> Text:
+    """Join names for a sentence, cutting a long list short."""
+    parts = [item if isinstance(item, Text) else Text(str(item), str(item)) for item in items]
+    shown = Text(", ".join(p.en for p in parts[:most]), "、".join(p.zh for p in parts[:most]))
+    if len(parts) <= most:
+        return shown
+    return text("{names} and {count} more", names=shown, count=len(parts) - most)
+
+
+@cache
+def _chinese() -> gettext.NullTranslations:
+    return gettext.translation("psobp", RESOURCES / "locale", ["zh"])

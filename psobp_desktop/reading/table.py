@@ -1,0 +1,84 @@
+"""What reading produces: typed columns, and an account of how they were read."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Literal
+
+import msgspec
+import numpy as np
+
+from psobp_desktop.language import Text
+
+
+class Kind(StrEnum):
+    NUMBER = "number"
+    TIME = "time"
+    CATEGORY = "category"
+    TEXT = "text"
+
+
+class ReadOptions(msgspec.Struct, frozen=True, kw_only=True):
+    """The user's reading choices. None means: work it out from the file."""
+
+    sheet: str | None = None
+    header_rows: int | None = None
+    cell_range: str | None = None  # "B2:D57", header included
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: Literal[".", ","] | None = None
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    gap_codes: tuple[float, ...] | None = None
+    transpose: bool | None = None
+    kinds: dict[str, Kind] = {}
+
+
+class ColumnSpec(msgspec.Struct, frozen=True, kw_only=True):
+    """What a model remembers of a column, so that one pasted row reads as it would in a batch."""
+
+    name: str
+    kind: Kind
+    unit: str = ""
+    gap_codes: tuple[float, ...] = ()
+    percent: bool = False  # its cells were written like "12%"
+
+
+@dataclass(frozen=True)
+class Column:
+    spec: ColumnSpec
+    # By kind: float64 with NaN; datetime64[ms] with NaT; or objects, each a str or None.
+    values: np.ndarray
+    # Row -> the cell's text, where a gap stands for words ("Bad", "#N/A") and not for a blank.
+    unreadable: dict[int, str] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return self.spec.name
+
+    @property
+    def kind(self) -> Kind:
+        return self.spec.kind
+
+    @property
+    def gaps(self) -> np.ndarray:
+        if self.values.dtype == object:
+            return np.equal(self.values, np.array(None))
+        return np.isnan(self.values)
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: list[Column]  # names are unique, and rows are in the file's order
+    source: str = ""  # the file's name without its folder
+    sheets: tuple[str, ...] = ()
+    options: ReadOptions = field(default_factory=ReadOptions)  # as applied, with what was detected
+    notices: tuple[Text, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.columns[0].values) if self.columns else 0
+
+    def __getitem__(self, name: str) -> Column:
+        return {column.name: column for column in self.columns}[name]
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]

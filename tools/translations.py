@@ -1,0 +1,50 @@
+"""Bring the Chinese catalogue in line with the source, compile it, and list what is untranslated."""
+
+import io
+import sys
+from pathlib import Path
+
+from babel.messages.catalog import Catalog
+from babel.messages.extract import extract_from_dir
+from babel.messages.mofile import write_mo
+from babel.messages.pofile import read_po, write_po
+
+PACKAGE = Path(__file__).parents[1] / "psobp_desktop"
+CATALOGUE = PACKAGE / "resources/locale/zh/LC_MESSAGES/psobp.po"
+
+
+def source_texts() -> set[str]:
+    found = extract_from_dir(PACKAGE, keywords={"_": None, "text": None})
+    return {message for _file, _line, message, _comments, _context in found if isinstance(message, str)}
+
+
+def stored_translations() -> dict[str, str]:
+    with CATALOGUE.open("rb") as file:
+        return {str(message.id): str(message.string) for message in read_po(file) if message.id}
+
+
+def write_catalogue(translations: dict[str, str]) -> None:
+    catalog = Catalog(locale="zh", fuzzy=False)
+    for english, chinese in sorted(translations.items()):
+        catalog.add(english, chinese).flags.clear()
+    entries = io.BytesIO()
+    write_po(entries, catalog, width=0, omit_header=True)
+    CATALOGUE.write_bytes(
+        b'msgid ""\nmsgstr "Content-Type: text/plain; charset=utf-8\\n"\n\n' + entries.getvalue()
+    )
+    with CATALOGUE.with_suffix(".mo").open("wb") as file:
+        write_mo(file, catalog)
+
+
+def main() -> int:
+    stored = stored_translations()
+    translations = {english: stored.get(english, "") for english in source_texts()}
+    write_catalogue(translations)
+    missing = sorted(english for english, chinese in translations.items() if not chinese)
+    for english in missing:
+        print(f"untranslated: {english}")
+    return 1 if missing else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
