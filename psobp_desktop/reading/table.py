@@ -29,6 +29,7 @@ class ReadOptions(msgspec.Struct, frozen=True, kw_only=True):
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
     gap_codes: tuple[float, ...] | None = None
     transpose: bool | None = None
+    pivot: bool | None = None  # one column for each tag of a (tag, time, value) list
     kinds: dict[str, Kind] = {}
 
 
@@ -39,7 +40,9 @@ class ColumnSpec(msgspec.Struct, frozen=True, kw_only=True):
     kind: Kind
     unit: str = ""
     gap_codes: tuple[float, ...] = ()
-    percent: bool = False  # its cells were written like "12%"
+    percent: bool = False  # its cells were written like "12%"; the values are 0.12
+    decimal: Literal[".", ","] | None = None  # settles a lone "1,234"
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None  # settles a lone 03/02/2020
 
 
 @dataclass(frozen=True)
@@ -66,12 +69,21 @@ class Column:
 
 
 @dataclass(frozen=True)
+class Question:
+    """A doubt that only the user can settle. The first choice is the reading that was made."""
+
+    cause: Text
+    choices: tuple[tuple[Text, ReadOptions], ...]
+
+
+@dataclass(frozen=True)
 class Table:
     columns: list[Column]  # names are unique, and rows are in the file's order
     source: str = ""  # the file's name without its folder
     sheets: tuple[str, ...] = ()
     options: ReadOptions = field(default_factory=ReadOptions)  # as applied, with what was detected
     notices: tuple[Text, ...] = ()
+    questions: tuple[Question, ...] = ()
 
     def __len__(self) -> int:
         return len(self.columns[0].values) if self.columns else 0
