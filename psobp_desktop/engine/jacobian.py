@@ -1,0 +1,65 @@
+"""Back-propagation: the derivatives of every residual, in factored form.
+
+Arrays here have a column for each residual. The derivative by the weight from unit i to unit j is
+inputs[i] * deltas[j], so a layer's part of the Jacobian is known from those two thin arrays.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from psobp_desktop.engine.network import Network
+
+
+class Factors(NamedTuple):
+    inputs: list[np.ndarray]  # for each layer (fan_in + 1, residuals), the last row ones
+    deltas: list[np.ndarray]  # for each layer (fan_out, residuals)
+    residuals: np.ndarray  # measured minus predicted
+
+
+def factors(network: Network, layers: list[np.ndarray], x: np.ndarray, y: np.ndarray) -> list[Factors]:
+    """The factors of each output, over the rows in which it was measured."""
+    inputs = _layer_inputs(network, layers, x)
+    residuals = y.T - layers[-1].T @ inputs[-1]
+    slopes = [network.slope(values[:-1]) for values in inputs[1:]]
+    found = []
+    for output, errors in enumerate(residuals):
+        whole = Factors(inputs, _deltas(layers, slopes, output, len(x)), errors)
+        gaps = np.isnan(errors)
+        found.append(_select(whole, ~gaps) if gaps.any() else whole)
+    return found
+
+
+def expand(part: Factors, out: np.ndarray) -> np.ndarray:
+    """Write the transposed Jacobian, with the residuals as a last row, to a corner of `out`."""
+    count, start = len(part.residuals), 0
+    matrix = out[:, :count]
+    for inputs, deltas in zip(part.inputs, part.deltas, strict=True):
+        end = start + len(inputs) * len(deltas)
+        np.multiply(inputs[:, None], deltas, out=matrix[start:end].reshape(len(inputs), len(deltas), count))
+        start = end
+    matrix[-1] = part.residuals
+    return matrix
+
+
+def _layer_inputs(network: Network, layers: list[np.ndarray], x: np.ndarray) -> list[np.ndarray]:
+    inputs = [np.empty((len(layer), len(x)), layer.dtype) for layer in layers]
+    for values in inputs:
+        values[-1] = 1
+    inputs[0][:-1] = x.T
+    for layer, below, above in zip(layers, inputs, inputs[1:], strict=False):
+        network.activate(np.matmul(layer.T, below, out=above[:-1]))
+    return inputs
+
+
+def _deltas(layers: list[np.ndarray], slopes: list[np.ndarray], output: int, count: int) -> list[np.ndarray]:
+    deltas = [np.zeros((layers[-1].shape[1], count), layers[-1].dtype)]
+    deltas[0][output] = 1
+    for layer, slope in zip(layers[:0:-1], slopes[::-1], strict=True):
+        pulled = layer[:-1, output, None] if layer is layers[-1] else layer[:-1] @ deltas[0]
+        deltas.insert(0, pulled * slope)
+    return deltas
+
+
+def _select(part: Factors, kept: np.ndarray) -> Factors:
+    return Factors([a[:, kept] for a in part.inputs], [d[:, kept] for d in part.deltas], part.residuals[kept])

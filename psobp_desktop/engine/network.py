@@ -1,0 +1,68 @@
+"""A feed-forward network whose weights and thresholds form one flat vector."""
+
+from itertools import pairwise
+from typing import Literal
+
+import msgspec
+import numpy as np
+
+from psobp_desktop.engine.threads import blocks, limit_blas
+
+_PREDICTION_BLOCK = 4096
+
+
+class Network(msgspec.Struct, frozen=True):
+    """`sizes` counts the inputs, each hidden layer's units and the outputs. Outputs are linear."""
+
+    sizes: tuple[int, ...]
+    activation: Literal["tanh", "logistic"] = "tanh"
+
+    @property
+    def weight_count(self) -> int:
+        return sum((fan_in + 1) * fan_out for fan_in, fan_out in pairwise(self.sizes))
+
+    def layers(self, weights: np.ndarray) -> list[np.ndarray]:
+        """Views of shape (..., fan_in + 1, fan_out) on weights (..., weight_count); thresholds last."""
+        views, start = [], 0
+        for fan_in, fan_out in pairwise(self.sizes):
+            end = start + (fan_in + 1) * fan_out
+            views.append(weights[..., start:end].reshape(*weights.shape[:-1], fan_in + 1, fan_out))
+            start = end
+        return views
+
+    def forward(self, weights: np.ndarray, x: np.ndarray) -> np.ndarray:
+        """The outputs (rows, outputs) for x (rows, inputs), in the dtype of x."""
+        limit_blas()
+        *hidden, last = self.layers(weights.astype(x.dtype, copy=False))
+        outputs = np.empty((len(x), self.sizes[-1]), x.dtype)
+        for block in blocks(len(x), _PREDICTION_BLOCK):
+            # One product for each row, so that a row rounds the same alone as in a batch.
+            values = np.ascontiguousarray(x[block])[:, None, :]
+            for layer in hidden:
+                values = self.activate(values @ layer[:-1] + layer[-1])
+            outputs[block] = (values @ last[:-1] + last[-1])[:, 0]
+        return outputs
+
+    def activate(self, sums: np.ndarray) -> np.ndarray:
+        """Apply the hidden units' activation in place."""
+        if self.activation == "tanh":
+            return np.tanh(sums, out=sums)
+        # The logistic function by way of tanh, which cannot overflow.
+        sums *= 0.5
+        np.tanh(sums, out=sums)
+        sums += 1
+        sums *= 0.5
+        return sums
+
+    def slope(self, activations: np.ndarray) -> np.ndarray:
+        """The activation's derivative, from its value."""
+        if self.activation == "tanh":
+            return 1 - activations * activations
+        return activations * (1 - activations)
+
+    def random_weights(self, rng: np.random.Generator) -> np.ndarray:
+        """A start for plain BP, small enough that no unit begins saturated (LeCun et al. 1998)."""
+        weights = rng.uniform(-1, 1, self.weight_count)
+        for layer in self.layers(weights):
+            layer /= np.sqrt(len(layer))
+        return weights
