@@ -13,8 +13,7 @@ from psobp_desktop.language import text
 
 @contextmanager
 def opened(path: Path) -> Iterator[BinaryIO]:
-    if path.is_dir():
-        raise UserError(text("{path} is a folder. Choose a file.", path=path))
+    _refuse_folder(path)
     try:
         file = path.open("rb")
     except FileNotFoundError:
@@ -37,10 +36,7 @@ def opened(path: Path) -> Iterator[BinaryIO]:
 @contextmanager
 def saving(path: Path) -> Iterator[BinaryIO]:
     """Write to a temporary file, which takes the place of `path` only when it is whole."""
-    if path.is_dir():
-        raise UserError(text("{path} is a folder. Choose a file.", path=path))
-    if not path.parent.is_dir():
-        raise UserError(text("There is no folder {folder}.", folder=path.parent))
+    check_destination(path)
     temporary = path.with_name(f"~psobp-{secrets.token_hex(4)}.tmp")
     try:
         try:
@@ -65,8 +61,17 @@ def saving(path: Path) -> Iterator[BinaryIO]:
         ) from None
 
 
-def refuse_overwrite(path: Path, sources: Iterable[Path]) -> None:
+def check_destination(path: Path, sources: Iterable[Path] = ()) -> None:
+    """Refuse a place that cannot be saved to, or that holds one of the files being read."""
+    _refuse_folder(path)
+    if not path.parent.is_dir():
+        raise UserError(text("There is no folder {folder}.", folder=path.parent))
     if path.exists() and any(source.exists() and path.samefile(source) for source in sources):
         raise UserError(
             text("{name} is one of the files being read. Save under another name.", name=path.name)
         )
+
+
+def _refuse_folder(path: Path) -> None:
+    if path.is_dir():
+        raise UserError(text("{path} is a folder. Choose a file.", path=path))

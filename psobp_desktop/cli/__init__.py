@@ -1,0 +1,28 @@
+"""The `psobp` command: it parses, calls the same functions as the window, and prints."""
+
+import io
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from psobp_desktop.cli.arguments import chosen_language, parse
+from psobp_desktop.errors import UserError
+from psobp_desktop.language import _, set_language
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A redirected stream on Windows would take a code page that lacks most characters.
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    argv = sys.argv[1:] if argv is None else argv
+    set_language(chosen_language(argv))
+    arguments = parse(argv)
+    try:
+        # Each command is a module, imported only when called, so that none pays for the others' libraries.
+        return import_module(f"psobp_desktop.cli.{arguments.command.replace('-', '_')}").run(arguments) or 0
+    except UserError as error:
+        print(_("Error: {message}", message=error.message), file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130

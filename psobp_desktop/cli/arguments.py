@@ -1,0 +1,120 @@
+"""The commands and their options."""
+
+import argparse
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from psobp_desktop import __version__
+from psobp_desktop.language import Language, _
+from psobp_desktop.modelling.settings import declared
+from psobp_desktop.preferences import system_language
+
+Parser = argparse.ArgumentParser
+
+# Settings with an option of their own; --set reaches all of them.
+SETTING_OPTIONS = ("method", "seed", "test_share", "order", "hidden", "population", "iterations", "epochs")
+
+
+def _language_parser() -> Parser:
+    parser = Parser(prog="psobp", add_help=False, allow_abbrev=False)
+    parser.add_argument("--lang", choices=["en", "zh"], help=_("the language of messages and reports"))
+    return parser
+
+
+def chosen_language(argv: Sequence[str]) -> Language:
+    return _language_parser().parse_known_args(argv)[0].lang or system_language()
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    parser = Parser(
+        prog="psobp",
+        description=_("With no command, psobp [FILE] opens the window, with a data file or a model."),
+        parents=[_language_parser()],
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    for name, (summary, declare) in _commands().items():
+        declare(commands.add_parser(name, help=summary, description=summary, parents=[_language_parser()]))
+    words = _language_parser().parse_known_args(argv)[1]
+    if len(words) <= 1 and all(word not in commands.choices and _names_a_file(word) for word in words):
+        window = Parser(prog="psobp", parents=[_language_parser()])
+        window.add_argument("file", nargs="?", type=Path)
+        window.set_defaults(command="window")
+        return window.parse_args(argv)
+    return parser.parse_args(argv)
+
+
+def _names_a_file(word: str) -> bool:
+    return not word.startswith("-") and bool(Path(word).suffix or Path(word).exists())
+
+
+def _commands() -> dict[str, tuple[str, Callable[[Parser], None]]]:
+    return {
+        "inspect": (_("show how a file is read"), _inspect),
+        "train": (_("train a model and save it"), _train),
+        "predict": (_("predict every row of a file"), _predict),
+        "report": (_("write the report of a model"), _report),
+    }
+
+
+def _table(parser: Parser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help=_("an Excel or CSV file"))
+    parser.add_argument("--sheet", metavar="NAME", help=_("the sheet to read"))
+
+
+def _model(parser: Parser) -> None:
+    parser.add_argument("model", type=Path, metavar="MODEL", help=_("a saved .psobp model"))
+
+
+def _out(parser: Parser, form: str) -> None:
+    parser.add_argument("--out", type=Path, required=True, metavar=form, help=_("the file to write"))
+
+
+def _json(parser: Parser) -> None:
+    parser.add_argument("--json", action="store_true", help=_("print one JSON object"))
+
+
+def _columns(parser: Parser, option: str, summary: str, required: bool = False) -> None:
+    parser.add_argument(
+        option, nargs="+", action="extend", default=[], required=required, metavar="COL", help=summary
+    )
+
+
+def _recipe(parser: Parser) -> None:
+    _table(parser)
+    _columns(parser, "--target", _("the columns to predict"), required=True)
+    _columns(parser, "--inputs", _("the columns to predict from; by default, all that are usable"))
+    for name in SETTING_OPTIONS:
+        setting = declared()[name]
+        parser.add_argument(
+            "--" + name.replace("_", "-"), metavar="|".join(setting.choices) or "N", help=str(setting.help)
+        )
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help=_("any setting: {names}", names=", ".join(declared())),
+    )
+
+
+def _inspect(parser: Parser) -> None:
+    _table(parser)
+    _json(parser)
+
+
+def _train(parser: Parser) -> None:
+    _recipe(parser)
+    _out(parser, "MODEL.psobp")
+    _json(parser)
+
+
+def _predict(parser: Parser) -> None:
+    _model(parser)
+    _table(parser)
+    _out(parser, "FILE.xlsx|.csv")
+
+
+def _report(parser: Parser) -> None:
+    _model(parser)
+    _out(parser, "FILE.xlsx")

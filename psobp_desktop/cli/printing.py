@@ -1,0 +1,30 @@
+"""Results go to standard output; notices go to standard error."""
+
+import sys
+import unicodedata
+from collections.abc import Iterable
+
+import msgspec
+
+from psobp_desktop.export.document import Grid, cell_text
+
+
+def print_json(value: object) -> None:
+    print(msgspec.json.format(msgspec.json.encode(value), indent=2).decode())
+
+
+def notify(notices: Iterable[object]) -> None:
+    for notice in notices:
+        print(notice, file=sys.stderr)
+
+
+def print_grid(grid: Grid) -> None:
+    rows = [[" ".join(cell_text(cell).split()) for cell in row] for row in (grid.header, *grid.rows) if row]
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
+        print(row[0] + gaps[0], *(gap + cell for gap, cell in zip(gaps[1:], row[1:], strict=True)), sep="  ")
+
+
+def _width(words: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in words)

@@ -1,0 +1,56 @@
+"""psobp train"""
+
+from argparse import Namespace
+from typing import Any
+
+from psobp_desktop.cli.inputs import table_and_recipe
+from psobp_desktop.cli.printing import notify, print_grid, print_json
+from psobp_desktop.export.run_tables import metrics_grid, metrics_notes
+from psobp_desktop.files import check_destination
+from psobp_desktop.language import _
+from psobp_desktop.modelling.model_file import save_run
+from psobp_desktop.modelling.run import Run
+from psobp_desktop.modelling.training import finish, train
+from psobp_desktop.modelling.verdict import verdict
+
+
+def run(arguments: Namespace) -> None:
+    check_destination(arguments.out, [arguments.file])
+    table, recipe = table_and_recipe(arguments)
+    trained = finish(train(table, recipe))
+    save_run(trained, arguments.out)
+    notify(notice for notice in trained.data.notices if notice not in table.notices)
+    notify([_("Saved {name}.", name=arguments.out)])
+    if arguments.json:
+        print_json(_summary(trained))
+        return
+    for target, spec in enumerate(trained.model.target_specs):
+        judged = verdict(trained, target)
+        print(f"{spec.name} ({trained.title})", judged.headline, *judged.details, sep="\n")
+        print_grid(metrics_grid(trained, target))
+        print(*metrics_notes(trained, target), sep="\n")
+
+
+def _summary(trained: Run) -> dict[str, Any]:
+    swarm, bp, model = trained.swarm, trained.bp, trained.model
+    return {
+        "method": trained.recipe.settings.method,
+        "seed": trained.recipe.settings.seed,
+        "seconds": trained.seconds,
+        "inputs": [spec.name for spec in model.input_specs],
+        "swarm": {
+            "iterations": len(swarm.curves) if swarm else 0,
+            "seconds": swarm.seconds if swarm else 0.0,
+        },
+        "bp": {"epochs": trained.epochs, "seconds": bp.seconds if bp else 0.0},
+        "targets": {
+            spec.name: {
+                "train": scores.model.training,
+                "validation": scores.model.validation,
+                "test": scores.model.test,
+                "linear_test": scores.linear.test,
+                "coverage": scores.coverage,
+            }
+            for spec, scores in zip(model.target_specs, trained.scores, strict=True)
+        },
+    }

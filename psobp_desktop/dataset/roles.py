@@ -1,0 +1,153 @@
+"""What each column is for, and the first guess at it."""
+
+import re
+from collections.abc import Sequence
+from enum import StrEnum
+
+import numpy as np
+
+from psobp_desktop.errors import UserError
+from psobp_desktop.language import Text, listing, text
+from psobp_desktop.reading import Column, Kind, Table, name_key
+
+
+class Role(StrEnum):
+    INPUT = "input"
+    TARGET = "target"
+    TIME = "time"
+    IGNORE = "ignore"
+
+
+Roles = dict[str, Role]
+
+ROLE_LABELS = {
+    Role.INPUT: text("Input"),
+    Role.TARGET: text("Target"),
+    Role.TIME: text("Time"),
+    Role.IGNORE: text("Ignore"),
+}
+
+KIND_LABELS = {
+    Kind.NUMBER: text("Number"),
+    Kind.TIME: text("Time"),
+    Kind.CATEGORY: text("Category"),
+    Kind.TEXT: text("Text"),
+}
+
+_IDENTIFIER_NAME = re.compile(
+    r"(^|[^a-z])(id|no|nr|index|serial|record|row)\.?$|^#$|(序号|编号|编码|卷号|批号|炉号|单号|批次号)$",
+    re.IGNORECASE,
+)
+
+
+def named(roles: Roles, role: Role) -> list[str]:
+    return [name for name, its_role in roles.items() if its_role is role]
+
+
+def allowed_roles(column: Column) -> list[Role]:
+    return {
+        Kind.NUMBER: [Role.INPUT, Role.TARGET, Role.TIME, Role.IGNORE],
+        Kind.TIME: [Role.TIME, Role.IGNORE],
+    }.get(column.kind, [Role.INPUT, Role.IGNORE])
+
+
+def find_column(table: Table, name: str) -> Column | None:
+    """By its exact name, or else by one that differs only in case, width or spacing."""
+    exact = [column for column in table.columns if column.name == name]
+    close = exact or [column for column in table.columns if name_key(column.name) == name_key(name)]
+    return close[0] if len(close) == 1 else None
+
+
+def require_columns(table: Table, names: Sequence[str]) -> list[Column]:
+    found = [find_column(table, name) for name in names]
+    missing = [name for name, column in zip(names, found, strict=True) if column is None]
+    if missing:
+        raise UserError(
+            text(
+                "Missing columns: {missing}. The table has: {present}.",
+                missing=listing(missing, most=20),
+                present=listing(table.names, most=12),
+            )
+        )
+    return [column for column in found if column is not None]
+
+
+def why_unusable(column: Column) -> Text | None:
+    """Why a column starts as ignored, or None where it can be an input."""
+    values = column.values[~column.gaps]
+    if len(values) == 0:
+        return text("empty")
+    if (values == values[0]).all():
+        return text("constant")
+    if column.kind is Kind.TIME:
+        return text("a further time column")
+    if column.kind is Kind.TEXT:
+        return text("an ID or free text")
+    if column.kind is Kind.NUMBER and _is_identifier(column.name, values):
+        return text("an ID or row number")
+    return None
+
+
+def _is_identifier(name: str, values: np.ndarray) -> bool:
+    if len(values) < 4 or (values != np.rint(values)).any():
+        return False
+    steps = np.diff(values)
+    if (steps > 0).all() or (steps < 0).all():
+        counts_rows = np.mean(np.abs(steps) == 1) > 0.8
+        return bool(counts_rows or _IDENTIFIER_NAME.search(name))
+    distinct = len(np.unique(values))
+    # "NO" is nitric oxide, so a name alone proves nothing: an ID also never repeats, or comes in runs.
+    in_runs = np.count_nonzero(steps) + 1 == distinct and distinct > 12
+    shuffled_count = distinct == len(values) > 20 and np.ptp(values) == len(values) - 1
+    return bool(shuffled_count or (_IDENTIFIER_NAME.search(name) and (distinct == len(values) or in_runs)))
+
+
+def suggest_roles(table: Table, targets: Sequence[str] = (), inputs: Sequence[str] = ()) -> Roles:
+    """Roles for all columns. Without `targets`, the last usable number column is the target."""
+    chosen_targets = [column.name for column in require_columns(table, targets)]
+    chosen_inputs = [column.name for column in require_columns(table, inputs)]
+    if both := [name for name in chosen_inputs if name in chosen_targets]:
+        raise UserError(text("{name} cannot be both an input and a target.", name=both[0]))
+    usable = [column for column in table.columns if why_unusable(column) is None]
+    if not targets:
+        chosen_targets = [column.name for column in usable if column.kind is Kind.NUMBER][-1:]
+    if not inputs:
+        chosen_inputs = [column.name for column in usable if column.name not in chosen_targets]
+        chosen_inputs = chosen_inputs or _counting_columns(table, chosen_targets)[-1:]
+    # The user's order of targets is kept: the first one leads every summary.
+    roles = dict.fromkeys(chosen_targets, Role.TARGET)
+    clock = _first_clock(table)
+    for name in table.names:
+        roles.setdefault(name, Role.INPUT if name in chosen_inputs else Role.IGNORE)
+    if clock is not None and roles[clock] is Role.IGNORE:
+        roles[clock] = Role.TIME
+    return roles
+
+
+def _counting_columns(table: Table, targets: Sequence[str]) -> list[str]:
+    """A column of 1, 2, 3 with nothing else to learn from is the x of a curve, and no row number."""
+    return [
+        column.name
+        for column in table.columns
+        if column.kind is Kind.NUMBER and column.name not in targets and _varies(column)
+    ]
+
+
+def _first_clock(table: Table) -> str | None:
+    return next((c.name for c in table.columns if c.kind is Kind.TIME and _varies(c)), None)
+
+
+def _varies(column: Column) -> bool:
+    values = column.values[~column.gaps]
+    return len(values) > 0 and bool((values != values[0]).any())
+
+
+def ignored_notices(table: Table, roles: Roles) -> list[Text]:
+    by_reason: dict[Text, list[str]] = {}
+    for column in table.columns:
+        if roles[column.name] is Role.IGNORE and (reason := why_unusable(column)):
+            by_reason.setdefault(reason, []).append(column.name)
+    return [
+        text("Ignored ({reason}): {names}.", reason=reason, names=listing(names))
+        for reason, names in by_reason.items()
+    ]

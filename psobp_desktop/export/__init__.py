@@ -1,0 +1,1 @@
+"""Reports, workbooks, and the charts that they share with the window."""

@@ -1,0 +1,55 @@
+"""What a chart shows, apart from who draws it: the window and the reports share these definitions."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+import numpy as np
+
+from psobp_desktop.reading import ColumnSpec
+
+# Okabe and Ito's colours, which survive colour blindness.
+BLUE = "#0072B2"
+ORANGE = "#E69F00"
+GREEN = "#009E73"
+VERMILION = "#D55E00"
+SKY = "#56B4E9"
+GREY = "#7F8790"
+
+
+class Style(Enum):
+    LINE = auto()
+    DASHED = auto()
+    DOTS = auto()
+    MARK = auto()  # a few points to stand out
+    BARS = auto()  # x holds evenly spaced centres
+
+
+@dataclass(frozen=True)
+class Series:
+    name: str  # empty: not in the legend
+    x: np.ndarray  # numbers, or datetime64
+    y: np.ndarray  # NaN leaves a gap
+    style: Style
+    colour: str
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    x_label: str
+    y_label: str
+    series: list[Series] = field(default_factory=list)
+    log_y: bool = False
+
+    @property
+    def dated(self) -> bool:
+        return any(series.x.dtype.kind == "M" for series in self.series)
+
+
+def labelled(spec: ColumnSpec) -> str:
+    """A column's name with its unit, unless the name has it already."""
+    return spec.name if spec.unit in spec.name else in_units(spec.name, spec)
+
+
+def in_units(words: str, spec: ColumnSpec) -> str:
+    return f"{words} ({spec.unit})" if spec.unit else words

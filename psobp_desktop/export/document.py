@@ -1,0 +1,65 @@
+"""What a report says, apart from the kind of file that holds it. All in the current language."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from psobp_desktop.export.charts import Chart
+from psobp_desktop.modelling.verdict import Tone
+from psobp_desktop.numerals import NO_VALUE, decimals_for, figure
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A number that keeps its full value, and is shown to a few digits."""
+
+    value: float
+    decimals: int | None = None
+
+    @property
+    def places(self) -> int:
+        return decimals_for(self.value) if self.decimals is None else self.decimals
+
+    def __str__(self) -> str:
+        return figure(self.value) if self.decimals is None else f"{self.value:z.{self.decimals}f}"
+
+
+Cell = str | int | Figure | datetime | None
+
+
+def cell_text(cell: Cell) -> str:
+    if isinstance(cell, datetime):
+        return f"{cell:%Y-%m-%d %H:%M}"
+    return NO_VALUE if cell is None else str(cell)
+
+
+@dataclass(frozen=True)
+class Heading:
+    words: str
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    words: str
+    tone: Tone | None = None  # set on a verdict
+
+
+@dataclass(frozen=True)
+class Grid:
+    header: list[str]  # empty for a list of names and values
+    rows: list[list[Cell]]
+    strong_rows: tuple[int, ...] = ()
+
+
+Block = Heading | Paragraph | Grid | Chart
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: list[Block]
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    sections: list[Section]

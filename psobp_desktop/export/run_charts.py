@@ -1,0 +1,137 @@
+"""The charts of a run, in the current language."""
+
+import numpy as np
+
+from psobp_desktop.dataset.split import PART_LABELS, Part
+from psobp_desktop.export.charts import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    VERMILION,
+    Chart,
+    Series,
+    Style,
+    in_units,
+    labelled,
+)
+from psobp_desktop.language import _
+from psobp_desktop.modelling.evaluation import USED_PARTS
+from psobp_desktop.modelling.run import Run
+from psobp_desktop.numerals import figure
+from psobp_desktop.reading import ColumnSpec
+
+PART_COLOURS = {Part.TRAINING: BLUE, Part.VALIDATION: GREEN, Part.TEST: VERMILION}
+
+
+def part_label(part: Part | None) -> str:
+    return _("All rows") if part is None else str(PART_LABELS[part])
+
+
+def _rows_of(run: Run, target: int, part: Part | None) -> np.ndarray:
+    known = ~np.isnan(run.points.measured[:, target])
+    return known if part is None else known & (run.points.parts == part)
+
+
+def by_row_chart(run: Run, target: int, part: Part | None) -> Chart:
+    points, rows = run.points, _rows_of(run, target, part)
+    if points.times is not None:
+        rows = rows & ~np.isnat(points.times)
+        x, x_label = points.times[rows], _("Time")
+    else:
+        x, x_label = np.arange(1.0, rows.sum() + 1), _("Sample")
+    return Chart(
+        _("{part}: measured and predicted", part=part_label(part)),
+        x_label,
+        labelled(run.model.target_specs[target]),
+        [
+            Series(_("Measured"), x, points.measured[rows, target], Style.LINE, BLUE),
+            Series(_("Predicted"), x, points.predicted[rows, target], Style.LINE, ORANGE),
+        ],
+    )
+
+
+def agreement_chart(title: str, spec: ColumnSpec, dots: list[Series]) -> Chart:
+    """Predicted against measured, with the line on which they would be equal."""
+    measured = np.concatenate([series.x for series in dots])
+    ends = np.array([np.nanmin(measured), np.nanmax(measured)])
+    ideal = Series(_("Ideal"), ends, ends, Style.DASHED, GREY)
+    return Chart(title, in_units(_("Measured"), spec), in_units(_("Predicted"), spec), [*dots, ideal])
+
+
+def regression_charts(run: Run, target: int) -> list[Chart]:
+    charts = []
+    for part in (*USED_PARTS, None):
+        scores, rows = run.scores[target].model.of(part), _rows_of(run, target, part)
+        if scores is None or not rows.any():
+            continue
+        colour = GREY if part is None else PART_COLOURS[part]
+        dots = Series(
+            "", run.points.measured[rows, target], run.points.predicted[rows, target], Style.DOTS, colour
+        )
+        title = part_label(part) + ("" if scores.r is None else f"  R = {scores.r:.4f}")
+        chart = agreement_chart(title, run.model.target_specs[target], [dots])
+        if scores.slope is not None and scores.intercept is not None:
+            ends, sign = chart.series[-1].x, "−" if scores.intercept < 0 else "+"
+            name = f"y = {figure(scores.slope, 3)} x {sign} {figure(abs(scores.intercept), 3)}"
+            chart.series.append(
+                Series(name, ends, scores.slope * ends + scores.intercept, Style.LINE, ORANGE)
+            )
+        charts.append(chart)
+    return charts
+
+
+def residual_charts(run: Run, target: int) -> list[Chart]:
+    spec, predicted = run.model.target_specs[target], run.points.predicted[:, target]
+    residuals = predicted - run.points.measured[:, target]
+    label = in_units(_("Predicted − measured"), spec)
+    dots = [
+        Series(part_label(part), predicted[rows], residuals[rows], Style.DOTS, PART_COLOURS[part])
+        for part in USED_PARTS
+        if (rows := _rows_of(run, target, part)).any()
+    ]
+    zero = Series("", np.array([predicted.min(), predicted.max()]), np.zeros(2), Style.DASHED, GREY)
+    part = run.judged_on(target)
+    judged = residuals[_rows_of(run, target, part)]
+    counts, edges = np.histogram(judged, bins=int(np.clip(np.sqrt(len(judged)) * 1.5, 5, 30)))
+    bars = Series("", (edges[:-1] + edges[1:]) / 2, counts.astype(float), Style.BARS, PART_COLOURS[part])
+    return [
+        Chart(_("Residuals"), in_units(_("Predicted"), spec), label, [*dots, zero]),
+        Chart(_("{part}: histogram of residuals", part=part_label(part)), label, _("Rows"), [bars]),
+    ]
+
+
+def fitness_chart(curves: np.ndarray) -> Chart:
+    iterations = np.arange(1.0, len(curves) + 1)
+    series = [
+        Series(_("Best"), iterations, curves[:, 0], Style.LINE, BLUE),
+        Series(_("Mean"), iterations, curves[:, 1], Style.LINE, ORANGE),
+    ]
+    return Chart(_("Swarm fitness"), _("Iteration"), _("MSE (scaled)"), series, log_y=True)
+
+
+def diversity_chart(curves: np.ndarray) -> Chart:
+    series = Series("", np.arange(1.0, len(curves) + 1), curves[:, 2], Style.LINE, GREEN)
+    return Chart(_("Swarm diversity"), _("Iteration"), _("Diversity"), [series])
+
+
+def epoch_chart(curves: np.ndarray, best_epoch: int | None) -> Chart:
+    epochs = np.arange(float(len(curves)))
+    series = [
+        Series(part_label(part), epochs, curves[:, part], Style.LINE, PART_COLOURS[part])
+        for part in (Part.TRAINING, Part.VALIDATION)
+    ]
+    if best_epoch is not None:
+        best = slice(best_epoch, best_epoch + 1)
+        name = _("Best: epoch {epoch}", epoch=best_epoch)
+        series.append(Series(name, epochs[best], curves[best, Part.VALIDATION], Style.MARK, VERMILION))
+    return Chart(_("BP error by epoch"), _("Epoch"), _("MSE (scaled)"), series, log_y=True)
+
+
+def training_charts(run: Run) -> list[Chart]:
+    charts = []
+    if run.swarm and len(run.swarm.curves):
+        charts.append(fitness_chart(run.swarm.curves))
+    if run.bp and len(run.bp.curves):
+        charts.append(epoch_chart(run.bp.curves, run.bp.best_step))
+    return charts

@@ -1,0 +1,105 @@
+"""The tables of a run, for the window, the command line and the reports."""
+
+from psobp_desktop.dataset.preparation import Input, Quantity
+from psobp_desktop.dataset.split import Part
+from psobp_desktop.export.charts import labelled
+from psobp_desktop.export.document import Cell, Figure, Grid
+from psobp_desktop.export.run_charts import part_label
+from psobp_desktop.language import _, listing
+from psobp_desktop.modelling.methods import METHODS
+from psobp_desktop.modelling.metrics import Scores
+from psobp_desktop.modelling.model import Model
+from psobp_desktop.modelling.run import Run
+from psobp_desktop.modelling.settings import declared
+from psobp_desktop.modelling.verdict import ENDINGS
+from psobp_desktop.numerals import decimals_for, figure
+
+
+def metrics_grid(run: Run, target: int) -> Grid:
+    """A row for each part, the judging part first, with the linear baseline beside it."""
+    scores = run.scores[target]
+    compared = METHODS[run.recipe.settings.method].has_network
+    header = ["", _("Rows"), "RMSE", "MAE", "R²", "R", _("Bias"), "MAPE %", "RPE %"]
+    header += [_("Linear RMSE"), _("Linear R²")] if compared else []
+    rows: list[list[Cell]] = []
+    places = min(10, decimals_for(scores.model.all.rmse if scores.model.all else 0))
+    for part in (Part.TEST, Part.VALIDATION, Part.TRAINING, None):
+        own, linear = scores.model.of(part), scores.linear.of(part)
+        if own and linear:
+            baseline = [Figure(linear.rmse, places), _fixed(linear.r2, 4)] if compared else []
+            rows.append([part_label(part), *_score_cells(own, places), *baseline])
+    return Grid(header, rows, strong_rows=(0,))
+
+
+def _score_cells(scores: Scores, places: int) -> list[Cell]:
+    return [
+        scores.rows,
+        Figure(scores.rmse, places),
+        Figure(scores.mae, places),
+        _fixed(scores.r2, 4),
+        _fixed(scores.r, 4),
+        Figure(scores.bias, places),
+        _fixed(scores.mape, 2),
+        _fixed(scores.rpe, 2),
+    ]
+
+
+def _fixed(value: float | None, decimals: int) -> Cell:
+    return None if value is None else Figure(value, decimals)
+
+
+def metrics_notes(run: Run, target: int) -> list[str]:
+    overall = run.scores[target].model.all
+    if not overall or not overall.zero_rows:
+        return []
+    return [_("Rows left out of MAPE because the measured value is 0: {count}.", count=overall.zero_rows)]
+
+
+def valid_values(item: Input) -> str:
+    if isinstance(item, Quantity):
+        return _("{low} to {high}", low=f"{item.low:.6g}", high=f"{item.high:.6g}")
+    return str(listing(item.levels, most=8))
+
+
+def inputs_grid(model: Model) -> Grid:
+    rows: list[list[Cell]] = [
+        [
+            labelled(item.spec),
+            valid_values(item),
+            Figure(item.fill) if isinstance(item, Quantity) else next(iter(item.levels), None),
+        ]
+        for item in model.preparation.inputs
+    ]
+    return Grid([_("Input"), _("Training range"), _("A gap is filled with")], rows)
+
+
+def data_grid(run: Run) -> Grid:
+    sheet = run.recipe.reading.sheet
+    rows: list[list[Cell]] = [[_("File"), run.data.source + (f" [{sheet}]" if sheet else "")]]
+    rows.append([_("Data fingerprint"), run.data.fingerprint])
+    rows.append([_("Held-out rows"), _("the newest") if run.data.ordered else _("drawn at random")])
+    rows += [[_("{part} rows", part=part_label(part)), run.data.part_rows[part]] for part in Part]
+    return Grid([], rows)
+
+
+def training_grid(run: Run) -> Grid:
+    rows: list[list[Cell]] = [[_("Model"), str(run.title)], [_("Trained"), run.created]]
+    if run.swarm:
+        words = _(
+            "{count} iterations; {ending}", count=len(run.swarm.curves), ending=ENDINGS[run.swarm.ending]
+        )
+        rows.append([_("Swarm"), words])
+    if run.bp:
+        rows.append([_("BP"), _("{count} epochs; {ending}", count=run.epochs, ending=ENDINGS[run.bp.ending])])
+    rows += [[_("Time taken"), f"{figure(run.seconds, 2)} s"], [_("App version"), run.app_version]]
+    return Grid([], rows)
+
+
+def settings_grid(run: Run) -> Grid:
+    settings = run.recipe.settings
+    rows: list[list[Cell]] = [
+        [str(item.label), item.typed(settings), item.name]
+        for item in declared().values()
+        if item.applies(settings)
+    ]
+    return Grid([_("Setting"), _("Value"), _("Name in --set")], rows)

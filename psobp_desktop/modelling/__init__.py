@@ -1,0 +1,1 @@
+"""Methods, the model and its file, and the figures that judge it."""

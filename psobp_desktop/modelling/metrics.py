@@ -1,0 +1,65 @@
+"""How far predictions are from measurements, in the target's units."""
+
+import math
+
+import msgspec
+import numpy as np
+
+COVERAGE = 0.9
+
+
+class Scores(msgspec.Struct, frozen=True, kw_only=True):
+    """A figure is None where these rows do not define it."""
+
+    rows: int
+    rmse: float
+    mae: float
+    bias: float  # predicted minus measured
+    r2: float | None
+    r: float | None
+    slope: float | None  # of the line fitted to predicted against measured
+    intercept: float | None
+    rpe: float | None  # percent
+    mape: float | None  # percent
+    zero_rows: int  # left out of MAPE
+
+
+def score(measured: np.ndarray, predicted: np.ndarray) -> Scores | None:
+    """Over the rows that have both; None where there are none."""
+    both = ~(np.isnan(measured) | np.isnan(predicted))
+    if not both.all():
+        measured, predicted = measured[both], predicted[both]
+    if len(measured) == 0:
+        return None
+    error = predicted - measured
+    size, miss = np.abs(measured), np.abs(error)
+    squared_error = float(np.square(error).sum())
+    x, y = measured - measured.mean(), predicted - predicted.mean()
+    xx = float(np.square(x).sum()) if np.ptp(measured) > 0 else 0.0
+    yy, xy = float(np.square(y).sum()), float((x * y).sum())
+    nonzero = size > 0
+    return Scores(
+        rows=len(measured),
+        rmse=math.sqrt(squared_error / len(measured)),
+        mae=float(miss.mean()),
+        bias=float(error.mean()),
+        r2=1 - squared_error / xx if xx else None,
+        r=xy / math.sqrt(xx) / math.sqrt(yy) if xx and yy else None,
+        slope=xy / xx if xx else None,
+        intercept=float(predicted.mean() - xy / xx * measured.mean()) if xx else None,
+        rpe=float(100 * miss.sum() / size.sum()) if nonzero.any() else None,
+        mape=float(100 * np.mean(miss[nonzero] / size[nonzero])) if nonzero.any() else None,
+        zero_rows=int((~nonzero).sum()),
+    )
+
+
+def interval_margin(residuals: np.ndarray) -> float:
+    """Half the width of an interval that holds 90% of new errors, from held-out residuals."""
+    misses = np.sort(np.abs(residuals[~np.isnan(residuals)]))
+    rank = math.ceil(COVERAGE * (len(misses) + 1))  # split conformal prediction
+    if rank <= len(misses):
+        return float(misses[rank - 1])
+    # Too few residuals to rank: assume normal errors.
+    from scipy.special import stdtrit
+
+    return float(stdtrit(len(misses), (1 + COVERAGE) / 2) * np.sqrt(np.mean(misses**2)))

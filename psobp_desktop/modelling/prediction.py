@@ -1,0 +1,108 @@
+"""Putting a model to work on new rows: a prediction, an interval and a status for each."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from threading import Event
+
+import numpy as np
+
+from psobp_desktop.dataset.preparation import UNKNOWN_LEVEL, Category, Input
+from psobp_desktop.dataset.roles import require_columns
+from psobp_desktop.errors import check_stop
+from psobp_desktop.language import Text, listing, text
+from psobp_desktop.modelling.model import Model
+from psobp_desktop.reading import Column, Table
+
+OK = Text("ok", "ok")
+
+Flags = dict[Text, list[tuple[str, np.ndarray]]]  # a problem -> each input that has it, with its rows
+
+
+@dataclass(frozen=True)
+class Prediction:
+    table: Table
+    predicted: np.ndarray  # (rows, targets); NaN where no number can be given
+    low: np.ndarray
+    high: np.ndarray
+    statuses: list[Text]  # the distinct ones, OK first
+    status_of_row: np.ndarray
+
+    @property
+    def flagged(self) -> np.ndarray:
+        return self.status_of_row != 0
+
+    @property
+    def summary(self) -> Text:
+        return text("Rows: {rows}. Flagged: {flagged}.", rows=len(self.table), flagged=self.flagged.sum())
+
+    def status(self, row: int) -> Text:
+        return self.statuses[self.status_of_row[row]]
+
+
+def predict(model: Model, table: Table, stop: Event | None = None) -> Prediction:
+    """`table` should be read with the model's column specs as `known`."""
+    columns = require_columns(table, [spec.name for spec in model.input_specs])
+    predicted = model.predict(columns, np.arange(len(table)), stop)
+    flags: Flags = {}
+    for item, column in zip(model.preparation.inputs, columns, strict=True):
+        check_stop(stop)
+        for problem, rows in _problems(item, column):
+            found = flags.setdefault(problem, [])
+            if rows.any():
+                found.append((item.spec.name, rows))
+    no_inputs = np.logical_and.reduce([column.gaps for column in columns])
+    unanswered = no_inputs | ~np.isfinite(predicted).all(axis=1)
+    predicted[unanswered] = np.nan
+    margins = np.array(model.margins)
+    return Prediction(
+        table, predicted, predicted - margins, predicted + margins, *_statuses(flags, unanswered)
+    )
+
+
+_NOT_A_NUMBER = text("not a number")
+_UNKNOWN = text("unknown category")
+_OUTSIDE = text("outside the training range")
+_FILLED = text("gap filled")
+_BY_WEIGHT = (_NOT_A_NUMBER, _UNKNOWN, _OUTSIDE, _FILLED)
+
+
+def _problems(item: Input, column: Column) -> Iterator[tuple[Text, np.ndarray]]:
+    gaps = column.gaps
+    if isinstance(item, Category):
+        yield _UNKNOWN, item.codes(column.values) == UNKNOWN_LEVEL
+    else:
+        words = np.zeros_like(gaps)
+        words[list(column.unreadable)] = True
+        gaps = gaps & ~words
+        yield _NOT_A_NUMBER, words
+        # A value at the very limit must stay in range after a trip through a file's 15 digits.
+        slack = 1e-12 * max(abs(item.low), abs(item.high))
+        yield _OUTSIDE, (column.values < item.low - slack) | (column.values > item.high + slack)
+    yield _FILLED, gaps
+
+
+def _statuses(flags: Flags, unanswered: np.ndarray) -> tuple[list[Text], np.ndarray]:
+    """Words are made once for each pattern of problems, however many rows share it."""
+    causes = [(problem, name, rows) for problem in _BY_WEIGHT for name, rows in flags.get(problem, [])]
+    marks = np.array([unanswered, *(rows for _problem, _name, rows in causes)])
+    flagged = np.flatnonzero(marks.any(axis=0))
+    packed = np.ascontiguousarray(np.packbits(marks[:, flagged], axis=0).T)
+    _, examples, pattern = np.unique(
+        packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True
+    )
+    status_of_row = np.zeros(len(unanswered), dtype=np.int32)
+    status_of_row[flagged] = pattern + 1
+    statuses = [
+        _wording([(problem, name) for problem, name, rows in causes if rows[row]], bool(unanswered[row]))
+        for row in flagged[examples]
+    ]
+    return [OK, *statuses], status_of_row
+
+
+def _wording(causes: list[tuple[Text, str]], unanswered: bool) -> Text:
+    names: dict[Text, list[str]] = {}
+    for problem, name in causes:
+        names.setdefault(text("blank") if unanswered and problem == _FILLED else problem, []).append(name)
+    phrases = [text("no prediction")] if unanswered else []
+    phrases += [text("{problem}: {names}", problem=p, names=listing(n, most=4)) for p, n in names.items()]
+    return Text("; ".join(phrase.en for phrase in phrases), "；".join(phrase.zh for phrase in phrases))

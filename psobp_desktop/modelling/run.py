@@ -1,0 +1,124 @@
+"""A finished run: the model, the recipe that made it, and the evidence on it. A model file holds one."""
+
+from datetime import datetime
+
+import msgspec
+import numpy as np
+
+from psobp_desktop.dataset.roles import Roles
+from psobp_desktop.dataset.selection import Selection, select
+from psobp_desktop.dataset.split import Part
+from psobp_desktop.engine.records import Ending
+from psobp_desktop.language import Text
+from psobp_desktop.modelling.methods import METHODS
+from psobp_desktop.modelling.metrics import Scores
+from psobp_desktop.modelling.model import Model
+from psobp_desktop.modelling.settings import Settings
+from psobp_desktop.reading import ReadOptions, Table
+
+
+class Recipe(msgspec.Struct, frozen=True, kw_only=True):
+    reading: ReadOptions = msgspec.field(default_factory=ReadOptions)
+    roles: Roles
+    settings: Settings = msgspec.field(default_factory=Settings)
+
+    def select(self, table: Table) -> Selection:
+        settings = self.settings
+        return select(
+            table,
+            self.roles,
+            order=settings.order,
+            test_share=settings.test_share,
+            validation_share=settings.validation_share,
+            seed=settings.seed,
+        )
+
+
+class DataFacts(msgspec.Struct, frozen=True, kw_only=True):
+    source: str
+    fingerprint: str
+    ordered: bool
+    part_rows: tuple[int, int, int, int]  # by Part
+    notices: tuple[Text, ...]
+
+
+class Stage(msgspec.Struct, frozen=True, kw_only=True):
+    """One loop of the training. Errors are MSE on scaled targets."""
+
+    # Swarm: (iterations, 3) best, mean, diversity. BP: (epochs + 1, 2) training, validation.
+    curves: np.ndarray
+    best_step: int
+    ending: Ending
+    seconds: float
+
+
+class PartScores(msgspec.Struct, frozen=True):
+    training: Scores | None
+    validation: Scores | None
+    test: Scores | None
+    all: Scores | None
+
+    def of(self, part: Part | None) -> Scores | None:
+        return self.all if part is None else (self.training, self.validation, self.test)[part]
+
+
+class TargetScores(msgspec.Struct, frozen=True, kw_only=True):
+    model: PartScores
+    linear: PartScores
+    previous_rmse: float | None  # of repeating the previous measured value, on the judging rows
+    coverage: float | None  # the share of test rows inside the interval
+
+
+class Points(msgspec.Struct, frozen=True, kw_only=True):
+    """Rows for the charts, oldest first. Of a large table, an even sample."""
+
+    rows: np.ndarray  # from 0, in the table
+    parts: np.ndarray
+    times: np.ndarray | None
+    measured: np.ndarray  # (rows, targets)
+    predicted: np.ndarray
+
+    def __post_init__(self) -> None:
+        arrays = (self.parts, self.measured, self.rows if self.times is None else self.times)
+        if {len(a) for a in arrays} != {len(self.rows)} or self.measured.shape != self.predicted.shape:
+            raise ValueError("the chart rows differ in length")
+
+
+class Run(msgspec.Struct, frozen=True, kw_only=True, eq=False):
+    created: datetime
+    app_version: str
+    model: Model
+    recipe: Recipe
+    data: DataFacts
+    swarm: Stage | None
+    bp: Stage | None
+    stopped: bool
+    seconds: float
+    scores: tuple[TargetScores, ...]
+    points: Points
+    typical_inputs: np.ndarray  # a bounded sample of training rows, as `Preparation.codes`
+
+    def __post_init__(self) -> None:
+        targets = len(self.model.margins)
+        if len(self.scores) != targets or self.points.measured.shape[1:] != (targets,):
+            raise ValueError("the results do not fit the targets")
+        if self.recipe.settings.method not in METHODS:
+            raise ValueError("unknown method")
+
+    @property
+    def title(self) -> Text:
+        """Such as "PSO-BP 8-10-1"."""
+        method = METHODS[self.recipe.settings.method]
+        sizes = " " + "-".join(map(str, self.model.members[0].network.sizes)) if method.has_network else ""
+        return Text(method.label.en + sizes, method.label.zh + sizes)
+
+    @property
+    def epochs(self) -> int:
+        return max(0, len(self.bp.curves) - 1) if self.bp else 0
+
+    def judged_on(self, target: int) -> Part:
+        return judging_part(self.scores[target].model)
+
+
+def judging_part(scores: PartScores) -> Part:
+    return Part.VALIDATION if scores.test is None else Part.TEST

@@ -1,0 +1,29 @@
+"""Numbers as people read them: a few digits, and no exponent unless it is needed."""
+
+import math
+
+NO_VALUE = "–"
+
+
+def decimals_for(size: float, digits: int = 4) -> int:
+    """Decimal places that show a number of this size to `digits` significant digits."""
+    if size == 0 or not math.isfinite(size):
+        return 0
+    return max(0, digits - 1 - math.floor(math.log10(abs(size))))
+
+
+def figure(value: float, digits: int = 4) -> str:
+    if not math.isfinite(value):
+        return NO_VALUE
+    if value != 0 and not 1e-4 <= abs(value) < 1e10:
+        return f"{value:.{digits - 1}e}"
+    return f"{value:.{decimals_for(value, digits)}f}"
+
+
+def plain(value: float) -> str:
+    """A user's own value, without the noise of binary fractions."""
+    return f"{value:.12g}"
+
+
+def with_unit(value: float, unit: str, digits: int = 3) -> str:
+    return f"{figure(value, digits)} {unit}".rstrip()

@@ -1,0 +1,53 @@
+"""What the app remembers between starts, and where it keeps its own files."""
+
+import locale
+import os
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+import platformdirs
+
+from psobp_desktop.errors import UserError
+from psobp_desktop.files import saving
+from psobp_desktop.language import Language
+
+MOST_RECENT_FILES = 6
+
+
+def app_folder() -> Path:
+    folder = Path(os.environ.get("PSOBP_HOME") or platformdirs.user_data_path("psobp-desktop", False))
+    with suppress(OSError):  # whoever writes there reports it
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def system_language() -> Language:
+    # Windows says "Chinese (Simplified)_China" where others say "zh_CN".
+    name = locale.getlocale()[0] or os.environ.get("LANG", "")
+    return "zh" if name.lower().startswith(("zh", "chinese")) else "en"
+
+
+class Preferences(msgspec.Struct, kw_only=True):
+    language: Language | None = None
+    geometry: bytes = b""
+    folder: str = ""
+    recent_files: list[str] = []
+
+    @classmethod
+    def load(cls) -> "Preferences":
+        try:
+            return msgspec.json.decode((app_folder() / "preferences.json").read_bytes(), type=cls)
+        except (OSError, ValueError, msgspec.MsgspecError):
+            return cls()
+
+    def save(self) -> None:
+        # A read-only profile must not stand in the way of the work itself.
+        with suppress(UserError), saving(app_folder() / "preferences.json") as file:
+            file.write(msgspec.json.encode(self))
+
+    def remember(self, path: Path) -> None:
+        name = str(path.absolute())
+        self.folder = str(path.absolute().parent)
+        self.recent_files = [name, *(old for old in self.recent_files if old != name)][:MOST_RECENT_FILES]
+        self.save()
