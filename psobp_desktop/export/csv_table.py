@@ -1,0 +1,43 @@
+"""Columns as a CSV file that Excel opens rightly and safely."""
+
+import re
+from collections.abc import Sequence
+from threading import Event
+from typing import BinaryIO
+
+from psobp_desktop.export.column_text import (
+    chunks,
+    label_texts,
+    number_texts,
+    restore_words,
+    time_texts,
+    time_unit,
+)
+from psobp_desktop.reading import Column, Kind
+
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_HARMLESS = re.compile(r"[+-]\d+(\.\d*)?([eE][+-]?\d+)?|[+-]+")
+# Some regions' Excel splits at semicolons, which would start a new cell in the middle of a text.
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
+
+
+def write_csv(columns: Sequence[Column], file: BinaryIO, stop: Event | None = None) -> None:
+    # Excel takes a file for UTF-8 only by its byte-order mark.
+    file.write((",".join(_field(column.name) for column in columns) + "\r\n").encode("utf-8-sig", "replace"))
+    units = [time_unit(column.values) if column.kind is Kind.TIME else "" for column in columns]
+    for chunk in chunks(columns, stop):
+        fields = [_fields(column, chunk, unit) for column, unit in zip(columns, units, strict=True)]
+        file.write(("\r\n".join(map(",".join, zip(*fields, strict=True))) + "\r\n").encode(errors="replace"))
+
+
+def _fields(column: Column, chunk: slice, unit: str) -> list[str]:
+    values = column.values[chunk]
+    if values.dtype == object:
+        return label_texts(values, _field, "")
+    return restore_words(time_texts(values, unit) if unit else number_texts(values), column, chunk, _field)
+
+
+def _field(words: str) -> str:
+    if _FORMULA.match(words) and not _HARMLESS.fullmatch(words):
+        words = "'" + words
+    return '"' + words.replace('"', '""') + '"' if _NEEDS_QUOTES.search(words) else words

@@ -1,0 +1,1 @@
+"""How workbooks are written: cells, native charts, whole documents and very long tables."""

@@ -1,0 +1,215 @@
+"""Any `Document` as a formatted workbook: a sheet for each section."""
+
+import math
+from dataclasses import replace
+from datetime import datetime
+from typing import BinaryIO
+
+from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, TwoCellAnchor
+from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.pagebreak import Break
+
+from psobp_desktop.export.charts import Chart, Style
+from psobp_desktop.export.document import Cell, Document, Figure, Grid, Heading, Paragraph, Section, cell_text
+from psobp_desktop.export.excel.cells import (
+    AMBER,
+    BODY,
+    HEADER,
+    MUTED,
+    NAVY,
+    PALE,
+    TITLE,
+    Book,
+    Look,
+    decimal_format,
+    formatted,
+    printable,
+    set_widths,
+    text_height,
+    text_width,
+)
+from psobp_desktop.export.excel.native_charts import MOST_DRAWN, ChartMaker, is_thinned
+from psobp_desktop.language import _
+from psobp_desktop.modelling.verdict import Tone
+
+# Tables of different shapes share a sheet by spanning its equal columns.
+_COLUMNS, _COLUMN_WIDTH = 12, 10.0
+_PAGE_HEIGHT = 900  # the points that fit on A4 once the columns are scaled to its width, with some to spare
+_LINE_HEIGHT, _CHART_LINES = 19, 13
+_CHART_GAP = 40_000  # in drawing units
+_LONG_GRID = 30
+
+_HEADING = Look(size=12, bold=True, colour=NAVY, ruled=True)
+_NOTE = Look(colour=MUTED)
+_TONES = {
+    Tone.GOOD: Look(size=11, bold=True, colour="1B5E3B", fill="E3F4EA"),
+    Tone.CAUTION: Look(size=11, bold=True, colour="7A5200", fill=AMBER),
+    Tone.POOR: Look(size=11, bold=True, colour="9B1C1C", fill="FDE7E7"),
+}
+
+
+def write_workbook(document: Document, file: BinaryIO) -> None:
+    book = Book()
+    add_document(book, document)
+    book.workbook.save(file)
+
+
+def add_document(book: Book, document: Document) -> None:
+    book.workbook.properties.title = printable(document.title)[:255]
+    charts = ChartMaker(book)
+    for index, section in enumerate(document.sections):
+        _Page(book, section, charts).write(section.title if index else document.title)
+    if charts.sheet is not None:
+        book.workbook.move_sheet(charts.sheet, len(document.sections))
+
+
+class _Page:
+    def __init__(self, book: Book, section: Section, charts: ChartMaker) -> None:
+        self._book, self._section, self._charts = book, section, charts
+        self._sheet = book.add_sheet(section.title)
+        self._sheet.sheet_view.showGridLines = False
+        self._listing = _listing_of(section)
+        most = max([_COLUMNS, *(len(_needs(block)) for block in section.blocks if isinstance(block, Grid))])
+        self._widths = _listing_widths(self._listing) if self._listing else [_COLUMN_WIDTH] * most
+        set_widths(self._sheet, self._widths)
+        self._row = 0  # the last one written
+        self._filled = 0.0  # points, of the printed page
+        self._free_half = False  # beside the last chart
+
+    def write(self, title: str) -> None:
+        self._across(title, TITLE)
+        if any(isinstance(block, Chart) and is_thinned(block) for block in self._section.blocks):
+            self._across(_("Long series are drawn with {most} evenly spaced points.", most=MOST_DRAWN), _NOTE)
+        for block in self._section.blocks:
+            if isinstance(block, Chart):
+                self._chart(block)
+                continue
+            self._free_half = False
+            if isinstance(block, Grid):
+                self._grid(block)
+            elif isinstance(block, Heading):
+                self._advance(10)
+                self._keep_together((_CHART_LINES + 3) * _LINE_HEIGHT)
+                self._across(block.words, _HEADING)
+                self._advance(4)
+            elif isinstance(block, Paragraph):
+                self._across(block.words, _TONES[block.tone] if block.tone else BODY)
+        self._sheet.print_area = f"A1:{get_column_letter(len(self._widths))}{self._row}"
+
+    def _across(self, words: str, look: Look) -> None:
+        self._line([words], [look], [len(self._widths)], padding=8 if look.fill else 0)
+
+    def _grid(self, grid: Grid) -> None:
+        spans = _spans(_needs(grid), len(self._widths))
+        # Columns of figures stand to the right; in a list of names and values, all stands to the left.
+        looks = [
+            Look(ruled=True, align="right" if grid.header and _holds_figures(column) else "left")
+            for column in zip(*grid.rows, strict=True)
+        ] or [BODY] * len(spans)
+        self._advance(5)
+        if grid.header:
+            self._line([*grid.header], [replace(HEADER, align=look.align) for look in looks], spans)
+        else:
+            looks[0] = replace(looks[0], colour=MUTED)
+        if grid is self._listing:
+            self._sheet.freeze_panes = f"A{self._row + 1}"
+            self._sheet.print_title_rows = f"{self._row}:{self._row}"
+            last = f"{get_column_letter(len(spans))}{self._row + len(grid.rows)}"
+            self._sheet.auto_filter.ref = f"A{self._row}:{last}"
+        strong = [replace(look, bold=True, fill=PALE) for look in looks]
+        for index, cells in enumerate(grid.rows):
+            self._line(cells, strong if index in grid.strong_rows else looks, spans)
+        self._advance(5)
+
+    def _line(self, cells: list[Cell], looks: list[Look], spans: list[int], padding: float = 0) -> None:
+        row, column, height = self._row + 1, 1, float(_LINE_HEIGHT)
+        for cell, look, span in zip(cells, looks, spans, strict=True):
+            value, number_format = _stored(cell)
+            self._book.put(self._sheet, row, column, value, formatted(look, number_format))
+            if span > 1:
+                self._sheet.merge_cells(None, row, column, row, column + span - 1)
+            if isinstance(value, str):
+                width = sum(self._widths[column - 1 : column - 1 + span])
+                height = max(height, text_height(value, width, look))
+            column += span
+        self._advance(height + padding)
+
+    def _chart(self, chart: Chart) -> None:
+        columns, wide = len(self._widths), _is_wide(chart)
+        beside = self._free_half and not wide
+        if not beside:
+            self._keep_together(_CHART_LINES * _LINE_HEIGHT)
+            for _line in range(_CHART_LINES):
+                self._advance(_LINE_HEIGHT)
+        left, right = (columns // 2, columns) if beside else (0, columns if wide else columns // 2)
+        native = self._charts.native(chart)
+        native.anchor = TwoCellAnchor(
+            _from=AnchorMarker(left, _CHART_GAP * beside, self._row - _CHART_LINES, 2 * _CHART_GAP),
+            to=AnchorMarker(right - 1, 16 * _CHART_GAP, self._row - 1, 5 * _CHART_GAP),
+        )
+        self._sheet.add_chart(native)
+        self._free_half = not (wide or beside)
+
+    def _keep_together(self, height: float) -> None:
+        if self._filled + height > _PAGE_HEIGHT:
+            self._sheet.row_breaks.append(Break(id=self._row))
+            self._filled = 0
+
+    def _advance(self, height: float) -> None:
+        if self._listing is None:
+            self._keep_together(height)
+        self._row += 1
+        self._filled += height
+        self._sheet.row_dimensions[self._row].height = height
+
+
+def _stored(cell: Cell) -> tuple[str | float | datetime, str]:
+    """A cell's value and number format."""
+    if isinstance(cell, Figure):
+        if not math.isfinite(cell.value):
+            return cell_text(None), "General"
+        return cell.value, decimal_format(cell.places, cell.value)
+    if isinstance(cell, datetime):
+        return cell.replace(tzinfo=None), "yyyy-mm-dd hh:mm"
+    return (cell, "0") if isinstance(cell, int) else (cell_text(cell), "General")
+
+
+def _holds_figures(column: tuple[Cell, ...]) -> bool:
+    return not any(isinstance(cell, str | datetime) for cell in column)
+
+
+def _is_wide(chart: Chart) -> bool:
+    """Trends get the whole width."""
+    lines = sum(series.style is Style.LINE for series in chart.series)
+    return not chart.log_y and 2 * lines > len(chart.series)
+
+
+def _listing_of(section: Section) -> Grid | None:
+    """A long table that has its sheet to itself gets plain columns, which can be sorted and filtered."""
+    shaped = [block for block in section.blocks if isinstance(block, Grid | Chart)]
+    if len(shaped) == 1 and isinstance(grid := shaped[0], Grid) and grid.header:
+        return grid if len(grid.rows) > _LONG_GRID else None
+    return None
+
+
+def _listing_widths(grid: Grid) -> list[float]:
+    widths = [min(need + 3, 34) for need in _needs(grid)]
+    stretch = max(1, 90 / sum(widths))
+    return [width * stretch for width in widths]
+
+
+def _needs(grid: Grid) -> list[float]:
+    """The width that each column would like."""
+    rows = [*([grid.header] if grid.header else []), *grid.rows[:200]]
+    return [max(text_width(cell_text(cell)) for cell in column) + 3 for column in zip(*rows, strict=True)]
+
+
+def _spans(needs: list[float], columns: int) -> list[int]:
+    if len(needs) == 2 and needs[0] <= columns // 3 * _COLUMN_WIDTH:
+        return [columns // 3, columns - columns // 3]  # so that lists of names and values line up
+    spans = [1] * len(needs)
+    for _spare in range(columns - len(needs)):
+        # Of a wide table, the row labels come first: its headers can wrap.
+        crowded = max(range(len(needs)), key=lambda index: needs[index] / spans[index])
+        spans[0 if len(needs) > columns * 2 // 3 and spans[0] == 1 else crowded] += 1
+    return spans
