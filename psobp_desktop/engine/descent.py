@@ -7,7 +7,7 @@ from threading import Event
 
 import numpy as np
 
-from psobp_desktop.engine.fitness import mean_squared_errors
+from psobp_desktop.engine.fitness import mean_squared_error
 from psobp_desktop.engine.network import Network
 from psobp_desktop.engine.records import Ending, Epoch, Outcome
 from psobp_desktop.engine.rows import Rows
@@ -38,7 +38,7 @@ def descend(
     def validation_error(candidate: np.ndarray) -> float:
         if validation is None or not validation.measured:
             return math.nan
-        return float(mean_squared_errors(network, candidate[None], validation, stop)[0])
+        return mean_squared_error(network, candidate, validation, stop)
 
     def epochs_from(start: np.ndarray) -> Iterator[Epoch]:
         for number, (reached, error) in enumerate(trainer(network, start, training, settings, stop)):

@@ -1,19 +1,22 @@
 """The error of a whole population at once, in float32 tiles that stay in the processor's cache."""
 
-import math
+from collections.abc import Iterable
+from functools import partial
 from threading import Event
 
 import numpy as np
 
 from psobp_desktop.engine.network import Network
 from psobp_desktop.engine.rows import Rows
-from psobp_desktop.engine.threads import blocks, in_order
+from psobp_desktop.engine.threads import blocks, chunks, in_order, scratch
 from psobp_desktop.errors import check_stop
 
 # A tile is a group of candidates by a block of rows. A thread takes a chunk of tiles at a time.
-_TILE_VALUES = 100_000
+_TILE_VALUES = 200_000
 _GROUP_UNITS = 512
 _TILES_PER_CHUNK = 16
+# A lone small network still takes few enough rows a tile for float32 to sum them well.
+_NARROWEST = 32
 
 
 def mean_squared_errors(network: Network, population: np.ndarray, rows: Rows, stop: Event) -> np.ndarray:
@@ -24,32 +27,29 @@ def mean_squared_errors(network: Network, population: np.ndarray, rows: Rows, st
     return np.fmin(np.concatenate(sums) / max(rows.measured, 1), np.inf)
 
 
+def mean_squared_error(network: Network, weights: np.ndarray, rows: Rows, stop: Event) -> float:
+    return float(mean_squared_errors(network, weights[None], rows, stop)[0])
+
+
 def _squared_errors(network: Network, group: np.ndarray, rows: Rows, stop: Event) -> np.ndarray:
-    layers = _logistic_form(network, group)
-    width = max(len(group) * max(network.sizes[1:]), network.sizes[0])
-    tiles = max(math.ceil(len(rows) * width / _TILE_VALUES), 1)
-    tile_rows = max(math.ceil(len(rows) / tiles), 1)
-    chunk_rows = tile_rows * min(math.ceil(tiles / 2), _TILES_PER_CHUNK)
+    width = max(len(group) * max(network.sizes[1:]), 2 * network.sizes[0], _NARROWEST)
+    pieces = chunks(len(rows), max(_TILE_VALUES // width, 1), _TILES_PER_CHUNK)
+    work = partial(_chunk_sums, _logistic_form(network, group), rows, stop)
+    return sum(in_order(work, pieces), np.zeros(len(group)))
 
-    # exp overflows in a saturated unit, which rightly gives 0.
-    @np.errstate(all="ignore")
-    def chunk_sums(chunk: slice) -> np.ndarray:
-        sums = np.zeros(len(group))
-        inputs = np.ones((network.sizes[0] + 1, tile_rows), np.float32)
-        scratch = np.empty(len(group) * network.sizes[1] * tile_rows, np.float32)
-        for block in blocks(chunk.stop, tile_rows, chunk.start):
-            check_stop(stop)
-            tile, targets = inputs[:, : block.stop - block.start], rows.y[block].T
-            tile[:-1] = rows.x[block].T
-            errors = _outputs(layers, tile, scratch)
-            errors -= targets
-            if rows.has_gaps:
-                np.copyto(errors, 0, where=np.isnan(targets))
-            errors = errors.reshape(len(group), -1)
-            sums += np.vecdot(errors, errors)
-        return sums
 
-    return sum(in_order(chunk_sums, blocks(len(rows), chunk_rows), shared=tiles > 2), np.zeros(len(group)))
+@np.errstate(all="ignore")  # exp overflows in a saturated unit, which rightly gives 0
+def _chunk_sums(layers: list[np.ndarray], rows: Rows, stop: Event, chunk: Iterable[slice]) -> np.ndarray:
+    sums = np.zeros(len(layers[0]))
+    for block in chunk:
+        check_stop(stop)
+        errors, targets = _outputs(layers, rows.x[block]), rows.y[block].T
+        errors -= targets
+        if rows.has_gaps:
+            np.copyto(errors, 0, where=np.isnan(targets))
+        errors = errors.reshape(len(sums), -1)
+        sums += np.vecdot(errors, errors)
+    return sums
 
 
 def _logistic_form(network: Network, group: np.ndarray) -> list[np.ndarray]:
@@ -68,13 +68,16 @@ def _logistic_form(network: Network, group: np.ndarray) -> list[np.ndarray]:
     return [layer.astype(np.float32) for layer in layers]
 
 
-def _outputs(layers: list[np.ndarray], inputs: np.ndarray, scratch: np.ndarray) -> np.ndarray:
-    """(candidates, outputs, rows), from inputs (inputs + 1, rows) whose last row is ones."""
-    first, count = layers[0], inputs.shape[1]
+def _outputs(layers: list[np.ndarray], x: np.ndarray) -> np.ndarray:
+    """(candidates, outputs, rows), valid until this thread's next tile."""
     # All candidates share the inputs, so their first layers stack into one product.
-    stacked = first.reshape(-1, len(inputs))
-    values = np.matmul(stacked, inputs, out=scratch[: len(stacked) * count].reshape(-1, count))
-    values = values.reshape(len(first), -1, count)
+    candidates, units, fan_in = layers[0].shape
+    memory = scratch(fan_in + candidates * units, len(x))
+    inputs = memory[:fan_in]
+    inputs[:-1] = x.T
+    inputs[-1] = 1
+    values = np.matmul(layers[0].reshape(-1, fan_in), inputs, out=memory[fan_in:])
+    values = values.reshape(candidates, units, -1)
     for layer in layers[1:]:
         np.exp(values, out=values)
         values += 1

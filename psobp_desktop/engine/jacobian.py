@@ -4,6 +4,7 @@ Arrays here have a column for each residual. The derivative by the weight from u
 inputs[i] * deltas[j], so a layer's part of the Jacobian is known from those two thin arrays.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -17,39 +18,45 @@ class Factors(NamedTuple):
     residuals: np.ndarray  # measured minus predicted
 
 
-def factors(network: Network, layers: list[np.ndarray], x: np.ndarray, y: np.ndarray) -> list[Factors]:
-    """The factors of each output, over the rows in which it was measured."""
-    inputs = _layer_inputs(network, layers, x)
-    residuals = y.T - layers[-1].T @ inputs[-1]
-    slopes = [network.slope(values[:-1]) for values in inputs[1:]]
-    found = []
-    for output, errors in enumerate(residuals):
-        whole = Factors(inputs, _deltas(layers, slopes, output, len(x)), errors)
-        gaps = np.isnan(errors)
-        found.append(_select(whole, ~gaps) if gaps.any() else whole)
-    return found
+class Activity(NamedTuple):
+    """What a forward pass over a block of rows leaves for back-propagation."""
+
+    layers: list[np.ndarray]
+    inputs: list[np.ndarray]  # for each layer (fan_in + 1, rows), the last row ones
+    residuals: np.ndarray  # (outputs, rows), NaN where the target was not measured
 
 
-def expand(part: Factors, out: np.ndarray) -> np.ndarray:
-    """Write the transposed Jacobian, with the residuals as a last row, to a corner of `out`."""
-    count, start = len(part.residuals), 0
-    matrix = out[:, :count]
-    for inputs, deltas in zip(part.inputs, part.deltas, strict=True):
-        end = start + len(inputs) * len(deltas)
-        np.multiply(inputs[:, None], deltas, out=matrix[start:end].reshape(len(inputs), len(deltas), count))
-        start = end
-    matrix[-1] = part.residuals
-    return matrix
-
-
-def _layer_inputs(network: Network, layers: list[np.ndarray], x: np.ndarray) -> list[np.ndarray]:
+def propagate(network: Network, weights: np.ndarray, x: np.ndarray, y: np.ndarray) -> Activity:
+    """The forward pass, in the dtype of the weights."""
+    layers = network.layers(weights)
     inputs = [np.empty((len(layer), len(x)), layer.dtype) for layer in layers]
     for values in inputs:
         values[-1] = 1
     inputs[0][:-1] = x.T
     for layer, below, above in zip(layers, inputs, inputs[1:], strict=False):
         network.activate(np.matmul(layer.T, below, out=above[:-1]))
-    return inputs
+    return Activity(layers, inputs, y.T - layers[-1].T @ inputs[-1])
+
+
+def factors(network: Network, activity: Activity) -> Iterator[Factors]:
+    """The factors of each output, over the rows in which it was measured."""
+    layers, inputs, residuals = activity
+    slopes = [network.slope(values[:-1]) for values in inputs[1:]]
+    for output, errors in enumerate(residuals):
+        whole = Factors(inputs, _deltas(layers, slopes, output, len(errors)), errors)
+        gaps = np.isnan(errors)
+        yield _select(whole, ~gaps) if gaps.any() else whole
+
+
+def expand(part: Factors, matrix: np.ndarray) -> np.ndarray:
+    """Write the transposed Jacobian, with the residuals as a last row, to `matrix`."""
+    count, start = len(part.residuals), 0
+    for inputs, deltas in zip(part.inputs, part.deltas, strict=True):
+        end = start + len(inputs) * len(deltas)
+        np.multiply(inputs[:, None], deltas, out=matrix[start:end].reshape(len(inputs), len(deltas), count))
+        start = end
+    matrix[-1] = part.residuals
+    return matrix
 
 
 def _deltas(layers: list[np.ndarray], slopes: list[np.ndarray], output: int, count: int) -> list[np.ndarray]:

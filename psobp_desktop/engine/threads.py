@@ -4,12 +4,16 @@ Neither the pieces nor the order in which their results are summed depends on th
 results do not either.
 """
 
+import math
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from typing import TypeVar
+
+import numpy as np
 
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
@@ -17,11 +21,12 @@ Result = TypeVar("Result")
 # Beyond four, threads mostly wait for the GIL.
 WORKERS = min(4, os.cpu_count() or 1)
 
+_local = threading.local()
+
 
 @cache
 def limit_blas() -> None:
     """Keep NumPy's BLAS to one thread for the rest of the process: its own threads reorder sums."""
-    import numpy  # noqa: F401 - only libraries that are already loaded can be limited
     from threadpoolctl import threadpool_limits
 
     threadpool_limits(1, user_api="blas")
@@ -36,19 +41,37 @@ def blocks(stop: int, size: int, start: int = 0) -> Iterator[slice]:
     return (slice(first, min(first + size, stop)) for first in range(start, stop, size))
 
 
-def in_order(work: Callable[[Piece], Result], pieces: Iterable[Piece], shared: bool) -> Iterator[Result]:
-    """Like `map`; if `shared`, on several threads, with only a few results waiting at any time."""
+def chunks(count: int, most_rows: int, most_blocks: int) -> Iterator[Iterator[slice]]:
+    """Cut rows into blocks of about equal size, grouped into chunks that two threads can share evenly."""
+    pairs = max(math.ceil(count / most_rows / 2), 1)
+    block_rows = most_rows if count <= most_rows else math.ceil(count / pairs / 2)
+    chunk_rows = block_rows * min(pairs, most_blocks)
+    return (blocks(chunk.stop, block_rows, chunk.start) for chunk in blocks(count, chunk_rows))
+
+
+def in_order(work: Callable[[Piece], Result], pieces: Iterable[Piece]) -> Iterator[Result]:
+    """Like `map`, but shared with other threads. Only a few results wait at any time."""
     limit_blas()
-    if not shared or WORKERS == 1:
-        yield from map(work, pieces)
-        return
-    waiting: deque[Future[Result]] = deque()
-    for piece in pieces:
-        waiting.append(_pool(WORKERS).submit(work, piece))
+    waiting: deque[tuple[Piece, Future[Result] | None]] = deque()
+
+    def finish_first() -> Result:
+        # Taking back what no thread has begun means that a busy machine or a nested call never blocks.
+        piece, future = waiting.popleft()
+        return work(piece) if future is None or future.cancel() else future.result()
+
+    for index, piece in enumerate(pieces):
+        waiting.append((piece, _pool(WORKERS - 1).submit(work, piece) if index % WORKERS else None))
         if len(waiting) > 2 * WORKERS:
-            yield waiting.popleft().result()
+            yield finish_first()
     while waiting:
-        yield waiting.popleft().result()
+        yield finish_first()
+
+
+def scratch(rows: int, columns: int) -> np.ndarray:
+    """This thread's reusable float32 array, valid until its next call. Fresh memory costs page faults."""
+    if not hasattr(_local, "scratch") or len(_local.scratch) < rows * columns:
+        _local.scratch = np.empty(rows * columns, np.float32)
+    return _local.scratch[: rows * columns].reshape(rows, columns)
 
 
 @cache

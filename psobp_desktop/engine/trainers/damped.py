@@ -1,13 +1,15 @@
 """Solve (G + mu I) z = b for a Gram matrix G, in pieces short enough for Stop to answer."""
 
+from functools import partial
 from threading import Event
 
 import numpy as np
 
-from psobp_desktop.engine.threads import blocks
+from psobp_desktop.engine.threads import blocks, in_order
 from psobp_desktop.errors import check_stop
 
 PANEL = 128
+_SHARED_COLUMNS = 512
 
 
 def solve_damped(gram: np.ndarray, mu: float, right: np.ndarray, stop: Event) -> np.ndarray:
@@ -18,32 +20,35 @@ def solve_damped(gram: np.ndarray, mu: float, right: np.ndarray, stop: Event) ->
     if len(gram) <= PANEL:
         return np.linalg.solve(_damp(gram.copy(), mu), right)
     panels = list(blocks(len(gram), PANEL))
-    lower = _cholesky(gram, mu, panels, stop)
+    upper = _cholesky(gram, mu, panels, stop)
     solution = right.copy()
     for panel in panels:
-        known = lower[panel, : panel.start] @ solution[: panel.start]
-        solution[panel] = lower[panel, panel] @ (solution[panel] - known)
+        known = solution[: panel.start] @ upper[: panel.start, panel]
+        solution[panel] = (solution[panel] - known) @ upper[panel, panel]
     for panel in reversed(panels):
-        known = solution[panel.stop :] @ lower[panel.stop :, panel]
-        solution[panel] = (solution[panel] - known) @ lower[panel, panel]
+        known = upper[panel, panel.stop :] @ solution[panel.stop :]
+        solution[panel] = upper[panel, panel] @ (solution[panel] - known)
     return solution
 
 
 def _cholesky(gram: np.ndarray, mu: float, panels: list[slice], stop: Event) -> np.ndarray:
-    """The Cholesky factor, with each diagonal panel inverted.
+    """U of U'U = G + mu I, with each diagonal panel inverted.
 
     One LAPACK call would take over a second for thousands of weights, and cannot be interrupted.
     """
-    lower = np.empty(gram.shape)
+    upper = np.empty(gram.shape)
     for panel in panels:
         check_stop(stop)
         start, width = panel.start, panel.stop - panel.start
-        column = gram[start:, panel] - lower[start:, :start] @ lower[panel, :start].T
-        lower[panel, panel] = np.linalg.inv(np.linalg.cholesky(_damp(column[:width], mu)))
-        lower[panel.stop :, panel] = column[width:] @ lower[panel, panel].T
-    return lower
+        above = (upper[:start, columns] for columns in blocks(len(gram), _SHARED_COLUMNS, start))
+        known = in_order(partial(np.matmul, upper[:start, panel].T), above)
+        band = gram[start:, panel].T - np.hstack(list(known))
+        inverse = np.linalg.inv(np.linalg.cholesky(_damp(band[:, :width], mu)))
+        upper[panel, panel] = inverse.T
+        upper[panel, panel.stop :] = inverse @ band[:, width:]
+    return upper
 
 
 def _damp(square: np.ndarray, mu: float) -> np.ndarray:
-    square.flat[:: len(square) + 1] += mu
+    np.einsum("ii->i", square)[:] += mu
     return square

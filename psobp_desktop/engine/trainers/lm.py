@@ -5,11 +5,10 @@ from threading import Event
 
 import numpy as np
 
-from psobp_desktop.engine.fitness import mean_squared_errors
 from psobp_desktop.engine.network import Network
 from psobp_desktop.engine.rows import Rows
 from psobp_desktop.engine.settings import TrainerSettings
-from psobp_desktop.engine.trainers.normal_equations import StepFor, linearise
+from psobp_desktop.engine.trainers.normal_equations import Point, StepFor, evaluate, linearise
 from psobp_desktop.errors import UserError
 from psobp_desktop.language import text
 
@@ -38,23 +37,27 @@ def check_size(network: Network) -> None:
 def levenberg_marquardt(
     network: Network, weights: np.ndarray, rows: Rows, settings: TrainerSettings, stop: Event
 ) -> Iterator[tuple[np.ndarray, float]]:
-    def error_at(candidate: np.ndarray) -> float:
-        return float(mean_squared_errors(network, candidate[None], rows, stop)[0])
-
     check_size(network)
-    mu, error = settings.mu, error_at(weights)
+    point, mu = evaluate(network, weights, rows, stop), settings.mu
     while True:
-        yield weights, error
-        step_for = linearise(network, weights, rows, stop)
-        while True:
-            step = _usable_step(step_for, mu)
-            if step is not None and (trial_error := error_at(weights + step)) < error:
-                break
-            mu *= MU_FACTOR
-            if mu > MU_MOST:
-                return
-        del step_for  # it holds J'J, which must go before the next one is built
-        weights, error, mu = weights + step, trial_error, max(mu / MU_FACTOR, MU_LEAST)
+        yield point.weights, point.error
+        if (advance := _advance(network, point, mu, rows, stop)) is None:
+            return
+        point, mu = advance
+
+
+def _advance(
+    network: Network, point: Point, mu: float, rows: Rows, stop: Event
+) -> tuple[Point, float] | None:
+    """One epoch: raise mu until a step lowers the error. Gives the new point and the next mu."""
+    step_for = linearise(network, point, rows, stop)
+    while mu <= MU_MOST:
+        if (step := _usable_step(step_for, mu)) is not None:
+            trial = evaluate(network, point.weights + step, rows, stop)
+            if trial.error < point.error:
+                return trial, max(mu / MU_FACTOR, MU_LEAST)
+        mu *= MU_FACTOR
+    return None
 
 
 def _usable_step(step_for: StepFor, mu: float) -> np.ndarray | None:

@@ -1,60 +1,90 @@
 """The linear system of one Levenberg-Marquardt epoch, built once and solved for any damping."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from threading import Event
+from typing import NamedTuple
 
 import numpy as np
 
-from psobp_desktop.engine.jacobian import Factors, expand, factors
+from psobp_desktop.engine.fitness import mean_squared_error
+from psobp_desktop.engine.jacobian import Activity, Factors, expand, factors, propagate
 from psobp_desktop.engine.network import Network
 from psobp_desktop.engine.rows import Rows
-from psobp_desktop.engine.threads import blocks, in_order
+from psobp_desktop.engine.threads import blocks, chunks, in_order, scratch
 from psobp_desktop.engine.trainers.damped import PANEL, solve_damped
 from psobp_desktop.errors import check_stop
 
 StepFor = Callable[[float], np.ndarray]
 
 # float32 sums stay accurate over a block; blocks are summed in float64.
-BLOCK_ROWS = 1024
+_BLOCK_ROWS = 4096
+_BLOCKS_PER_CHUNK = 4
 # Up to this many weights a block's whole J'J is one quick product, and each thread can afford its own.
-_SMALL = 512
-_BLOCKS_PER_CHUNK = 8
+_FEW_WEIGHTS = 512
+_PANEL_ROWS = 1024
 
 
-def linearise(network: Network, weights: np.ndarray, rows: Rows, stop: Event) -> StepFor:
+class Point(NamedTuple):
+    weights: np.ndarray
+    error: float
+    activity: Activity | None  # kept for a table of one block, which then needs no second forward pass
+
+
+def evaluate(network: Network, weights: np.ndarray, rows: Rows, stop: Event) -> Point:
+    if len(rows) > _BLOCK_ROWS or len(weights) > _FEW_WEIGHTS:
+        return Point(weights, mean_squared_error(network, weights, rows, stop), None)
+    check_stop(stop)
+    activity = propagate(network, weights.astype(np.float32), rows.x, rows.y)
+    errors = (activity.residuals[~np.isnan(rows.y.T)] if rows.has_gaps else activity.residuals).astype(float)
+    return Point(weights, float(np.vdot(errors, errors)) / max(rows.measured, 1), activity)
+
+
+def linearise(network: Network, point: Point, rows: Rows, stop: Event) -> StepFor:
     """A function from mu to the step that solves (J'J + mu I) step = J'e."""
-    if rows.measured < network.weight_count:
-        return _dual(network, weights, rows, stop)
-    layers = network.layers(weights.astype(np.float32))
-    build = _gram_by_chunks if network.weight_count <= _SMALL else _gram_by_panels
+    if rows.measured < len(point.weights):
+        return _dual(network, point.weights, rows, stop)
     # The residuals ride along as a last column of J, so the last row of the product is J'e.
-    gram = build(network, layers, rows, stop)
+    if point.activity is not None:
+        gram = _gram(network, [point.activity], stop)
+    elif len(point.weights) <= _FEW_WEIGHTS:
+        gram = _gram_by_chunks(network, point.weights, rows, stop)
+    else:
+        gram = _gram_by_panels(network, point.weights, rows, stop)
     return lambda mu: solve_damped(gram[:-1, :-1], mu, gram[-1, :-1], stop)
 
 
-def _gram_by_chunks(network: Network, layers: list[np.ndarray], rows: Rows, stop: Event) -> np.ndarray:
+def _activities(
+    network: Network, weights: np.ndarray, rows: Rows, cuts: Iterable[slice]
+) -> Iterator[Activity]:
+    single = weights.astype(np.float32)
+    return (propagate(network, single, rows.x[block], rows.y[block]) for block in cuts)
+
+
+def _gram(network: Network, activities: Iterable[Activity], stop: Event) -> np.ndarray:
     size = network.weight_count + 1
+    gram = np.zeros((size, size))
+    for activity in activities:
+        for part in factors(network, activity):
+            check_stop(stop)
+            matrix = expand(part, scratch(size, len(part.residuals)))
+            gram += matrix @ matrix.T
+    return gram
 
-    def chunk_gram(chunk: slice) -> np.ndarray:
-        gram, scratch = np.zeros((size, size)), np.empty((size, min(BLOCK_ROWS, len(rows))), np.float32)
-        for block in blocks(chunk.stop, BLOCK_ROWS, chunk.start):
-            for part in factors(network, layers, rows.x[block], rows.y[block]):
-                check_stop(stop)
-                matrix = expand(part, scratch)
-                gram += matrix @ matrix.T
-        return gram
 
-    chunk_rows = BLOCK_ROWS * _BLOCKS_PER_CHUNK
-    grams = in_order(chunk_gram, blocks(len(rows), chunk_rows), shared=len(rows) > chunk_rows)
+def _gram_by_chunks(network: Network, weights: np.ndarray, rows: Rows, stop: Event) -> np.ndarray:
+    grams = in_order(
+        lambda chunk: _gram(network, _activities(network, weights, rows, chunk), stop),
+        chunks(len(rows), _BLOCK_ROWS, _BLOCKS_PER_CHUNK),
+    )
     return sum(grams, next(grams))
 
 
-def _gram_by_panels(network: Network, layers: list[np.ndarray], rows: Rows, stop: Event) -> np.ndarray:
+def _gram_by_panels(network: Network, weights: np.ndarray, rows: Rows, stop: Event) -> np.ndarray:
     size = network.weight_count + 1
-    gram, scratch = np.zeros((size, size)), np.empty((size, BLOCK_ROWS), np.float32)
-    for block in blocks(len(rows), BLOCK_ROWS):
-        for part in factors(network, layers, rows.x[block], rows.y[block]):
-            _add_lower(gram, [[expand(part, scratch)]], stop)
+    gram, memory = np.zeros((size, size)), np.empty((size, _PANEL_ROWS), np.float32)
+    for activity in _activities(network, weights, rows, blocks(len(rows), _PANEL_ROWS)):
+        for part in factors(network, activity):
+            _add_lower(gram, [[expand(part, memory[:, : len(part.residuals)])]], stop)
     return gram
 
 
@@ -64,7 +94,7 @@ def _dual(network: Network, weights: np.ndarray, rows: Rows, stop: Event) -> Ste
     JJ' is the sum over layers of (inputs'inputs) * (deltas'deltas), so J itself is never formed.
     """
     useful = ~np.isnan(rows.y).all(axis=1)
-    whole = _join(factors(network, network.layers(weights), rows.x[useful], rows.y[useful]))
+    whole = _join(factors(network, propagate(network, weights, rows.x[useful], rows.y[useful])))
     pairs = list(zip(whole.inputs, whole.deltas, strict=True))
     gram = np.zeros((rows.measured, rows.measured))
     _add_lower(gram, [[inputs.T, deltas.T] for inputs, deltas in pairs], stop)
@@ -76,7 +106,7 @@ def _dual(network: Network, weights: np.ndarray, rows: Rows, stop: Event) -> Ste
     return step_for
 
 
-def _join(parts: list[Factors]) -> Factors:
+def _join(parts: Iterable[Factors]) -> Factors:
     inputs, deltas, residuals = zip(*parts, strict=True)
     return Factors(
         [np.hstack(layer) for layer in zip(*inputs, strict=True)],
@@ -96,4 +126,4 @@ def _add_lower(gram: np.ndarray, terms: list[list[np.ndarray]], stop: Event) -> 
                 product *= matrix[panel] @ matrix[: panel.stop].T
             gram[panel, : panel.stop] += product
 
-    list(in_order(add_panel, blocks(len(gram), PANEL), shared=len(gram) > _SMALL))
+    list(in_order(add_panel, blocks(len(gram), PANEL)))

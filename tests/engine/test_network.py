@@ -1,0 +1,67 @@
+import math
+from threading import Event
+
+import msgspec
+import numpy as np
+import pytest
+
+from psobp_desktop.engine.fitness import mean_squared_errors
+from psobp_desktop.engine.network import Network
+from psobp_desktop.engine.settings import SwarmSettings, TrainerSettings
+
+
+@pytest.mark.parametrize(
+    ("activation", "unit"), [("tanh", math.tanh), ("logistic", lambda z: 1 / (1 + math.exp(-z)))]
+)
+def test_forward_by_hand(activation, unit):
+    weights = np.array([0.1, 0.2, 0.3, 0.4, 0.5, -0.6, 2, -3, 0.25])
+    expected = 2 * unit(0.1 + 2 * 0.3 + 0.5) - 3 * unit(0.2 + 2 * 0.4 - 0.6) + 0.25
+    outputs = Network((2, 2, 1), activation).forward(weights, np.array([[1.0, 2.0]]))
+    assert outputs.tolist() == [[pytest.approx(expected, abs=1e-14)]]
+
+
+def test_no_hidden_layer_is_a_linear_model():
+    outputs = Network((2, 2)).forward(np.arange(6.0), np.array([[10, 100]], np.float32))
+    assert outputs.tolist() == [[204, 315]]
+    assert outputs.dtype == np.float32
+
+
+def test_layers_are_views_of_the_flat_vector():
+    network, weights = Network((2, 3, 1)), np.zeros(13)
+    network.layers(weights)[0][-1] = 1
+    assert network.weight_count == 13
+    assert np.flatnonzero(weights).tolist() == [6, 7, 8]
+
+
+def test_a_row_gives_the_same_bits_alone_as_in_a_batch(network, rng):
+    weights, x = network.random_weights(rng), np.asfortranarray(rng.normal(size=(5000, 3)))
+    alone = [network.forward(weights, x[[row]])[0] for row in range(0, 5000, 97)]
+    assert np.array_equal(network.forward(weights, x)[::97], alone)
+
+
+@pytest.mark.parametrize(("count", "gaps", "candidates"), [(1, 0, 2), (3001, 0, 30), (777, 0.3, 300)])
+def test_batched_fitness_matches_the_plain_forward_pass(network, make_rows, rng, count, gaps, candidates):
+    rows, population = make_rows(network, count, gaps), rng.uniform(-1, 1, (candidates, network.weight_count))
+    expected = [np.nanmean((network.forward(w, rows.x.astype(float)) - rows.y) ** 2) for w in population]
+    assert mean_squared_errors(network, population, rows, Event()) == pytest.approx(expected, 2e-5, 1e-6)
+
+
+@pytest.mark.filterwarnings("error")
+def test_saturated_units_do_not_overflow(network, make_rows, rng):
+    rows, weights = make_rows(network, 200), rng.uniform(-100, 100, network.weight_count)
+    expected = np.mean((network.forward(weights, rows.x.astype(float)) - rows.y) ** 2)
+    assert mean_squared_errors(network, weights[None], rows, Event()) == pytest.approx([expected], 1e-4)
+
+
+def test_settings_have_unique_names_short_labels_and_valid_defaults():
+    kinds = (SwarmSettings, TrainerSettings)
+    fields = [field for kind in kinds for field in msgspec.inspect.type_info(kind).fields]
+    assert len({field.name for field in fields}) == len(fields)
+    assert all(len(field.type.extra["label"].en) < 22 and field.type.extra["help"].en for field in fields)
+    assert all(msgspec.convert(msgspec.to_builtins(kind()), kind) == kind() for kind in kinds)
+
+
+@pytest.mark.parametrize("values", [{"population": 1}, {"speed_limit": 2}, {"c1": math.nan}])
+def test_settings_out_of_range_are_refused(values):
+    with pytest.raises(msgspec.ValidationError):
+        msgspec.convert(values, SwarmSettings)
