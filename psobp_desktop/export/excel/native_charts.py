@@ -70,7 +70,7 @@ class ChartMaker:
         return native
 
     def _scatter(self, chart: Chart, drawn: list[Series]) -> Any:
-        native = ScatterChart(scatterStyle="lineMarker")
+        native: Any = ScatterChart(scatterStyle="lineMarker")
         for series in drawn:
             x, y = self._store(chart, series, "yyyy-mm-dd hh:mm" if chart.dated else "General")
             item = XYSeries(xVal=x, yVal=y, smooth=False)
