@@ -7,6 +7,7 @@ import argparse
 import time
 import tracemalloc
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -102,21 +103,25 @@ def time_trainers(tables: dict[str, Rows], repeats: int) -> None:
         compare(name, partial(our_lm, rows, peer()), {"SciPy": peer}, 1 if len(rows) > LARGE else repeats)
 
 
-def peak_megabytes(run: Run) -> float:
+def peak_megabytes(count: int, work: Callable[[Rows], int]) -> float:
+    rows = simulated(count)
+    threads.warm_up()
     tracemalloc.start()
-    run()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak / 1e6
+    work(rows)
+    return tracemalloc.get_traced_memory()[1] / 1e6
 
 
 def measure_memory() -> None:
     print("\n| Rows | Table, MB | PSO beyond it, MB | LM beyond it, MB |\n|--:|--:|--:|--:|")
-    for count in (30_000, 300_000, 1_000_000):
-        rows = simulated(count)
-        swarm = peak_megabytes(partial(our_swarm, rows, SwarmSettings(iterations=2)))
-        trainer = peak_megabytes(partial(our_lm, rows, 2))
-        print(f"| {count:,} | {(rows.x.nbytes + rows.y.nbytes) / 1e6:.1f} | {swarm:.1f} | {trainer:.1f} |")
+    works = (partial(our_swarm, settings=SwarmSettings(iterations=2)), partial(our_lm, epochs=2))
+    # A fresh process for each figure, since the engine keeps its scratch memory between runs.
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        for count in (30_000, 300_000, 1_000_000):
+            swarm, trainer = pool.map(partial(peak_megabytes, count), works)
+            rows = simulated(count)
+            print(
+                f"| {count:,} | {(rows.x.nbytes + rows.y.nbytes) / 1e6:.1f} | {swarm:.1f} | {trainer:.1f} |"
+            )
 
 
 def main() -> None:
