@@ -17,7 +17,6 @@ from psobp_desktop.reading import Column, Kind
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _HARMLESS = re.compile(r"[+-]\d+(\.\d*)?([eE][+-]?\d+)?|[+-]+")
-# Some regions' Excel splits at semicolons, which would start a new cell in the middle of a text.
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
 
@@ -37,7 +36,11 @@ def _fields(column: Column, chunk: slice, unit: str) -> list[str]:
     return restore_words(time_texts(values, unit) if unit else number_texts(values), column, chunk, _field)
 
 
+def inert(words: str) -> str:
+    """Words that a spreadsheet will not take for a formula."""
+    return "'" + words if _FORMULA.match(words) and not _HARMLESS.fullmatch(words) else words
+
+
 def _field(words: str) -> str:
-    if _FORMULA.match(words) and not _HARMLESS.fullmatch(words):
-        words = "'" + words
+    words = inert(words)
     return '"' + words.replace('"', '""') + '"' if _NEEDS_QUOTES.search(words) else words

@@ -13,6 +13,7 @@ from openpyxl import Workbook
 from openpyxl.cell import Cell
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
+from openpyxl.utils.indexed_list import IndexedList
 from openpyxl.worksheet.worksheet import Worksheet
 
 from psobp_desktop import APP_NAME
@@ -29,6 +30,7 @@ MOST_COLUMNS = 16_384
 MOST_CHARACTERS = 32_767
 FIRST_DATE = datetime(1900, 3, 1)  # Excel's calendar is wrong before this day
 
+_FONT = "Arial"
 _NOT_XML = "[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]"
 _NEEDS_CODE = re.compile(_NOT_XML + "|_(?=x[0-9A-Fa-f]{4}_)")
 
@@ -58,7 +60,12 @@ class Book:
     """A workbook under construction."""
 
     def __init__(self) -> None:
-        self.workbook = Workbook()
+        workbook: Any = Workbook()
+        # The font of unstyled cells, and the unit of column widths. openpyxl has no public way to set it.
+        plain = Font(name=_FONT, size=BODY.size)
+        workbook._fonts = IndexedList([plain])
+        workbook._named_styles["Normal"].font = plain
+        self.workbook: Workbook = workbook
         self.workbook.remove(self.workbook.worksheets[0])
         self.workbook.properties.creator = APP_NAME
         self._styles: dict[tuple[Look, bool], Any] = {}
@@ -107,13 +114,13 @@ class Book:
 
 
 def _dress(cell: Cell, look: Look, is_text: bool) -> None:
-    cell.font = Font(name="Calibri", size=look.size, bold=look.bold, color=look.colour)
+    cell.font = Font(name=_FONT, size=look.size, bold=look.bold, color=look.colour)
     cell.alignment = Alignment(
         horizontal=look.align,
         vertical="center",
         wrap_text=is_text,
         shrink_to_fit=not is_text,  # never ####
-        indent=1 if look.align == "left" else 0,
+        indent=0 if look.align == "center" else 1,
     )
     cell.number_format = look.number_format
     if look.fill:
@@ -144,7 +151,7 @@ def text_width(words: str) -> float:
 
 def text_height(words: str, width: float, look: Look) -> float:
     """In points. Excel does not fit the height of merged cells by itself."""
-    room = max(1.0, (width - 2) * 11 / look.size / (1.08 if look.bold else 1.02))
+    room = max(1.0, (width - 2) * BODY.size / look.size / (1.05 if look.bold else 1))
     lines = sum(max(1, math.ceil(text_width(line) / room)) for line in words.split("\n"))
     return min(409, lines * look.size * 1.4 + 5)
 

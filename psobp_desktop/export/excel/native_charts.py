@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from openpyxl.chart import BarChart, Reference, ScatterChart
-from openpyxl.chart.data_source import AxDataSource, NumDataSource, NumFmt, NumRef
+from openpyxl.chart.data_source import AxDataSource, NumData, NumDataSource, NumFmt, NumRef, NumVal
 from openpyxl.chart.legend import LegendEntry
 from openpyxl.chart.marker import Marker
 from openpyxl.chart.series import Series as BarSeries
@@ -40,7 +40,7 @@ from psobp_desktop.language import _
 from psobp_desktop.modelling.evaluation import evenly
 from psobp_desktop.numerals import decimals_for
 
-MOST_DRAWN = 3000  # for each series: more would slow Excel down and show nothing new
+MOST_DRAWN = 2000  # for each series: more would slow Excel down and show nothing new
 
 _POINT = 12_700  # in drawing units
 _UPRIGHT = -5_400_000
@@ -114,12 +114,16 @@ class ChartMaker:
         self.sheet.column_dimensions[get_column_letter(column)].width = 20
         self._book.put(self.sheet, 1, column, name, HEADER)
         self._book.put(self.sheet, 2, column, label, HEADER)
-        for row in np.flatnonzero(np.isfinite(values)).tolist():
+        known = {row: float(values[row]) for row in np.flatnonzero(np.isfinite(values)).tolist()}
+        for row, value in known.items():
             if number_format == "General":
-                self.sheet.cell(row + 3, column, float(values[row]))
+                self.sheet.cell(row + 3, column, value)
             else:
-                self._book.put(self.sheet, row + 3, column, float(values[row]), look)
-        return NumRef(f=str(Reference(self.sheet, column, 3, column, len(values) + 2)))
+                self._book.put(self.sheet, row + 3, column, value, look)
+        # Previews, which do not calculate, draw from the copy inside the chart.
+        points = [NumVal(idx=row, v=f"{value:.12g}") for row, value in known.items()]
+        cells = Reference(self.sheet, column, 3, column, len(values) + 2)
+        return NumRef(f=str(cells), numCache=NumData(number_format, len(values), points))
 
 
 def _drawable(series: Series, log_y: bool) -> Series:
@@ -181,7 +185,7 @@ def _small_print() -> RichText:
     font = CharacterProperties(sz=900, b=False, solidFill=MUTED)
     paragraph = Paragraph(pPr=ParagraphProperties(defRPr=font), endParaRPr=font)
     paragraph.r = []  # openpyxl adds an empty run, which Excel does not expect here
-    return RichText(bodyPr=RichTextProperties(rot=0, vert="horz"), p=[paragraph])
+    return RichText(bodyPr=RichTextProperties(), p=[paragraph])
 
 
 def _line(colour: str, points: float) -> LineProperties:

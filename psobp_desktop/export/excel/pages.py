@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 from datetime import datetime
+from itertools import takewhile
 from typing import BinaryIO
 
 from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, TwoCellAnchor
@@ -10,7 +11,17 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.pagebreak import Break
 
 from psobp_desktop.export.charts import Chart, Style
-from psobp_desktop.export.document import Cell, Document, Figure, Grid, Heading, Paragraph, Section, cell_text
+from psobp_desktop.export.document import (
+    Block,
+    Cell,
+    Document,
+    Figure,
+    Grid,
+    Heading,
+    Paragraph,
+    Section,
+    cell_text,
+)
 from psobp_desktop.export.excel.cells import (
     AMBER,
     BODY,
@@ -33,10 +44,10 @@ from psobp_desktop.language import _
 from psobp_desktop.modelling.verdict import Tone
 
 # Tables of different shapes share a sheet by spanning its equal columns.
-_COLUMNS, _COLUMN_WIDTH = 12, 10.0
-_PAGE_HEIGHT = 900  # the points that fit on A4 once the columns are scaled to its width, with some to spare
-_LINE_HEIGHT, _CHART_LINES = 19, 13
-_CHART_GAP = 40_000  # in drawing units
+_COLUMNS, _COLUMN_WIDTH = 12, 11.5
+_PAGE_HEIGHT = 1030  # the points that fit on A4 once the columns are scaled to its width, with some to spare
+_LINE_HEIGHT, _CHART_LINES = 18, 13
+_CHART_GAP = 70_000  # in drawing units
 _LONG_GRID = 30
 
 _HEADING = Look(size=12, bold=True, colour=NAVY, ruled=True)
@@ -80,7 +91,7 @@ class _Page:
         self._across(title, TITLE)
         if any(isinstance(block, Chart) and is_thinned(block) for block in self._section.blocks):
             self._across(_("Long series are drawn with {most} evenly spaced points.", most=MOST_DRAWN), _NOTE)
-        for block in self._section.blocks:
+        for index, block in enumerate(self._section.blocks):
             if isinstance(block, Chart):
                 self._chart(block)
                 continue
@@ -89,11 +100,12 @@ class _Page:
                 self._grid(block)
             elif isinstance(block, Heading):
                 self._advance(10)
-                self._keep_together((_CHART_LINES + 3) * _LINE_HEIGHT)
+                self._keep_together(_height_under_heading(self._section.blocks[index + 1 :]))
                 self._across(block.words, _HEADING)
                 self._advance(4)
             elif isinstance(block, Paragraph):
                 self._across(block.words, _TONES[block.tone] if block.tone else BODY)
+        self._advance(4)
         self._sheet.print_area = f"A1:{get_column_letter(len(self._widths))}{self._row}"
 
     def _across(self, words: str, look: Look) -> None:
@@ -144,8 +156,8 @@ class _Page:
         left, right = (columns // 2, columns) if beside else (0, columns if wide else columns // 2)
         native = self._charts.native(chart)
         native.anchor = TwoCellAnchor(
-            _from=AnchorMarker(left, _CHART_GAP * beside, self._row - _CHART_LINES, 2 * _CHART_GAP),
-            to=AnchorMarker(right - 1, 16 * _CHART_GAP, self._row - 1, 5 * _CHART_GAP),
+            _from=AnchorMarker(left, _CHART_GAP * beside, self._row - _CHART_LINES, _CHART_GAP),
+            to=AnchorMarker(right, 0, self._row, 0),
         )
         self._sheet.add_chart(native)
         self._free_half = not (wide or beside)
@@ -172,6 +184,15 @@ def _stored(cell: Cell) -> tuple[str | float | datetime, str]:
     if isinstance(cell, datetime):
         return cell.replace(tzinfo=None), "yyyy-mm-dd hh:mm"
     return (cell, "0") if isinstance(cell, int) else (cell_text(cell), "General")
+
+
+def _height_under_heading(blocks: list[Block]) -> float:
+    """Roughly, and at most half a page: what is kept on the same page as its heading."""
+    lines = sum(
+        _CHART_LINES if isinstance(block, Chart) else len(block.rows) + 3 if isinstance(block, Grid) else 1
+        for block in takewhile(lambda block: not isinstance(block, Heading), blocks)
+    )
+    return min((lines + 3) * _LINE_HEIGHT, _PAGE_HEIGHT / 2)
 
 
 def _holds_figures(column: tuple[Cell, ...]) -> bool:
