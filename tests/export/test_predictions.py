@@ -50,7 +50,7 @@ def saved(run, prediction, path):
         with path.open(encoding="utf-8-sig", newline="") as file:
             rows = list(csv.reader(file))
     else:
-        rows = CalamineWorkbook.from_path(path, load_merged_cells=False).get_sheet_by_index(0).to_python()
+        rows = CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False).to_python()
     return {name: cells for name, *cells in zip(*rows, strict=True)}
 
 
