@@ -46,6 +46,10 @@ class Preferences(msgspec.Struct, kw_only=True):
         with suppress(UserError), saving(app_folder() / "preferences.json") as file:
             file.write(msgspec.json.encode(self))
 
+    @property
+    def last_folder(self) -> str:
+        return self.folder or platformdirs.user_documents_dir()
+
     def remember(self, path: Path) -> None:
         name = str(path.absolute())
         self.folder = str(path.absolute().parent)

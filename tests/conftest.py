@@ -14,8 +14,10 @@ REAL_DATA = Path(os.environ.get("PSOBP_DATA", Path(__file__).parents[2] / "share
 
 
 @pytest.fixture(autouse=True)
-def english():
+def fresh_profile(tmp_path_factory, monkeypatch):
     set_language("en")
+    monkeypatch.setenv("PSOBP_HOME", str(tmp_path_factory.mktemp("profile")))
+    monkeypatch.setenv("LANG", "C.UTF-8")
 
 
 @pytest.fixture(scope="session")

@@ -1,11 +1,11 @@
 """Bring the Chinese catalogue in line with the source, compile it, and list what is untranslated."""
 
+import ast
 import io
 import sys
 from pathlib import Path
 
 from babel.messages.catalog import Catalog
-from babel.messages.extract import extract_from_dir
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
 
@@ -14,8 +14,11 @@ CATALOGUE = PACKAGE / "resources/locale/zh/LC_MESSAGES/psobp.po"
 
 
 def source_texts() -> set[str]:
-    found = extract_from_dir(PACKAGE, keywords={"_": None, "text": None})
-    return {message for _file, _line, message, _comments, _context in found if isinstance(message, str)}
+    """By syntax tree, since Babel's extractor misses calls inside f-strings."""
+    trees = (ast.parse(path.read_bytes()) for path in PACKAGE.rglob("*.py"))
+    calls = (node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Call))
+    templates = (call.args[0] for call in calls if getattr(call.func, "id", "") in ("_", "text"))
+    return {str(template.value) for template in templates if isinstance(template, ast.Constant)}
 
 
 def stored_translations() -> dict[str, str]:

@@ -2,11 +2,11 @@
 
 import sys
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import msgspec
 
-from psobp_desktop.export.document import Grid, cell_text
+from psobp_desktop.export.document import Cell, Grid, cell_text
 
 
 def print_json(value: object) -> None:
@@ -19,7 +19,8 @@ def notify(notices: Iterable[object]) -> None:
 
 
 def print_grid(grid: Grid) -> None:
-    rows = [[" ".join(cell_text(cell).split()) for cell in row] for row in (grid.header, *grid.rows) if row]
+    lines: list[Sequence[Cell]] = [grid.header, *grid.rows]
+    rows = [[" ".join(cell_text(cell).split()) for cell in line] for line in lines if line]
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 import numpy as np
 
+from psobp_desktop.dataset.preparation import MOST_LEVELS
 from psobp_desktop.errors import UserError
 from psobp_desktop.language import Text, listing, text
 from psobp_desktop.reading import Column, Kind, Table, name_key
@@ -34,8 +35,9 @@ KIND_LABELS = {
     Kind.TEXT: text("Text"),
 }
 
+_FEW_LABELS = 12
 _IDENTIFIER_NAME = re.compile(
-    r"(^|[^a-z])(id|no|nr|index|serial|record|row)\.?$|^#$|(序号|编号|编码|卷号|批号|炉号|单号|批次号)$",
+    r"(^|[^a-z])(id|no|nr|number|serial|record|row|batch|lot|coil)\.?$|^#$|(序号|编号|编码|卷号|批号|炉号|单号|批次号?)$",
     re.IGNORECASE,
 )
 
@@ -85,7 +87,17 @@ def why_unusable(column: Column) -> Text | None:
         return text("an ID or free text")
     if column.kind is Kind.NUMBER and _is_identifier(column.name, values):
         return text("an ID or row number")
+    if column.kind is Kind.CATEGORY and _is_batch_label(column.name, values):
+        return text("a batch ID")
     return None
+
+
+def _is_batch_label(name: str, values: np.ndarray) -> bool:
+    """Many labels that each hold for one stretch of rows: no later row will have any of them."""
+    distinct = len(set(values.tolist()))
+    stretches = np.count_nonzero(values[1:] != values[:-1]) + 1
+    named_so = bool(_IDENTIFIER_NAME.search(name))
+    return distinct > (_FEW_LABELS if named_so else MOST_LEVELS) and stretches <= 1.1 * distinct
 
 
 def _is_identifier(name: str, values: np.ndarray) -> bool:
@@ -97,7 +109,7 @@ def _is_identifier(name: str, values: np.ndarray) -> bool:
         return bool(counts_rows or _IDENTIFIER_NAME.search(name))
     distinct = len(np.unique(values))
     # "NO" is nitric oxide, so a name alone proves nothing: an ID also never repeats, or comes in runs.
-    in_runs = np.count_nonzero(steps) + 1 == distinct and distinct > 12
+    in_runs = np.count_nonzero(steps) + 1 == distinct and distinct > _FEW_LABELS
     shuffled_count = distinct == len(values) > 20 and np.ptp(values) == len(values) - 1
     return bool(shuffled_count or (_IDENTIFIER_NAME.search(name) and (distinct == len(values) or in_runs)))
 

@@ -30,9 +30,24 @@ class Selection:
     def rows(self, *parts: Part) -> np.ndarray:
         return self.sequence[np.isin(self.parts[self.sequence], parts)]
 
+    @property
+    def summary(self) -> Text:
+        training, validation, test, _left_out = np.bincount(self.parts, minlength=len(Part))
+        return text(
+            "Rows: {training:,} to train, {validation:,} to validate, {test:,} to test ({how}).",
+            training=training,
+            validation=validation,
+            test=test,
+            how=held_out_words(self.ordered),
+        )
+
     def measured(self, rows: np.ndarray) -> np.ndarray:
         """(rows, targets)"""
         return np.column_stack([target.values[rows] for target in self.targets])
+
+
+def held_out_words(ordered: bool) -> Text:
+    return text("the newest") if ordered else text("drawn at random")
 
 
 def select(

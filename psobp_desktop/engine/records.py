@@ -14,6 +14,10 @@ class SwarmStep:
     diversity: float  # their mean distance to the best position, over its norm
     weights: np.ndarray  # the best position so far
 
+    @property
+    def figures(self) -> tuple[float, ...]:
+        return self.best, self.mean, self.diversity
+
 
 @dataclass(frozen=True, eq=False)
 class Epoch:
@@ -21,6 +25,10 @@ class Epoch:
     training_error: float
     validation_error: float  # NaN without validation rows
     weights: np.ndarray
+
+    @property
+    def figures(self) -> tuple[float, ...]:
+        return self.training_error, self.validation_error
 
 
 class Ending(StrEnum):

@@ -1,6 +1,7 @@
 """The tables of a run, for the window, the command line and the reports."""
 
 from psobp_desktop.dataset.preparation import Input, Quantity
+from psobp_desktop.dataset.selection import held_out_words
 from psobp_desktop.dataset.split import Part
 from psobp_desktop.export.charts import labelled
 from psobp_desktop.export.document import Cell, Figure, Grid
@@ -12,7 +13,7 @@ from psobp_desktop.modelling.model import Model
 from psobp_desktop.modelling.run import Run
 from psobp_desktop.modelling.settings import declared
 from psobp_desktop.modelling.verdict import ENDINGS
-from psobp_desktop.numerals import decimals_for, figure
+from psobp_desktop.numerals import decimals_for, figure, with_unit
 
 
 def metrics_grid(run: Run, target: int) -> Grid:
@@ -48,6 +49,14 @@ def _fixed(value: float | None, decimals: int) -> Cell:
     return None if value is None else Figure(value, decimals)
 
 
+def accuracy_line(run: Run, target: int) -> str:
+    part = run.judged_on(target)
+    scores = run.scores[target].model.of(part)
+    assert scores is not None
+    error = with_unit(scores.rmse, run.model.target_specs[target].unit)
+    return _("{part} RMSE {error}", part=part_label(part), error=error)
+
+
 def metrics_notes(run: Run, target: int) -> list[str]:
     overall = run.scores[target].model.all
     if not overall or not overall.zero_rows:
@@ -77,7 +86,7 @@ def data_grid(run: Run) -> Grid:
     sheet = run.recipe.reading.sheet
     rows: list[list[Cell]] = [[_("File"), run.data.source + (f" [{sheet}]" if sheet else "")]]
     rows.append([_("Data fingerprint"), run.data.fingerprint])
-    rows.append([_("Held-out rows"), _("the newest") if run.data.ordered else _("drawn at random")])
+    rows.append([_("Held-out rows"), str(held_out_words(run.data.ordered))])
     rows += [[_("{part} rows", part=part_label(part)), run.data.part_rows[part]] for part in Part]
     return Grid([], rows)
 

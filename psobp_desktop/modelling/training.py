@@ -19,7 +19,7 @@ from psobp_desktop.engine.records import Ending, Epoch, Outcome, SwarmStep
 from psobp_desktop.engine.rows import Rows
 from psobp_desktop.engine.search import search
 from psobp_desktop.engine.threads import warm_up
-from psobp_desktop.errors import check_stop
+from psobp_desktop.errors import Stopped, check_stop
 from psobp_desktop.modelling.evaluation import Judge, data_facts, evenly
 from psobp_desktop.modelling.linear import fit_linear
 from psobp_desktop.modelling.methods import METHODS
@@ -33,6 +33,7 @@ TYPICAL_ROWS = 1000
 
 Step = TypeVar("Step")
 Result = TypeVar("Result")
+Record = TypeVar("Record", SwarmStep, Epoch)
 
 
 @dataclass(frozen=True)
@@ -130,40 +131,44 @@ def _fit_network(
     network: Network, training: Rows, validation: Rows, settings: Settings, stop: Event
 ) -> Generator[Progress, None, _Fitted]:
     rng = np.random.default_rng([settings.seed, 1])
-    swarm, fallbacks = None, ()
+    swarm = None
+    fallbacks: tuple[np.ndarray, ...] = ()
     if METHODS[settings.method].searches:
         found, swarm = yield from _recorded(
             search(network, training, settings.swarm, settings.trainer.goal, rng, stop),
-            lambda step: (step.best, step.mean, step.diversity),
             width=3,
         )
         weights, fallbacks = found.weights, found.runners_up
+        if len(swarm.curves) == 0:
+            raise Stopped
         if found.ending is Ending.stopped:
             return _Fitted(Member(network, weights), swarm)
     else:
         weights = network.random_weights(rng)
     trained, bp = yield from _recorded(
         descend(network, weights, training, validation, settings.trainer, stop, fallbacks),
-        lambda epoch: (epoch.training_error, epoch.validation_error),
         width=2,
     )
+    if swarm is None and len(bp.curves) == 0:
+        raise Stopped
     return _Fitted(Member(network, trained.weights), swarm, bp)
 
 
 def _recorded(
-    steps: Generator[Step, None, Outcome], figures: Callable[[Step], tuple[float, ...]], width: int
-) -> Generator[Step, None, tuple[Outcome, Stage]]:
-    curves, started = [], perf_counter()
+    steps: Generator[Record, None, Outcome], width: int
+) -> Generator[Record, None, tuple[Outcome, Stage]]:
+    curves: list[tuple[float, ...]] = []
+    started = perf_counter()
     while True:
         try:
             step = next(steps)
         except StopIteration as end:
             outcome: Outcome = end.value
             return outcome, Stage(
-                curves=np.array(curves, dtype=float).reshape(-1, width),
+                curves=np.array(curves).reshape(-1, width),
                 best_step=outcome.best_step,
                 ending=outcome.ending,
                 seconds=perf_counter() - started,
             )
-        curves.append(figures(step))
+        curves.append(step.figures)
         yield step

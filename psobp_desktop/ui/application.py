@@ -1,0 +1,52 @@
+"""Starting the window."""
+
+import gc
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QLocale, QObject, QTimer
+from PySide6.QtWidgets import QApplication
+
+from psobp_desktop import APP_NAME
+from psobp_desktop.language import Language, set_language
+from psobp_desktop.preferences import Preferences
+from psobp_desktop.ui.theme import apply_theme
+from psobp_desktop.ui.window import MainWindow
+from psobp_desktop.ui.workspace import Workspace
+
+
+def launch(path: Path | None, language: Language | None) -> int:
+    app = QApplication([APP_NAME])
+    preferences = Preferences.load()
+    system: Language = "zh" if QLocale.system().language() == QLocale.Language.Chinese else "en"
+    set_language(language or preferences.language or system)
+    apply_theme(app)
+    window = MainWindow(Workspace(preferences))
+
+    def follow_system_theme() -> None:
+        apply_theme(app)
+        window.rebuild()
+
+    app.styleHints().colorSchemeChanged.connect(follow_system_theme)
+    share_interpreter(app)
+    window.show()
+    if path:
+        window.workspace.open(path)
+    return app.exec()
+
+
+def share_interpreter(owner: QObject) -> None:
+    """Make Python safe and smooth for a GUI thread beside workers."""
+    # Each call from Qt into Python waits this long for a busy worker, and a frame makes hundreds.
+    sys.setswitchinterval(0.0002)
+    # The cyclic collector would destroy Qt objects in whichever thread it happened to run.
+    gc.disable()
+    gc.freeze()
+    timer = QTimer(owner, interval=1000)
+    timer.timeout.connect(_collect_garbage)
+    timer.start()
+
+
+def _collect_garbage() -> None:
+    _young, middle, old = gc.get_count()
+    gc.collect(2 if old >= 5 else 1 if middle >= 3 else 0)

@@ -1,0 +1,159 @@
+"""The table's columns, each with its role, its gaps and a small histogram."""
+
+from collections import Counter
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QPoint, QRect, QRectF, Qt
+from PySide6.QtGui import QKeyEvent, QPainter
+from PySide6.QtWidgets import QHeaderView, QMenu, QStyledItemDelegate
+
+from psobp_desktop.dataset.roles import KIND_LABELS, ROLE_LABELS, Role, allowed_roles
+from psobp_desktop.export.charts import labelled
+from psobp_desktop.language import _
+from psobp_desktop.reading import Column, Kind
+from psobp_desktop.ui.state.data import DataState
+from psobp_desktop.ui.theme import colour, icon
+from psobp_desktop.ui.widgets.cell_view import CellModel, CellView, Index
+
+NAME, ROLE, GAPS, SHAPE = range(4)
+_BARS = 12
+_ROLE_COLOURS = {
+    Role.TARGET: ("on_accent", "accent"),
+    Role.INPUT: ("accent", "accent_wash"),
+    Role.IGNORE: ("muted", "header"),
+}
+
+
+class ColumnCells(CellModel):
+    def __init__(self, data: DataState) -> None:
+        super().__init__()
+        self._data = data
+        self.columns: list[Column] = []
+        self._gaps: dict[int, int] = {}
+        self._bars: dict[int, np.ndarray] = {}
+
+    def show_table(self) -> None:
+        self.columns = self._data.table.columns if self._data.table else []
+        self._gaps, self._bars = {}, {}
+        self.reshape([_("Column"), _("Role"), _("Gaps"), ""], len(self.columns))
+
+    def role(self, row: int) -> Role:
+        return self._data.recipe.roles.get(self.columns[row].name, Role.IGNORE)
+
+    def bars(self, row: int) -> np.ndarray:
+        if row not in self._bars:
+            self._bars[row] = _histogram(self.columns[row])
+        return self._bars[row]
+
+    def cell(self, row: int, column: int) -> str:
+        if column == GAPS:
+            if row not in self._gaps:
+                self._gaps[row] = int(self.columns[row].gaps.sum())
+            return str(self._gaps[row] or "")
+        return {NAME: labelled(self.columns[row].spec), ROLE: str(ROLE_LABELS[self.role(row)])}.get(
+            column, ""
+        )
+
+    def is_number(self, column: int) -> bool:
+        return column == GAPS
+
+    def ink(self, row: int, column: int) -> str | None:
+        return "muted" if self.role(row) is Role.IGNORE else "caution" if column == GAPS else None
+
+    def hint(self, row: int, column: int) -> str:
+        return f"{self.cell(row, NAME)}\n{KIND_LABELS[self.columns[row].kind]}"
+
+
+def _histogram(column: Column) -> np.ndarray:
+    values = column.values[:: max(1, len(column.values) // 5000)]
+    if column.kind is Kind.CATEGORY:
+        return np.array([count for _level, count in Counter(filter(None, values)).most_common(_BARS)])
+    if column.kind is not Kind.NUMBER or np.isnan(values).all():
+        return np.zeros(0)
+    values = values[~np.isnan(values)] / 2  # halved, so that the span of huge values is finite
+    places = (values - values.min()) / (np.ptp(values) or 1) * _BARS
+    return np.bincount(np.minimum(places.astype(int), _BARS - 1), minlength=_BARS)
+
+
+class _Painter(QStyledItemDelegate):
+    def __init__(self, cells: ColumnCells) -> None:
+        super().__init__(cells)
+        self._cells = cells
+
+    def initStyleOption(self, option: Any, index: Index) -> None:
+        super().initStyleOption(option, index)
+        option.text = ""
+
+    def paint(self, painter: QPainter, option: Any, index: Index) -> None:
+        super().paint(painter, option, index)
+        painter.save()
+        if index.column() == ROLE:
+            self._paint_role(painter, option.rect.adjusted(3, 3, -3, -2), self._cells.role(index.row()))
+        else:
+            self._paint_bars(painter, option.rect.adjusted(4, 4, -4, -3), self._cells.bars(index.row()))
+        painter.restore()
+
+    def _paint_role(self, painter: QPainter, box: QRect, role: Role) -> None:
+        ink, wash = _ROLE_COLOURS.get(role, ("good", "good_wash"))
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(colour(wash))
+        painter.drawRoundedRect(box, 4, 4)
+        painter.setPen(colour(ink))
+        painter.drawText(box.adjusted(7, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, str(ROLE_LABELS[role]))
+        icon("down", ink).paint(painter, QRect(box.right() - 16, box.center().y() - 6, 13, 13))
+
+    def _paint_bars(self, painter: QPainter, box: QRect, counts: np.ndarray) -> None:
+        width = box.width() / _BARS
+        for place, count in enumerate(counts):
+            height = max(1.0, box.height() * count / counts.max()) if count else 0
+            bar = QRectF(box.left() + place * width, box.bottom() + 1 - height, width - 1, height)
+            painter.fillRect(bar, colour("edge"))
+
+
+class ColumnList(CellView):
+    cells: ColumnCells
+
+    def __init__(self, data: DataState) -> None:
+        super().__init__(ColumnCells(data), numbered=False)
+        self._data = data
+        self.role_menu = QMenu(self)
+        self.setShowGrid(False)
+        self.setSelectionBehavior(CellView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(CellView.SelectionMode.ExtendedSelection)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        painter = _Painter(self.cells)
+        self.setItemDelegateForColumn(ROLE, painter)
+        self.setItemDelegateForColumn(SHAPE, painter)
+        self.pressed.connect(self._offer_roles_if_on_role)
+        self.customContextMenuRequested.connect(self._offer_roles)
+        data.table_changed.connect(self.cells.show_table)
+        data.recipe_changed.connect(self.viewport().update)
+        self.cells.show_table()
+
+    def fit_columns(self) -> None:
+        if self.cells.headers:
+            self.horizontalHeader().setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
+            for column, width in ((ROLE, 76), (GAPS, 54), (SHAPE, 56)):
+                self.setColumnWidth(column, width)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Return):
+            self._offer_roles(self.visualRect(self.currentIndex().siblingAtColumn(ROLE)).bottomLeft())
+        else:
+            super().keyPressEvent(event)
+
+    def _offer_roles_if_on_role(self, index: Index) -> None:
+        if index.column() == ROLE:
+            self._offer_roles(self.visualRect(index).bottomLeft())
+
+    def _offer_roles(self, place: QPoint) -> None:
+        columns = [self.cells.columns[index.row()] for index in self.selectionModel().selectedRows()]
+        self.role_menu.clear()
+        for role in Role:
+            if names := [column.name for column in columns if role in allowed_roles(column)]:
+                self.role_menu.addAction(str(ROLE_LABELS[role]), partial(self._data.set_role, names, role))
+        if columns:
+            self.role_menu.popup(self.viewport().mapToGlobal(place))

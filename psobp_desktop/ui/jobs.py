@@ -1,0 +1,91 @@
+"""The jobs that begin with a question about a file. Menus and tabs share them."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from threading import Event
+
+from PySide6.QtWidgets import QWidget
+
+from psobp_desktop.export.predictions import save_predictions
+from psobp_desktop.export.reports import REPORT_SUFFIXES, save_report
+from psobp_desktop.export.templates import save_entry_workbook, save_training_template
+from psobp_desktop.language import _
+from psobp_desktop.modelling.model_file import SUFFIX, save_run
+from psobp_desktop.modelling.prediction import Prediction
+from psobp_desktop.modelling.run import Run
+from psobp_desktop.reading import SUFFIXES
+from psobp_desktop.ui.widgets.file_dialogs import ask_what_to_open, ask_where_to_save
+from psobp_desktop.ui.workspace import Workspace
+
+
+class Jobs:
+    def __init__(self, window: QWidget, workspace: Workspace) -> None:
+        self._window, self._workspace = window, workspace
+
+    def open(self) -> None:
+        if path := self._ask_to_open(_("Open data or a model"), [*SUFFIXES, SUFFIX]):
+            self._workspace.open(path)
+
+    def open_model(self) -> None:
+        if path := self._ask_to_open(_("Open a model"), [SUFFIX]):
+            self._workspace.runs.open(path)
+
+    def predict_file(self) -> None:
+        if path := self._ask_to_open(_("Open the rows to predict"), SUFFIXES):
+            self._workspace.predictions.predict_file(path)
+
+    def save_model(self, then: Callable[[], object] | None = None) -> None:
+        workspace, kept = self._workspace, self._workspace.runs.current
+        if kept is None:
+            return
+        stem = kept.path.stem if kept.path else _subject(kept.run)
+        if (path := self._ask_to_save(_("Save model"), stem, [SUFFIX])) is None:
+            return
+
+        def saved() -> None:
+            workspace.runs.mark_saved(kept, path)
+            workspace.preferences.remember(path)
+            if then:
+                then()
+
+        workspace.save(path, lambda _stop: save_run(kept.run, path), saved)
+
+    def save_report(self) -> None:
+        self._save_for_run(
+            _("Model report"), REPORT_SUFFIXES, lambda run, path, _stop: save_report(run, path)
+        )
+
+    def save_entry_workbook(self) -> None:
+        self._save_for_run(
+            _("Entry workbook"), [".xlsx"], lambda run, path, _stop: save_entry_workbook(run.model, path)
+        )
+
+    def save_predictions(self, prediction: Prediction | None) -> None:
+        if prediction is not None:
+            self._save_for_run(
+                _("Predictions"),
+                [".xlsx", ".csv"],
+                lambda run, path, stop: save_predictions(run, prediction, path, stop),
+            )
+
+    def save_training_template(self) -> None:
+        if path := self._ask_to_save(_("Training data"), _("Training data"), [".xlsx"]):
+            self._workspace.save(path, lambda _stop: save_training_template(path))
+
+    def _save_for_run(
+        self, title: str, suffixes: Sequence[str], write: Callable[[Run, Path, Event], object]
+    ) -> None:
+        kept = self._workspace.runs.current
+        if kept and (path := self._ask_to_save(title, f"{_subject(kept.run)} - {title}", suffixes)):
+            self._workspace.save(path, lambda stop: write(kept.run, path, stop))
+
+    def _ask_to_open(self, title: str, suffixes: Sequence[str]) -> Path | None:
+        return ask_what_to_open(self._window, title, suffixes, self._workspace.preferences.last_folder)
+
+    def _ask_to_save(self, title: str, stem: str, suffixes: Sequence[str]) -> Path | None:
+        return ask_where_to_save(self._window, title, stem, suffixes, self._workspace.preferences.last_folder)
+
+
+def _subject(run: Run) -> str:
+    spec = run.model.target_specs[0]
+    return spec.name.split("(")[0].split("（")[0].strip() or spec.name

@@ -1,0 +1,92 @@
+"""The plots and the progress of the run in training."""
+
+import numpy as np
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFrame, QProgressBar, QStackedWidget
+
+from psobp_desktop.export.charts import GREEN, Chart, Series, Style
+from psobp_desktop.export.run_charts import agreement_chart, diversity_chart, epoch_chart, fitness_chart
+from psobp_desktop.language import _
+from psobp_desktop.modelling.methods import METHODS
+from psobp_desktop.numerals import figure
+from psobp_desktop.ui.state.live import LiveRun
+from psobp_desktop.ui.widgets.basics import ElidedLabel, column, holding, invitation
+from psobp_desktop.ui.widgets.chart_view import ChartPanel
+from psobp_desktop.ui.workspace import Workspace
+
+_FRAME_MS = 40
+
+
+class LivePlots(QFrame):
+    """Every step is recorded, but drawn only once a frame, so that the plots never lag behind."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._runs = workspace.runs
+        self.charts = ChartPanel()
+        self.progress, self.status = QProgressBar(textVisible=False), ElidedLabel("muted")
+        self._pages = QStackedWidget()
+        self._pages.addWidget(
+            invitation("network", _("Press Train. The search and the training are drawn here as they run."))
+        )
+        self._pages.addWidget(holding(column(self.charts, self.progress, self.status, grow=self.charts)))
+        self.setLayout(column(self._pages))
+        self._frame = QTimer(self, singleShot=True, interval=_FRAME_MS)
+        self._frame.timeout.connect(self._draw)
+        self._runs.stepped.connect(self._ask_for_frame)
+        workspace.tasks.changed.connect(self._ask_for_frame)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._draw()
+
+    def _ask_for_frame(self) -> None:
+        if self.isVisible() and not self._frame.isActive():
+            self._frame.start()
+
+    def _draw(self) -> None:
+        live = self._runs.live
+        shown = live is not None and METHODS[live.settings.method].has_network
+        self._pages.setCurrentIndex(int(shown))
+        if live is None or not shown:
+            return
+        self.charts.show_charts(_charts(live))
+        done, most = live.stage_progress
+        self.progress.setRange(0, most)
+        self.progress.setValue(most if live.run else done)
+        self.status.setText(_status(live, self._runs.training))
+
+
+def _charts(live: LiveRun) -> list[Chart]:
+    charts = []
+    if METHODS[live.settings.method].searches:
+        curves = np.array(live.swarm).reshape(-1, 3)
+        charts += [fitness_chart(curves), diversity_chart(curves)]
+    best_epoch = live.run.bp.best_step if live.run and live.run.bp else None
+    charts.append(epoch_chart(np.array(live.epochs).reshape(-1, 2), best_epoch))
+    weights = live.run.model.members[0].weights if live.run else live.weights
+    if live.preview is None or weights is None:
+        return [*charts, Chart(_("Validation rows"), _("Measured"), _("Predicted"))]
+    dots = Series("", *live.preview.measured_and_predicted(weights), Style.DOTS, GREEN)
+    return [*charts, agreement_chart(_("Validation rows"), live.preview.preparation.targets[0].spec, [dots])]
+
+
+def _status(live: LiveRun, training: bool) -> str:
+    if live.run:
+        return _("Finished in {seconds} s.", seconds=figure(live.run.seconds, 2))
+    if not training:
+        return ""
+    if live.weights is None:
+        return _("Preparing the rows…")
+    done, most = live.stage_progress
+    if live.epochs:
+        words = _("BP: epoch {done} of at most {most}", done=done, most=most)
+    else:
+        words = _("Swarm: iteration {done} of {most}", done=done, most=most)
+    if (seconds := live.seconds_left) is None:
+        return words
+    return (
+        words
+        + " · "
+        + _("at most {time} left in this stage", time=f"{seconds // 60:.0f}:{int(seconds % 60):02}")
+    )

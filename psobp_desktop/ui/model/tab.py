@@ -1,0 +1,76 @@
+"""Settings and the Train button on the left, live plots in the centre."""
+
+from PySide6.QtWidgets import QFrame
+
+from psobp_desktop.language import _
+from psobp_desktop.modelling.methods import METHODS
+from psobp_desktop.modelling.settings import Settings, declared
+from psobp_desktop.ui.model.live_plots import LivePlots
+from psobp_desktop.ui.model.settings_form import SettingsForm
+from psobp_desktop.ui.theme import icon
+from psobp_desktop.ui.widgets.banner import Banner
+from psobp_desktop.ui.widgets.basics import (
+    STRETCH,
+    button,
+    column,
+    holding,
+    label,
+    row,
+    scrolling,
+    side_and_centre,
+)
+from psobp_desktop.ui.workspace import Workspace
+
+_BASIC = ("method", "hidden", "test_share", "seed")
+
+
+class ModelTab(QFrame):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.basic = SettingsForm(workspace.data, (declared()[name] for name in _BASIC))
+        self.advanced = SettingsForm(workspace.data, (s for s in declared().values() if s.name not in _BASIC))
+        self.advanced.hide()
+        self._method_help = label(look="muted", wrap=True)
+        self.advanced_button = button(_("Advanced"), self._fold, "right", "link")
+        self.defaults_button = button(_("Restore defaults"), self._restore_defaults, look="link")
+        self.train_button = button("", self._train_or_stop, look="primary")
+        self.train_button.setMinimumHeight(44)
+        self.problem, self.plots = Banner(), LivePlots(workspace)
+        folding = row(self.advanced_button, STRETCH, self.defaults_button)
+        forms = scrolling(holding(column(self.basic, self._method_help, folding, self.advanced, STRETCH)))
+        side = column(forms, self.problem, self.train_button, grow=forms)
+        self.setLayout(side_and_centre(side, column(self.plots), 270))
+        for signal in (
+            self.basic.problems_changed,
+            self.advanced.problems_changed,
+            workspace.data.selection_changed,
+            workspace.tasks.changed,
+        ):
+            signal.connect(self._show_state)
+        self._show_state()
+
+    def _fold(self) -> None:
+        unfold = self.advanced.isHidden()
+        self.advanced.setVisible(unfold)
+        self.advanced_button.setIcon(icon("down" if unfold else "right", "accent"))
+
+    def _restore_defaults(self) -> None:
+        self._workspace.data.set_settings(Settings())
+        for form in (self.basic, self.advanced):
+            form.show_values(discard_typing=True)
+
+    def _train_or_stop(self) -> None:
+        if self._workspace.runs.training:
+            self._workspace.runs.stop()
+        else:
+            self._workspace.train()
+
+    def _show_state(self) -> None:
+        data, training = self._workspace.data, self._workspace.runs.training
+        problem = next(iter((self.basic.problems | self.advanced.problems).values()), data.problem)
+        self.problem.say("poor", problem)
+        self._method_help.setText(str(METHODS[data.recipe.settings.method].help))
+        self.train_button.setText(_("Stop") if training else _("Train"))
+        self.train_button.setIcon(icon("stop" if training else "play", "on_accent"))
+        self.train_button.setEnabled(training or problem is None)

@@ -1,0 +1,78 @@
+"""The four tabs. Each is built when it first has something to show, which keeps the start quick."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
+
+from psobp_desktop.language import _
+from psobp_desktop.ui.dataset.start_page import StartPage
+from psobp_desktop.ui.dataset.tab import DatasetTab
+from psobp_desktop.ui.jobs import Jobs
+from psobp_desktop.ui.model.tab import ModelTab
+from psobp_desktop.ui.predict.tab import PredictTab
+from psobp_desktop.ui.results.tab import ResultsTab
+from psobp_desktop.ui.theme import icon
+from psobp_desktop.ui.widgets.basics import button, invitation
+from psobp_desktop.ui.workspace import Workspace
+
+
+class _Page(QStackedWidget):
+    def __init__(
+        self, while_empty: QWidget, has_content: Callable[[], bool], build: Callable[[], QWidget]
+    ) -> None:
+        super().__init__()
+        self.addWidget(while_empty)
+        self._has_content, self._build = has_content, build
+
+    def bring_up_to_date(self) -> None:
+        if self._has_content() and self.count() == 1:
+            self.addWidget(self._build())
+        self.setCurrentIndex(int(self._has_content()))
+
+
+class Pages(QTabWidget):
+    def __init__(self, workspace: Workspace, jobs: Jobs) -> None:
+        super().__init__(iconSize=QSize(18, 18))
+        self.tabBar().setObjectName("main")
+
+        def has_data() -> bool:
+            return workspace.data.table is not None
+
+        def has_run() -> bool:
+            return workspace.runs.current is not None
+
+        def needs_data() -> QWidget:
+            return invitation(
+                "table", _("Open a table first."), button(_("Open…"), jobs.open, "open", "primary")
+            )
+
+        def needs_run(icon_name: str) -> QWidget:
+            action = button(_("Open a model…"), jobs.open_model, "open", "primary")
+            return invitation(icon_name, _("Train a model, or open a saved one."), action)
+
+        for icon_name, title, page in (
+            (
+                "table",
+                _("Dataset"),
+                _Page(StartPage(workspace, jobs), has_data, lambda: DatasetTab(workspace, jobs)),
+            ),
+            ("network", _("Model"), _Page(needs_data(), has_data, lambda: ModelTab(workspace))),
+            ("chart", _("Results"), _Page(needs_run("chart"), has_run, lambda: ResultsTab(workspace, jobs))),
+            ("aim", _("Predict"), _Page(needs_run("aim"), has_run, lambda: PredictTab(workspace, jobs))),
+        ):
+            self.addTab(page, icon(icon_name), title)
+        for signal in (self.currentChanged, workspace.data.table_changed, workspace.runs.changed):
+            signal.connect(self._bring_up_to_date)
+        workspace.page_wanted.connect(self.setCurrentIndex)
+        self._bring_up_to_date()
+
+    @property
+    def shown(self) -> QWidget:
+        page = self.currentWidget()
+        assert isinstance(page, _Page)
+        return page.currentWidget()
+
+    def _bring_up_to_date(self) -> None:
+        if isinstance(page := self.currentWidget(), _Page):
+            page.bring_up_to_date()

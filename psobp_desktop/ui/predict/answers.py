@@ -1,0 +1,105 @@
+"""Rows on the left and their answers on the right, scrolling together."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSplitter
+
+from psobp_desktop.export.charts import in_units
+from psobp_desktop.export.document import Figure
+from psobp_desktop.language import _
+from psobp_desktop.modelling.model import Model
+from psobp_desktop.modelling.prediction import Prediction
+from psobp_desktop.numerals import decimals_for
+from psobp_desktop.ui.theme import TIGHT
+from psobp_desktop.ui.widgets.cell_view import CellModel, CellView
+
+
+class AnswerCells(CellModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self._prediction: Prediction | None = None
+        self._position: Callable[[int], int | None] = int
+        self._decimals: list[int] = []
+        self._samples: list[str] = []
+
+    def show_model(self, model: Model) -> None:
+        self._prediction = None
+        self._decimals = [min(12, decimals_for(margin, 3)) for margin in model.margins]
+        extremes = (-max(abs(target.low), abs(target.high)) for target in model.preparation.targets)
+        self._samples = [str(Figure(*pair)) for pair in zip(extremes, self._decimals, strict=True)]
+        headers = []
+        for spec in model.target_specs:
+            alone = len(model.target_specs) == 1
+            headers += [
+                in_units(_("Predicted"), spec) if alone else " ".join(spec.name.split()),
+                _("90% low"),
+                _("90% high"),
+            ]
+        self.reshape([*headers, _("Status")], self.row_count)
+
+    def show_answers(
+        self, prediction: Prediction | None, row_count: int, position: Callable[[int], int | None] = int
+    ) -> None:
+        """`position` gives a shown row's place in the prediction, if it has one."""
+        self._prediction, self._position = prediction, position
+        self.refresh(row_count)
+
+    def sample(self, column: int) -> str:
+        return self._samples[column // 3] if self.is_number(column) else ""
+
+    def is_number(self, column: int) -> bool:
+        return column < len(self.headers) - 1
+
+    def cell(self, row: int, column: int) -> str:
+        prediction, position = self._prediction, self._position(row)
+        if prediction is None or position is None:
+            return ""
+        if not self.is_number(column):
+            return str(prediction.status(position))
+        target, which = divmod(column, 3)
+        value = (prediction.predicted, prediction.low, prediction.high)[which][position, target]
+        return str(Figure(value, self._decimals[target])) if value == value else ""
+
+    def _flagged(self, row: int) -> bool:
+        position = self._position(row)
+        return bool(self._prediction and position is not None and self._prediction.status_of_row[position])
+
+    def wash(self, row: int, column: int) -> str | None:
+        if self._flagged(row):
+            return "caution_wash"
+        return "accent_wash" if self.is_number(column) and column % 3 == 0 else None
+
+    def ink(self, row: int, column: int) -> str | None:
+        if self.is_number(column):
+            return "muted" if column % 3 else None
+        return "caution" if self._flagged(row) else "good"
+
+
+class RowsAndAnswers(QSplitter):
+    def __init__(self, rows: CellView) -> None:
+        super().__init__(childrenCollapsible=False, handleWidth=TIGHT)
+        self.cells = AnswerCells()
+        self.answers = CellView(self.cells, numbered=False, header_lines=2)
+        self.answers.horizontalHeader().setStretchLastSection(True)
+        rows.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        for view, other in ((rows, self.answers), (self.answers, rows)):
+            # Equal scroll bars keep the two sides' rows level.
+            view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+            view.verticalScrollBar().valueChanged.connect(other.verticalScrollBar().setValue)
+            self.addWidget(view)
+
+    def show_model(self, model: Model) -> None:
+        self.cells.show_model(model)
+        self.answers.setColumnWidth(len(self.cells.headers) - 1, 130)
+        self._fit_sides()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_sides()
+
+    def _fit_sides(self) -> None:
+        figures = sum(self.answers.columnWidth(column) for column in range(len(self.cells.headers) - 1))
+        answers = min(figures + max(150, self.width() // 5), self.width() * 3 // 5)
+        self.setSizes([self.width() - answers, answers])

@@ -1,0 +1,51 @@
+"""Predicting every row of a file."""
+
+from PySide6.QtWidgets import QFrame, QStackedWidget
+
+from psobp_desktop.language import _
+from psobp_desktop.ui.jobs import Jobs
+from psobp_desktop.ui.predict.answers import RowsAndAnswers
+from psobp_desktop.ui.state.predictions import PredictionState
+from psobp_desktop.ui.widgets.banner import Banner
+from psobp_desktop.ui.widgets.basics import ElidedLabel, button, chooser, column, fill, invitation, page, row
+from psobp_desktop.ui.widgets.cell_view import CellView
+from psobp_desktop.ui.widgets.table_cells import TableCells
+
+
+class FromFile(QFrame):
+    def __init__(self, state: PredictionState, jobs: Jobs) -> None:
+        super().__init__()
+        self._state = state
+        self._cells = TableCells()
+        self.sides = RowsAndAnswers(CellView(self._cells, header_lines=2))
+        self.open_button = button(_("Open file…"), jobs.predict_file, "open", "primary")
+        self.export_button = button(_("Export…"), lambda: jobs.save_predictions(state.from_file), "export")
+        self.sheet, self.summary, self.message = chooser(self._choose_sheet), ElidedLabel("muted"), Banner()
+        self._pages = QStackedWidget()
+        self._pages.addWidget(
+            invitation("table", _("Open or drop a file. Its columns are matched by name, in any order."))
+        )
+        self._pages.addWidget(self.sides)
+        tools = row(self.open_button, self.sheet, self.summary, self.export_button, grow=self.summary)
+        self.setLayout(column(page(tools, self.message, self._pages, grow=self._pages)))
+        state.file_changed.connect(self.show_prediction)
+
+    def _choose_sheet(self, index: int) -> None:
+        if self._state.path and self._state.from_file:
+            self._state.predict_file(self._state.path, self._state.from_file.table.sheets[index])
+
+    def show_prediction(self) -> None:
+        prediction = self._state.from_file
+        table = prediction.table if prediction else None
+        self._cells.show_table(table)
+        self.sides.cells.show_answers(prediction, len(table or ()))
+        self._pages.setCurrentIndex(int(prediction is not None))
+        self.export_button.setEnabled(prediction is not None)
+        self.summary.setText(f"{prediction.table.source} · {prediction.summary}" if prediction else "")
+        self.sheet.setVisible(table is not None and len(table.sheets) > 1)
+        if table is not None and table.options.sheet in table.sheets:
+            fill(self.sheet, table.sheets, table.sheets.index(table.options.sheet))
+        if self._state.file_problem:
+            self.message.say("poor", self._state.file_problem)
+        else:
+            self.message.note(table.notices if table else ())

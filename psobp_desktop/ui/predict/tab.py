@@ -1,0 +1,70 @@
+"""The model in use on the left; rows to predict in the centre."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QListWidget, QTabWidget
+
+from psobp_desktop.export.charts import labelled
+from psobp_desktop.export.run_tables import accuracy_line, valid_values
+from psobp_desktop.language import _
+from psobp_desktop.ui.jobs import Jobs
+from psobp_desktop.ui.predict.from_file import FromFile
+from psobp_desktop.ui.predict.history import History
+from psobp_desktop.ui.predict.typed import TypedRows
+from psobp_desktop.ui.widgets.basics import button, chooser, column, fill, label, side_and_centre
+from psobp_desktop.ui.workspace import Workspace
+
+_MOST_TARGETS_SHOWN = 3
+
+
+class PredictTab(QFrame):
+    def __init__(self, workspace: Workspace, jobs: Jobs) -> None:
+        super().__init__()
+        self._runs, self._state = workspace.runs, workspace.predictions
+        self.model = chooser(lambda index: self._runs.choose(self._runs.all[index]))
+        self.accuracy, self.inputs = label(wrap=True), QListWidget()
+        self.inputs.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.inputs.setSelectionMode(QListWidget.SelectionMode.NoSelection)
+        self.template_button = button(_("Create entry workbook…"), jobs.save_entry_workbook, "table")
+        self.typed, self.from_file = TypedRows(self._state, jobs), FromFile(self._state, jobs)
+        self.history, self.views = History(workspace), QTabWidget()
+        self.views.addTab(self.typed, _("Type or paste"))
+        self.views.addTab(self.from_file, _("From a file"))
+        self.views.addTab(self.history, _("History"))
+        open_button = button(_("Open a model…"), jobs.open_model, "open")
+        side = column(
+            self.model,
+            self.accuracy,
+            label(_("Inputs and their training ranges"), "strong"),
+            self.inputs,
+            open_button,
+            self.template_button,
+            grow=self.inputs,
+        )
+        self.setLayout(side_and_centre(side, column(self.views), 205))
+        self._runs.changed.connect(self._show_choice)
+        self._runs.current_changed.connect(self._show_model)
+        self._state.file_changed.connect(self._reveal_file)
+        self._show_model()
+
+    def _show_choice(self) -> None:
+        if self._runs.current:
+            fill(self.model, (kept.name for kept in self._runs.all), self._runs.all.index(self._runs.current))
+
+    def _show_model(self) -> None:
+        if self._runs.current is None:
+            return
+        run = self._runs.current.run
+        self._show_choice()
+        targets = list(enumerate(run.model.target_specs))[:_MOST_TARGETS_SHOWN]
+        self.accuracy.setText(
+            "\n".join(f"{spec.name}\n{accuracy_line(run, target)}" for target, spec in targets)
+        )
+        self.inputs.clear()
+        self.inputs.addItems([f"{labelled(i.spec)}\n{valid_values(i)}" for i in run.model.preparation.inputs])
+        self.typed.show_model(run.model)
+        self.from_file.sides.show_model(run.model)
+        self.from_file.show_prediction()
+
+    def _reveal_file(self) -> None:
+        if self._state.from_file or self._state.file_problem:
+            self.views.setCurrentWidget(self.from_file)

@@ -1,0 +1,133 @@
+"""Predicting rows that are typed, or pasted from Excel."""
+
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QAbstractItemDelegate, QFrame, QWidget
+
+from psobp_desktop.dataset.preparation import Input, Quantity
+from psobp_desktop.errors import UserError
+from psobp_desktop.export.charts import labelled
+from psobp_desktop.export.run_tables import valid_values
+from psobp_desktop.language import _
+from psobp_desktop.modelling.model import Model
+from psobp_desktop.modelling.pasting import place_pasted
+from psobp_desktop.ui.jobs import Jobs
+from psobp_desktop.ui.predict.answers import RowsAndAnswers
+from psobp_desktop.ui.state.predictions import PredictionState
+from psobp_desktop.ui.widgets.banner import Banner
+from psobp_desktop.ui.widgets.basics import STRETCH, button, column, page, row
+from psobp_desktop.ui.widgets.cell_view import CellModel, CellView, Index, ItemRole, pasted_cells
+
+_SPARE_ROWS = 40
+
+
+class EntryCells(CellModel):
+    def __init__(self, state: PredictionState) -> None:
+        super().__init__()
+        self._state = state
+        self.inputs: tuple[Input, ...] = ()
+
+    def show_model(self, model: Model) -> None:
+        self.inputs = model.preparation.inputs
+        self.reshape([" ".join(labelled(item.spec).split()) for item in self.inputs], self.row_count)
+
+    def hint(self, row: int, column: int) -> str:
+        return valid_values(self.inputs[column])
+
+    def is_number(self, column: int) -> bool:
+        return isinstance(self.inputs[column], Quantity)
+
+    def cell(self, row: int, column: int) -> str:
+        return self._state.typed_rows.get(row, {}).get(self.inputs[column].spec.name, "")
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
+
+    def setData(self, index: Index, value: Any, role: int = ItemRole.EditRole) -> bool:
+        self._state.type_cells({index.row(): {self.inputs[index.column()].spec.name: str(value)}})
+        return True
+
+
+class EntryView(CellView):
+    paste_wanted = Signal()
+    erase_wanted = Signal()
+    row_entered = Signal()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Paste):
+            self.paste_wanted.emit()
+        elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            self.erase_wanted.emit()
+        elif (
+            event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+            and self.state() != CellView.State.EditingState
+        ):
+            self.row_entered.emit()
+        else:
+            super().keyPressEvent(event)
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        """Enter moves along the row, and predicts at its end."""
+        super().closeEditor(editor, hint)
+        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache:
+            here = self.currentIndex()
+            row, column = divmod(
+                here.row() * len(self.cells.headers) + here.column() + 1, len(self.cells.headers)
+            )
+            self.setCurrentIndex(self.cells.index(row, column))
+            if column == 0:
+                self.row_entered.emit()
+
+
+class TypedRows(QFrame):
+    def __init__(self, state: PredictionState, jobs: Jobs) -> None:
+        super().__init__()
+        self._state = state
+        self._cells = EntryCells(state)
+        self.grid = EntryView(self._cells, header_lines=2)
+        self.grid.setTabKeyNavigation(True)
+        self.sides, self.problem = RowsAndAnswers(self.grid), Banner(closable=True)
+        self.predict_button = button(_("Predict"), state.predict_typed, "play", "primary")
+        self.paste_button = button(_("Paste"), self._paste, "paste")
+        self.clear_button = button(_("Clear"), state.clear_typed, "close")
+        self.export_button = button(_("Export…"), lambda: jobs.save_predictions(state.typed), "export")
+        tools = row(self.predict_button, self.paste_button, self.clear_button, STRETCH, self.export_button)
+        self.setLayout(column(page(tools, self.problem, self.sides, grow=self.sides)))
+        self.grid.paste_wanted.connect(self._paste)
+        self.grid.erase_wanted.connect(self._erase)
+        self.grid.row_entered.connect(state.predict_typed)
+        state.typed_changed.connect(self._show_rows)
+
+    def show_model(self, model: Model) -> None:
+        self._cells.show_model(model)
+        self.sides.show_model(model)
+        self.problem.hide()
+        self._show_rows()
+
+    def _show_rows(self) -> None:
+        state = self._state
+        count = max(state.typed_rows, default=0) + _SPARE_ROWS
+        self._cells.refresh(count)
+        self.sides.cells.show_answers(state.typed, count, state.answered.get)
+        self.clear_button.setEnabled(bool(state.typed_rows))
+        self.export_button.setEnabled(state.typed_is_current)
+
+    def _paste(self) -> None:
+        rows, columns = self.grid.selected_block()
+        first_row = rows.start if rows else max(self._state.typed_rows, default=-1) + 1
+        try:
+            pasted = place_pasted(pasted_cells(), [item.spec for item in self._cells.inputs], columns.start)
+        except UserError as error:
+            self.problem.say("poor", error.message)
+            return
+        self.problem.hide()
+        self._state.type_cells(dict(enumerate(pasted, first_row)))
+        if all(len(cells) == len(self._cells.inputs) for cells in pasted):
+            self._state.predict_typed()
+
+    def _erase(self) -> None:
+        rows, columns = self.grid.selected_block()
+        blank = {self._cells.inputs[column].spec.name: "" for column in columns}
+        self._state.type_cells(dict.fromkeys(rows, blank))

@@ -1,0 +1,111 @@
+"""The runs so far on the left; the verdict, figures and charts of one in the centre."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QShowEvent
+from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QTabWidget
+
+from psobp_desktop.export.run_charts import regression_charts, residual_charts, training_charts
+from psobp_desktop.export.run_tables import accuracy_line
+from psobp_desktop.language import _, current_language, listing
+from psobp_desktop.modelling.verdict import verdict
+from psobp_desktop.ui.jobs import Jobs
+from psobp_desktop.ui.results.views import Charts, Details, Overview, ResultView
+from psobp_desktop.ui.state.runs import KeptRun
+from psobp_desktop.ui.theme import TIGHT
+from psobp_desktop.ui.widgets.banner import Banner
+from psobp_desktop.ui.widgets.basics import button, chooser, column, fill, label, side_and_centre, tip
+from psobp_desktop.ui.workspace import Page, Workspace
+
+
+class ResultsTab(QFrame):
+    def __init__(self, workspace: Workspace, jobs: Jobs) -> None:
+        super().__init__()
+        self._runs, self._data = workspace.runs, workspace.data
+        self._drawn: dict[ResultView, tuple[int, int]] = {}
+        self.run_list = QListWidget()
+        self.run_list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.run_list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.run_list.addAction(remove := QAction(_("Remove from the list"), self))
+        self.target = chooser(lambda _index: self._show_run())
+        self._outdated = label(_("The settings or columns have changed since this run."), "muted", wrap=True)
+        self.save_button = button(_("Save model…"), jobs.save_model, "save", "primary")
+        self.report_button = button(_("Report…"), jobs.save_report, "report")
+        self.predict_button = button(
+            _("Predict with it"), lambda: workspace.page_wanted.emit(Page.PREDICT), "aim"
+        )
+        self.verdict, self.overview, self.views = Banner(), Overview(), QTabWidget()
+        for title, view in (
+            (_("Overview"), self.overview),
+            (_("Regression"), Charts(regression_charts)),
+            (_("Residuals"), Charts(residual_charts)),
+            (_("Training curves"), Charts(lambda run, _target: training_charts(run))),
+            (_("Details"), Details()),
+        ):
+            self.views.addTab(view, title)
+        actions = (self.save_button, self.report_button, self.predict_button)
+        side = column(self.run_list, self._outdated, self.target, *actions, grow=self.run_list)
+        self.setLayout(
+            side_and_centre(side, column(self.verdict, self.views, grow=self.views, spacing=TIGHT), 205)
+        )
+        remove.triggered.connect(self._remove_run)
+        self.run_list.currentRowChanged.connect(self._choose_run)
+        self.views.currentChanged.connect(self._show_run)
+        self._runs.changed.connect(self._show_list)
+        self._runs.current_changed.connect(self._show_current)
+        self._show_list()
+        self._show_current()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_run()
+
+    def _choose_run(self, position: int) -> None:
+        if position >= 0:
+            self._runs.choose(self._runs.all[position])
+
+    def _remove_run(self) -> None:
+        if self._runs.current:
+            self._runs.remove(self._runs.current)
+
+    def _show_list(self) -> None:
+        self.run_list.blockSignals(True)
+        self.run_list.clear()
+        for kept in self._runs.all:
+            self.run_list.addItem(_list_item(kept))
+        if self._runs.current:
+            self.run_list.setCurrentRow(self._runs.all.index(self._runs.current))
+        self.run_list.blockSignals(False)
+
+    def _show_current(self) -> None:
+        if kept := self._runs.current:
+            names = [spec.name for spec in kept.run.model.target_specs]
+            fill(self.target, names, min(max(self.target.currentIndex(), 0), len(names) - 1))
+            self.target.setVisible(len(names) > 1)
+            if self.run_list.count() == len(
+                self._runs.all
+            ) and self.run_list.currentRow() != self._runs.all.index(kept):
+                self._show_list()
+            self._show_run()
+
+    def _show_run(self) -> None:
+        """Only the view in sight is drawn."""
+        kept, view, target = self._runs.current, self.views.currentWidget(), self.target.currentIndex()
+        if kept is None or not self.isVisible() or not isinstance(view, ResultView):
+            return
+        judged = verdict(kept.run, target)
+        space = "" if current_language() == "zh" else " "
+        self.verdict.say(judged.tone, space.join(map(str, judged.details)), judged.headline)
+        self._outdated.setVisible(
+            kept.path is None and kept is self._runs.all[0] and kept.run.recipe != self._data.recipe
+        )
+        if self._drawn.get(view) != (kept.number, target):
+            self._drawn[view] = (kept.number, target)
+            view.show_run(kept.run, target)
+
+
+def _list_item(kept: KeptRun) -> QListWidgetItem:
+    targets = listing(spec.name for spec in kept.run.model.target_specs)
+    item = QListWidgetItem(f"{kept.name}\n{targets}\n{accuracy_line(kept.run, 0)}")
+    item.setToolTip(
+        tip(f"{kept.run.data.source}\n{kept.run.created:%Y-%m-%d %H:%M:%S}\n{kept.path or _('Not saved')}")
+    )
+    return item

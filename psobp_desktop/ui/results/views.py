@@ -1,0 +1,99 @@
+"""The inner tabs of Results. Each shows one target of one run."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QFrame, QStackedWidget
+
+from psobp_desktop.dataset.split import Part
+from psobp_desktop.export.charts import Chart
+from psobp_desktop.export.run_charts import by_row_chart, part_label
+from psobp_desktop.export.run_tables import (
+    data_grid,
+    metrics_grid,
+    metrics_notes,
+    settings_grid,
+    training_grid,
+)
+from psobp_desktop.language import _
+from psobp_desktop.modelling.run import Run
+from psobp_desktop.ui.widgets.basics import (
+    STRETCH,
+    chooser,
+    column,
+    empty,
+    fill,
+    holding,
+    invitation,
+    label,
+    page,
+    scrolling,
+    tip,
+)
+from psobp_desktop.ui.widgets.chart_view import ChartPanel, ChartView
+from psobp_desktop.ui.widgets.grid_view import GridView
+
+
+class ResultView(QFrame):
+    def show_run(self, run: Run, target: int) -> None:
+        raise NotImplementedError
+
+
+class Overview(ResultView):
+    def __init__(self) -> None:
+        super().__init__()
+        self.metrics, self.chart = GridView(whole=True), ChartView()
+        self.part = chooser(self._show_part)
+        self.part.setMinimumWidth(104)
+        self.chart.add_control(self.part)
+        self._charts: list[Callable[[], Chart]] = []
+        self.setLayout(column(page(self.metrics, self.chart, grow=self.chart)))
+
+    def show_run(self, run: Run, target: int) -> None:
+        self.metrics.show_grid(metrics_grid(run, target))
+        self.metrics.setToolTip(tip(notes[0]) if (notes := metrics_notes(run, target)) else "")
+        parts = [
+            p for p in (Part.TEST, Part.VALIDATION, Part.TRAINING, None) if run.scores[target].model.of(p)
+        ]
+        self._charts = [lambda part=part: by_row_chart(run, target, part) for part in parts]  # type: ignore[misc]
+        fill(self.part, map(part_label, parts), 0)
+        self._show_part(0)
+
+    def _show_part(self, index: int) -> None:
+        self.chart.show_chart(self._charts[index]())
+
+
+class Charts(ResultView):
+    def __init__(self, charts_of: Callable[[Run, int], list[Chart]]) -> None:
+        super().__init__()
+        self._charts_of = charts_of
+        self.panel, self._pages = ChartPanel(), QStackedWidget()
+        self._pages.addWidget(
+            invitation("chart", _("This model is fitted in one step, so there are no curves."))
+        )
+        self._pages.addWidget(self.panel)
+        self.setLayout(column(page(self._pages)))
+
+    def show_run(self, run: Run, target: int) -> None:
+        charts = self._charts_of(run, target)
+        self.panel.show_charts(charts)
+        self._pages.setCurrentIndex(int(bool(charts)))
+
+
+class Details(ResultView):
+    def __init__(self) -> None:
+        super().__init__()
+        self._blocks = column()
+        self.setLayout(column(page(scrolling(holding(column(self._blocks, STRETCH))))))
+
+    def show_run(self, run: Run, target: int) -> None:
+        empty(self._blocks)
+        notices = [*map(str, run.data.notices), *metrics_notes(run, target)]
+        for widget in (
+            label(_("Data"), "strong"),
+            GridView(data_grid(run), whole=True),
+            *(label(notice, wrap=True) for notice in notices),
+            label(_("Method and settings"), "strong"),
+            GridView(training_grid(run), whole=True),
+            GridView(settings_grid(run), whole=True),
+        ):
+            self._blocks.addWidget(widget)

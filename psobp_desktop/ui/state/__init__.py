@@ -1,0 +1,1 @@
+"""The parts of the workspace. They hold no widgets."""

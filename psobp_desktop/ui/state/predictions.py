@@ -1,0 +1,109 @@
+"""Rows to predict, typed or from a file, and what the current model says of them."""
+
+from pathlib import Path
+from threading import Event
+
+from PySide6.QtCore import QObject, Signal
+
+from psobp_desktop.language import Text, text
+from psobp_desktop.modelling.history import append_history
+from psobp_desktop.modelling.prediction import Prediction, predict
+from psobp_desktop.reading import ReadOptions, read_cells, read_table
+from psobp_desktop.ui.state.runs import RunState
+from psobp_desktop.ui.tasks import TaskRunner
+
+TypedRow = dict[str, str]  # by column name, so that rows outlive a change of model
+
+
+class PredictionState(QObject):
+    typed_changed = Signal()
+    file_changed = Signal()
+    history_changed = Signal()
+
+    def __init__(self, tasks: TaskRunner, runs: RunState) -> None:
+        super().__init__(tasks)
+        self._tasks, self._runs = tasks, runs
+        self.typed_rows: dict[int, TypedRow] = {}  # by row of the grid
+        self.typed: Prediction | None = None
+        self.answered: dict[int, int] = {}  # row of the grid -> row of `typed`, until it is edited
+        self.path: Path | None = None
+        self.from_file: Prediction | None = None
+        self.file_problem: Text | None = None
+        runs.current_changed.connect(self._forget_answers)
+
+    @property
+    def input_names(self) -> list[str]:
+        return [spec.name for spec in self._runs.current.run.model.input_specs] if self._runs.current else []
+
+    @property
+    def typed_is_current(self) -> bool:
+        return self.typed is not None and len(self.answered) == len(self.typed.table)
+
+    def type_cells(self, rows: dict[int, TypedRow]) -> None:
+        self._tasks.drop("predict typed")
+        for row, cells in rows.items():
+            before = self.typed_rows.get(row, {})
+            after = {name: cell for name, cell in (before | cells).items() if cell.strip()}
+            if after != before:
+                self.typed_rows[row] = after
+                self.answered.pop(row, None)
+        self.typed_rows = {row: cells for row, cells in self.typed_rows.items() if cells}
+        self.typed_changed.emit()
+
+    def clear_typed(self) -> None:
+        self._tasks.drop("predict typed")
+        self.typed_rows, self.typed, self.answered = {}, None, {}
+        self.typed_changed.emit()
+
+    def predict_typed(self) -> None:
+        kept, names = self._runs.current, self.input_names
+        rows = sorted(row for row, cells in self.typed_rows.items() if not cells.keys().isdisjoint(names))
+        if kept is None or not rows:
+            return
+        cells = [[self.typed_rows[row].get(name, "") for name in names] for row in rows]
+        new = [position for position, row in enumerate(rows) if row not in self.answered]
+        run, file_name = kept.run, kept.path.name if kept.path else ""
+
+        def done(prediction: Prediction) -> None:
+            self.typed, self.answered = prediction, {row: position for position, row in enumerate(rows)}
+            self.typed_changed.emit()
+            self._tasks.start(
+                f"history {id(prediction)}",
+                None,
+                lambda _stop: append_history(run, file_name, prediction, {row: cells[row] for row in new}),
+                lambda _nothing: self.history_changed.emit(),
+            )
+
+        self._tasks.start(
+            "predict typed",
+            text("Predicting…"),
+            lambda stop: predict(run.model, read_cells(names, cells, run.model.input_specs), stop),
+            done,
+        )
+
+    def predict_file(self, path: Path, sheet: str | None = None) -> None:
+        if self._runs.current is None:
+            return
+        model = self._runs.current.run.model
+
+        def work(stop: Event) -> Prediction:
+            return predict(model, read_table(path, ReadOptions(sheet=sheet), model.input_specs, stop), stop)
+
+        def done(prediction: Prediction) -> None:
+            self.path, self.from_file, self.file_problem = path, prediction, None
+            self.file_changed.emit()
+
+        def refused(problem: Text) -> None:
+            self.file_problem = problem
+            self.file_changed.emit()
+
+        self._tasks.start("predict file", text("Predicting…"), work, done, on_problem=refused)
+
+    def _forget_answers(self) -> None:
+        """Answers belong to the model that gave them."""
+        self._tasks.drop("predict typed")
+        self._tasks.drop("predict file")
+        self.typed, self.answered = None, {}
+        self.path = self.from_file = self.file_problem = None
+        self.typed_changed.emit()
+        self.file_changed.emit()

@@ -1,0 +1,101 @@
+"""The runs so far, and the one in training."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from psobp_desktop.language import text
+from psobp_desktop.modelling.model_file import load_run
+from psobp_desktop.modelling.run import Recipe, Run
+from psobp_desktop.modelling.training import Progress, train
+from psobp_desktop.reading import Table
+from psobp_desktop.ui.state.live import LiveRun
+from psobp_desktop.ui.tasks import TaskRunner
+
+
+@dataclass(eq=False)
+class KeptRun:
+    run: Run
+    number: int
+    path: Path | None = None  # None until it is saved
+
+    @property
+    def name(self) -> str:
+        return f"{self.number}. {self.path.stem if self.path else self.run.title}"
+
+
+class RunState(QObject):
+    changed = Signal()  # the list
+    current_changed = Signal()
+    opened = Signal(object)
+    trained = Signal()
+    stepped = Signal()
+
+    def __init__(self, tasks: TaskRunner) -> None:
+        super().__init__(tasks)
+        self._tasks = tasks
+        self._count = 0
+        self.all: list[KeptRun] = []
+        self.current: KeptRun | None = None
+        self.live: LiveRun | None = None
+
+    @property
+    def training(self) -> bool:
+        return self._tasks.running("train")
+
+    @property
+    def unsaved(self) -> list[KeptRun]:
+        return [kept for kept in self.all if kept.path is None]
+
+    def train(self, table: Table, recipe: Recipe) -> None:
+        live = self.live = LiveRun(recipe.settings)
+
+        def step(progress: Progress) -> None:
+            live.record(progress)
+            self.stepped.emit()
+
+        def done(run: Run) -> None:
+            live.run = run
+            self._add(run, None)
+            self.trained.emit()
+
+        self._tasks.start(
+            "train", text("Training…"), lambda stop: train(table, recipe, stop), done, on_step=step
+        )
+
+    def stop(self) -> None:
+        self._tasks.stop("train")
+
+    def open(self, path: Path) -> None:
+        def done(run: Run) -> None:
+            self._add(run, path)
+            self.opened.emit(path)
+
+        self._tasks.start(
+            f"open {path}", text("Opening {name}…", name=path.name), lambda _stop: load_run(path), done
+        )
+
+    def choose(self, kept: KeptRun | None) -> None:
+        if kept is not self.current:
+            self.current = kept
+            self.current_changed.emit()
+
+    def mark_saved(self, kept: KeptRun, path: Path) -> None:
+        for other in self.all:
+            if other.path == path:
+                other.path = None  # its file now holds another model
+        kept.path = path
+        self.changed.emit()
+
+    def remove(self, kept: KeptRun) -> None:
+        self.all.remove(kept)
+        if kept is self.current:
+            self.choose(self.all[0] if self.all else None)
+        self.changed.emit()
+
+    def _add(self, run: Run, path: Path | None) -> None:
+        self._count += 1
+        self.all.insert(0, KeptRun(run, self._count, path))
+        self.choose(self.all[0])
+        self.changed.emit()

@@ -1,0 +1,1 @@
+"""Widgets that several tabs use. They know nothing of the workspace."""

@@ -1,0 +1,52 @@
+"""An inline message."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QFrame, QWidget
+
+from psobp_desktop.language import _
+from psobp_desktop.ui.theme import GAP, icon
+from psobp_desktop.ui.widgets.basics import button, column, empty, label, row, set_look, tip
+
+_MOST_LINES = 3
+
+
+class Banner(QFrame):
+    def __init__(self, *, closable: bool = False) -> None:
+        super().__init__()
+        self.hide()
+        self._symbol = label()
+        self.headline = label(look="title", wrap=True)
+        self.words = label(wrap=True)
+        self.words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._actions = row()
+        body = column(self.headline, self.words, spacing=2)
+        layout = row(self._symbol, body, self._actions, grow=body, margin=GAP)
+        if closable:
+            close = button("", self.hide, "close", "link")
+            close.setAccessibleName(_("Close"))
+            layout.addWidget(close)
+        self.setLayout(layout)
+
+    def say(self, tone: str, words: object, headline: object = "", actions: Sequence[QWidget] = ()) -> None:
+        """`tone` is note, good, caution or poor. With no words, the banner hides."""
+        set_look(self, tone)
+        self._symbol.setPixmap(icon(tone, "accent" if tone == "note" else tone).pixmap(QSize(20, 20)))
+        self.headline.setText(str(headline))
+        self.headline.setVisible(bool(headline))
+        self.words.setText(str(words or ""))
+        self.setToolTip("")
+        empty(self._actions)
+        for action in actions:
+            self._actions.addWidget(action)
+        self.setVisible(bool(words))
+
+    def note(self, notices: Sequence[object], unfolded: bool = False) -> None:
+        lines = [str(notice) for notice in notices]
+        if unfolded or len(lines) <= _MOST_LINES:
+            self.say("note", "\n".join(lines))
+            return
+        more = button(_("Show all {count}", count=len(lines)), lambda: self.note(notices, True), look="link")
+        self.say("note", "\n".join(lines[:_MOST_LINES]), actions=[more])
+        self.setToolTip(tip("\n".join(lines)))

@@ -1,0 +1,170 @@
+"""Small builders that give every tab the same look."""
+
+import html
+from collections.abc import Callable, Iterable
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QFrame,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QSplitter,
+    QWidget,
+)
+
+from psobp_desktop.ui.theme import GAP, MARGIN, icon
+
+STRETCH = None
+Item = QWidget | QLayout | None
+
+
+def set_look(widget: QWidget, look: str) -> None:
+    """Choose among the looks in style.qss."""
+    if (widget.property("look") or "") != look:
+        widget.setProperty("look", look)
+        widget.style().polish(widget)
+
+
+def tip(words: object) -> str:
+    """Qt would take a user's "<b>" in a tooltip for markup."""
+    return f"<qt>{html.escape(str(words))}</qt>".replace("\n", "<br>")
+
+
+def literal(words: str) -> str:
+    """For buttons and menus, where Qt takes "&" for a shortcut."""
+    return words.replace("&", "&&")
+
+
+def label(words: str = "", look: str = "", *, wrap: bool = False) -> QLabel:
+    widget = QLabel(words, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    widget.setProperty("look", look)
+    if wrap:
+        widget.setMinimumWidth(40)  # a long name without spaces must not widen the window
+    return widget
+
+
+class ElidedLabel(QLabel):
+    """One line that gives way to the layout; the whole text is in its tooltip."""
+
+    def __init__(self, look: str = "") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("look", look)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def setText(self, words: str) -> None:
+        super().setText(" ".join(words.split()))
+        self.setToolTip(tip(words))
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), shown)
+
+
+def button(words: str, on_click: Callable[[], object], icon_name: str = "", look: str = "") -> QPushButton:
+    widget = QPushButton(literal(words))
+    widget.setProperty("look", look)
+    if icon_name:
+        widget.setIcon(icon(icon_name, {"primary": "on_accent", "link": "accent"}.get(look, "muted")))
+    widget.clicked.connect(lambda: on_click())
+    return widget
+
+
+def chooser(on_choice: Callable[[int], object]) -> QComboBox:
+    widget = QComboBox(minimumContentsLength=6, maxVisibleItems=16)
+    widget.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    widget.activated.connect(on_choice)
+    return widget
+
+
+def fill(widget: QComboBox, choices: Iterable[str], current: int) -> None:
+    widget.clear()
+    widget.addItems([" ".join(choice.split()) for choice in choices])
+    widget.setCurrentIndex(current)
+
+
+def row(*items: Item, grow: Item = None, margin: int = 0, spacing: int = GAP) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.LeftToRight, items, grow, margin, spacing)
+
+
+def column(*items: Item, grow: Item = None, margin: int = 0, spacing: int = GAP) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, items, grow, margin, spacing)
+
+
+def _box(
+    direction: QBoxLayout.Direction, items: Iterable[Item], grow: Item, margin: int, spacing: int
+) -> QBoxLayout:
+    layout = QBoxLayout(direction)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(spacing)
+    for item in items:
+        if item is STRETCH:
+            layout.addStretch(1)
+        elif isinstance(item, QLayout):
+            layout.addLayout(item, int(item is grow))
+        else:
+            layout.addWidget(item, int(item is grow))
+    return layout
+
+
+def holding(layout: QLayout, look: str = "") -> QFrame:
+    frame = QFrame()
+    frame.setProperty("look", look)
+    frame.setLayout(layout)
+    return frame
+
+
+def page(*items: Item, grow: Item = None) -> QFrame:
+    """The content of an inner tab."""
+    layout = column(*items, grow=grow)
+    layout.setContentsMargins(0, GAP, 0, 0)
+    return holding(layout)
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    content.setObjectName("content")
+    area.setWidget(content)
+    return area
+
+
+def side_and_centre(side: QLayout, centre: QLayout, side_width: int = 260) -> QLayout:
+    splitter = QSplitter(childrenCollapsible=False, handleWidth=MARGIN)
+    splitter.addWidget(holding(side))
+    splitter.addWidget(holding(centre))
+    splitter.setStretchFactor(0, 1)
+    splitter.setStretchFactor(1, 8)
+    splitter.setSizes([side_width, 988 - side_width])
+    layout = column(splitter)
+    layout.setContentsMargins(MARGIN, GAP, MARGIN, 0)
+    return layout
+
+
+def picture(icon_name: str, size: int, tint: str = "muted") -> QLabel:
+    widget = QLabel()
+    widget.setPixmap(icon(icon_name, tint).pixmap(QSize(size, size)))
+    return widget
+
+
+def invitation(icon_name: str, words: str, *buttons: QWidget) -> QFrame:
+    """What an empty tab shows: what to do next."""
+    message = label(words, "muted", wrap=True)
+    message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    symbol = row(STRETCH, picture(icon_name, 48, "edge"), STRETCH)
+    actions = row(STRETCH, *buttons, STRETCH)
+    return holding(column(STRETCH, symbol, message, actions, STRETCH, margin=MARGIN, spacing=MARGIN))
+
+
+def empty(layout: QLayout) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()

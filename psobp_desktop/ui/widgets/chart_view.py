@@ -1,0 +1,146 @@
+"""A chart with its title, a legend clear of the data, and a menu to copy or save it."""
+
+import html
+import math
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from PySide6.QtCore import QBuffer, Qt
+from PySide6.QtGui import QAction, QGuiApplication, QResizeEvent
+from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QMessageBox, QSizePolicy, QWidget
+
+from psobp_desktop.errors import UserError
+from psobp_desktop.export.charts import Chart, Style
+from psobp_desktop.files import saving
+from psobp_desktop.language import _
+from psobp_desktop.ui.theme import GAP
+from psobp_desktop.ui.widgets.basics import ElidedLabel, column
+from psobp_desktop.ui.widgets.cell_view import copy_cells
+from psobp_desktop.ui.widgets.file_dialogs import ask_where_to_save
+from psobp_desktop.ui.widgets.plot import Plot
+
+_KEYS = {Style.LINE: "━", Style.DASHED: "┅", Style.DOTS: "●", Style.MARK: "○", Style.BARS: "■"}
+
+
+class ChartView(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("look", "card")
+        self.chart = Chart("", "", "")
+        self.plot = Plot()
+        self._control_width = 0
+        self._title = ElidedLabel("strong")
+        self._legend = QLabel(textFormat=Qt.TextFormat.RichText)
+        self._legend.setStyleSheet("font-size: 12px")
+        self._heading = QGridLayout()
+        self._heading.setVerticalSpacing(0)
+        self._heading.setHorizontalSpacing(GAP)
+        self._heading.addWidget(self._title, 0, 0)
+        self._heading.addWidget(self._legend, 0, 1)
+        self._heading.setColumnStretch(0, 1)
+        self.setLayout(column(self._heading, self.plot, grow=self.plot, margin=GAP, spacing=0))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.plot.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        for words, act in (
+            (_("Copy picture"), self.copy_picture),
+            (_("Copy data"), self.copy_data),
+            (_("Save picture…"), self.save_picture),
+            (_("Reset zoom"), self.reset_zoom),
+        ):
+            self.addAction(action := QAction(words, self))
+            action.triggered.connect(act)
+
+    def add_control(self, control: QWidget) -> None:
+        self._heading.addWidget(control, 0, 2)
+        self._control_width = control.minimumWidth()
+
+    def show_chart(self, chart: Chart) -> None:
+        self.chart = chart
+        self._title.setText(chart.title)
+        keys = [
+            f'<font color="{series.colour}">{_KEYS[series.style]}</font>&nbsp;{html.escape(series.name)}'
+            for series in chart.series
+            if series.name
+        ]
+        self._legend.setText("&nbsp;&nbsp; ".join(keys))
+        self._place_legend()
+        self.plot.draw(chart)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._place_legend()
+
+    def _place_legend(self) -> None:
+        needed = (
+            self._title.sizeHint().width() + self._legend.sizeHint().width() + 4 * GAP + self._control_width
+        )
+        place = (0, 1) if needed <= self.width() else (1, 0)
+        if self._heading.itemAtPosition(*place) is None:
+            self._heading.removeWidget(self._legend)
+            self._heading.addWidget(self._legend, *place)
+
+    def reset_zoom(self) -> None:
+        self.plot.plotItem.vb.enableAutoRange()
+
+    def copy_picture(self) -> None:
+        QGuiApplication.clipboard().setPixmap(self.grab())
+
+    def copy_data(self) -> None:
+        columns = []
+        for series in self.chart.series:
+            columns.append([self.chart.x_label, *map(str, series.x.tolist())])
+            values = ("" if math.isnan(value) else str(value) for value in series.y.tolist())
+            columns.append([series.name or self.chart.y_label, *values])
+        copy_cells(zip_longest(*columns, fillvalue=""))
+
+    def save_picture(self) -> None:
+        if path := ask_where_to_save(self, _("Save picture"), self.chart.title, [".png"]):
+            picture = QBuffer()
+            self.grab().save(picture, "PNG")
+            try:
+                with saving(path) as file:
+                    file.write(picture.data().data())
+            except UserError as error:
+                box = QMessageBox(QMessageBox.Icon.Warning, _("Save picture"), str(error), parent=self)
+                box.setTextFormat(Qt.TextFormat.PlainText)
+                box.exec()
+
+
+class ChartPanel(QWidget):
+    """Several charts, in as many columns as keep each one nearest to a pleasant shape."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.views: list[ChartView] = []
+        self._arranged = (0, 0)
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(GAP)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+
+    def show_charts(self, charts: Sequence[Chart]) -> None:
+        while len(self.views) < len(charts):
+            self.views.append(ChartView())
+        for view, chart in zip(self.views, charts, strict=False):
+            view.show_chart(chart)
+        self._arrange(len(charts))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange(self._arranged[0])
+
+    def _arrange(self, count: int) -> None:
+        def awkwardness(columns: int) -> float:
+            rows = math.ceil(count / columns)
+            shape = (self.width() / columns) / max(self.height() / rows, 1)
+            return abs(math.log(max(shape, 0.01) / 1.4)) + 0.5 * (rows * columns - count)
+
+        columns = min(range(1, count + 1), key=awkwardness, default=1)
+        if (count, columns) == self._arranged:
+            return
+        self._arranged = (count, columns)
+        for position, view in enumerate(self.views):
+            self._grid.removeWidget(view)
+            if position < count:
+                self._grid.addWidget(view, *divmod(position, columns))
+            view.setVisible(position < count)

@@ -1,0 +1,43 @@
+"""Asking which file to open, and where to save."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from psobp_desktop.language import Text, text
+
+_KINDS = {
+    ".psobp": text("PSO-BP model"),
+    ".xlsx": text("Excel workbook"),
+    ".csv": text("CSV file"),
+    ".png": text("Picture"),
+}
+_ALL_FILES = text("All files")
+
+
+def ask_what_to_open(parent: QWidget, title: str, suffixes: Sequence[str], folder: str) -> Path | None:
+    kind: Text = _KINDS[suffixes[0]] if len(suffixes) == 1 else text("Supported files")
+    patterns = " ".join(f"*{suffix}" for suffix in suffixes)
+    name, _filter = QFileDialog.getOpenFileName(
+        parent, title, folder, f"{kind} ({patterns});;{_ALL_FILES} (*)"
+    )
+    return Path(name) if name else None
+
+
+def ask_where_to_save(
+    parent: QWidget, title: str, stem: str, suffixes: Sequence[str], folder: str = ""
+) -> Path | None:
+    filters = {f"{_KINDS[suffix]} (*{suffix})": suffix for suffix in suffixes}
+    proposal = Path(folder) / (re.sub(r'[\\/:*?"<>|\s]+', " ", stem).strip()[:80] + suffixes[0])
+    while True:
+        name, chosen = QFileDialog.getSaveFileName(parent, title, str(proposal), ";;".join(filters))
+        if not name:
+            return None
+        if Path(name).suffix.lower() in suffixes:
+            return Path(name)
+        proposal = Path(name + filters.get(chosen, suffixes[0]))
+        # The dialog has not asked about replacing a file of the completed name, so it gets to ask again.
+        if not proposal.exists():
+            return proposal

@@ -1,0 +1,136 @@
+"""Draws a chart definition with pyqtgraph."""
+
+import html
+import math
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFont
+
+from psobp_desktop.export.charts import Chart, Series, Style
+from psobp_desktop.ui.theme import colour
+
+_MOST_DOTS = 4000
+_MOST_SMOOTH_POINTS = 400  # a wide antialiased line leaves Qt's fast path
+
+
+class _NumberAxis(pg.AxisItem):
+    def logTickValues(self, low: float, high: float, size: float, ticks: list[Any]) -> list[Any]:
+        """pyqtgraph labels every digit of every decade, and the labels collide."""
+        room = max(2.0, size / 28)
+        if high - low < 0.7:
+            even = self.tickSpacing(10**low, 10**high, size)[0][0]
+            values = np.arange(math.ceil(10**low / even), 10**high / even) * even
+            return [(None, np.log10(values).tolist())]
+        digits = (1, 2, 5) if 3 * (high - low) <= room else (1, 3) if 2 * (high - low) <= room else (1,)
+        decades = range(math.floor(low), math.ceil(high) + 1, math.ceil((high - low) / room))
+        places = [decade + math.log10(digit) for decade in decades for digit in digits]
+        return [(None, [place for place in places if low <= place <= high])]
+
+    def logTickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        return [f"{10**value:.4g}" for value in values]
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        if self.logMode:
+            return self.logTickStrings(values, scale, spacing)
+        return [f"{round(value / spacing) * spacing:z.9g}" for value in values]
+
+
+class _TimeAxis(pg.DateAxisItem):
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        """In figures, which read the same in both languages."""
+        day = 86400
+        labels = []
+        for value in values:
+            stamp = str(np.datetime64(round(value), "s"))
+            if spacing >= day or value % day == 0:
+                labels.append(
+                    stamp[:4] if spacing >= 360 * day else stamp[:7] if spacing >= 28 * day else stamp[:10]
+                )
+            else:
+                labels.append(stamp[11:16] if spacing >= 60 else stamp[11:])
+        return labels
+
+
+def plotted(x: np.ndarray) -> np.ndarray:
+    """Times become seconds since 1970."""
+    return (x - np.datetime64(0, "ms")) / np.timedelta64(1, "s") if x.dtype.kind == "M" else x
+
+
+class Plot(pg.PlotWidget):
+    def __init__(self) -> None:
+        super().__init__(background=colour("surface"), enableMenu=False)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setMinimumSize(120, 80)
+        self.plotItem.layout.setContentsMargins(0, 6, 10, 0)
+        self.plotItem.vb.setDefaultPadding(0.04)
+        self._axes: tuple[object, ...] = ()
+        self._looks: list[tuple[Style, str]] = []
+        self._drawn: list[Any] = []
+
+    def draw(self, chart: Chart) -> None:
+        """Items are kept from one call to the next where they can be, which keeps live plots quick."""
+        axes = (chart.x_label, chart.y_label, chart.dated, chart.log_y)
+        looks = [(series.style, series.colour) for series in chart.series]
+        if axes != self._axes or looks != self._looks:
+            self.plotItem.clear()
+            if axes != self._axes:
+                self._set_axes(chart)
+            self._axes, self._looks = axes, looks
+            self._drawn = [self._new_item(series) for series in chart.series]
+        for item, series in zip(self._drawn, chart.series, strict=True):
+            _set_data(item, series)
+        self.plotItem.vb.enableAutoRange()
+
+    def _set_axes(self, chart: Chart) -> None:
+        font = QFont(self.font())
+        font.setPixelSize(11)
+        bottom = _TimeAxis("bottom", utcOffset=0) if chart.dated else _NumberAxis("bottom")
+        left = _NumberAxis("left")
+        self.plotItem.setAxisItems({"bottom": bottom, "left": left})
+        for axis, words in ((bottom, chart.x_label), (left, chart.y_label)):
+            axis.enableAutoSIPrefix(False)
+            axis.setPen(colour("edge"))
+            axis.setTextPen(colour("muted"))
+            axis.setStyle(
+                tickFont=font, maxTickLevel=0 if axis is left or not chart.dated else 1, tickAlpha=255
+            )
+            axis.setTickDensity(1.0 if chart.dated and axis is bottom else 1.4)
+            axis.setTickPen(colour("grid"))
+            axis.setGrid(255)
+            axis.setZValue(-1000)
+            axis.setLabel(html.escape(words), **{"color": colour("muted").name(), "font-size": "12px"})
+        bottom.setHeight(34)
+        self.plotItem.setLogMode(y=chart.log_y)
+        left.setLogMode(chart.log_y)
+
+    def _new_item(self, series: Series) -> Any:
+        if series.style is Style.BARS:
+            item = pg.BarGraphItem(x=[], height=[], width=1, brush=series.colour, pen=colour("surface"))
+        elif series.style is Style.MARK:
+            pen = pg.mkPen(series.colour, width=2)
+            item = pg.PlotDataItem(pen=None, symbol="o", symbolSize=12, symbolPen=pen, symbolBrush=None)
+        elif series.style is Style.DOTS:
+            brush = QColor(series.colour)
+            brush.setAlpha(150)
+            item = pg.PlotDataItem(pen=None, symbol="o", symbolSize=5, symbolPen=None, symbolBrush=brush)
+        else:
+            item = pg.PlotDataItem(connect="finite")
+        self.plotItem.addItem(item)
+        return item
+
+
+def _set_data(item: Any, series: Series) -> None:
+    x, y = plotted(series.x), series.y
+    if series.style is Style.BARS:
+        item.setOpts(x=x, height=y, width=x[1] - x[0] if len(x) > 1 else 1)
+    elif series.style in (Style.DOTS, Style.MARK):
+        every = max(1, math.ceil(len(x) / _MOST_DOTS))
+        item.setData(x[::every], y[::every], antialias=True)
+    else:
+        smooth = len(x) <= _MOST_SMOOTH_POINTS
+        dashes = Qt.PenStyle.DashLine if series.style is Style.DASHED else Qt.PenStyle.SolidLine
+        pen = pg.mkPen(series.colour, width=1.6 if smooth and series.style is Style.LINE else 1, style=dashes)
+        item.setData(x, y, pen=pen, antialias=len(x) <= 5 * _MOST_SMOOTH_POINTS)

@@ -1,0 +1,59 @@
+"""A table that was read, as cells."""
+
+import numpy as np
+
+from psobp_desktop.export.charts import labelled
+from psobp_desktop.numerals import plain
+from psobp_desktop.reading import Column, Kind, Table
+from psobp_desktop.ui.widgets.cell_view import CellModel
+
+_SAMPLED_ROWS = 500
+_MOST_DECIMALS = 6
+
+
+class TableCells(CellModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.columns: list[Column] = []
+        self._formats: dict[int, str] = {}
+
+    def show_table(self, table: Table | None) -> None:
+        self.columns, self._formats = table.columns if table else [], {}
+        self.reshape([" ".join(labelled(column.spec).split()) for column in self.columns], len(table or ()))
+
+    def is_number(self, column: int) -> bool:
+        return self.columns[column].kind is Kind.NUMBER
+
+    def is_gap(self, row: int, column: int) -> bool:
+        value = self.columns[column].values[row]
+        return value is None or bool(value != value)
+
+    def cell(self, row: int, column: int) -> str:
+        source = self.columns[column]
+        if self.is_gap(row, column):
+            return source.unreadable.get(row, "")
+        value = source.values[row]
+        if source.kind not in (Kind.NUMBER, Kind.TIME):
+            return str(value)
+        if column not in self._formats:
+            self._formats[column] = _common_format(source)
+        if source.kind is Kind.TIME:
+            return str(value.astype(f"datetime64[{self._formats[column]}]")).replace("T", " ")
+        shown = format(value, self._formats[column])
+        return shown if abs(float(shown) - value) <= 1e-6 * abs(value) else plain(value)
+
+    def wash(self, row: int, column: int) -> str | None:
+        return "caution_wash" if self.is_gap(row, column) else None
+
+
+def _common_format(column: Column) -> str:
+    """The same decimals, or the same unit of time, for a whole column, so that it lines up."""
+    values = column.values if column.kind is Kind.TIME else column.values[:_SAMPLED_ROWS]
+    values = values[~np.isnan(values)]
+    if column.kind is Kind.TIME:
+        return next(unit for unit in ("D", "m", "s", "ms") if (values.astype(f"M8[{unit}]") == values).all())
+    if len(values) and np.abs(values).max() < 1e12:
+        for decimals in range(_MOST_DECIMALS + 1):
+            if np.allclose(values.round(decimals), values, rtol=1e-9, atol=0):
+                return f".{decimals}f"
+    return ".7g"

@@ -1,0 +1,107 @@
+"""The main window: it frames the tabs, takes dropped files, and guards unsaved work."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QCoreApplication, QLibraryInfo, QSize, QTimer, QTranslator
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow
+
+from psobp_desktop import APP_NAME
+from psobp_desktop.language import Language, Text, _, current_language, set_language
+from psobp_desktop.modelling.model_file import SUFFIX
+from psobp_desktop.ui.jobs import Jobs
+from psobp_desktop.ui.menus import LANGUAGE_NAMES, MenuBar
+from psobp_desktop.ui.pages import Pages
+from psobp_desktop.ui.status_bar import StatusBar
+from psobp_desktop.ui.widgets.banner import Banner
+from psobp_desktop.ui.widgets.basics import button, column, holding
+from psobp_desktop.ui.widgets.questions import ask
+from psobp_desktop.ui.workspace import Page, Workspace
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.setWindowTitle(APP_NAME)
+        self.setAcceptDrops(True)
+        self.workspace, self.jobs = workspace, Jobs(self, workspace)
+        self._qt_texts = QTranslator(self)
+        self._build(Page.DATASET)
+        if not self.restoreGeometry(workspace.preferences.geometry):
+            self.resize(QSize(1280, 780).boundedTo(self.screen().availableSize() - QSize(16, 40)))
+        workspace.problem.connect(self._show_problem)
+        workspace.page_wanted.connect(self._hide_problem)
+        workspace.saved.connect(self._hide_problem)
+
+    def _build(self, page: int) -> None:
+        """Widgets hold no state of their own, so a new language or theme simply gets new widgets."""
+        QCoreApplication.removeTranslator(self._qt_texts)
+        folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+        if current_language() == "zh" and self._qt_texts.load("qtbase_zh_CN", folder):
+            QCoreApplication.installTranslator(self._qt_texts)
+        self.problem, self.pages = Banner(closable=True), Pages(self.workspace, self.jobs)
+        other: Language = "en" if current_language() == "zh" else "zh"
+        self.language_button = button(
+            LANGUAGE_NAMES[other], lambda: self.switch_language(other), "language", "link"
+        )
+        self.pages.setCornerWidget(self.language_button)
+        self.pages.setCurrentIndex(page)
+        self.setMenuBar(MenuBar(self, self.workspace, self.jobs, self.switch_language))
+        self.setStatusBar(StatusBar(self.workspace))
+        self.setCentralWidget(holding(column(self.problem, self.pages, grow=self.pages, spacing=0)))
+
+    def rebuild(self) -> None:
+        self._build(self.pages.currentIndex())
+
+    def switch_language(self, language: Language) -> None:
+        set_language(language)
+        self.workspace.preferences.language = language
+        self.workspace.preferences.save()
+        QTimer.singleShot(0, self, self.rebuild)  # once the widget that asked is done with its click
+
+    def _show_problem(self, problem: Text) -> None:
+        self.problem.say("poor", problem)
+
+    def _hide_problem(self) -> None:
+        self.problem.hide()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        path = next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
+        predicting = self.pages.currentIndex() == Page.PREDICT and self.workspace.runs.current
+        if predicting and path.suffix.lower() != SUFFIX:
+            self.workspace.predictions.predict_file(path)
+        else:
+            self.workspace.open(path)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._confirm_close():
+            event.ignore()
+            return
+        self.workspace.tasks.shut_down()
+        self.workspace.preferences.geometry = bytes(self.saveGeometry().data())
+        self.workspace.preferences.save()
+
+    def _confirm_close(self) -> bool:
+        runs = self.workspace.runs
+        if task := self.workspace.tasks.shown:
+            question = _("Still at work: {task} Stop it and close?", task=task.label)
+            if ask(self, question, [_("Stop and close")]) is None:
+                return False
+        if not runs.unsaved:
+            return True
+        kept = runs.current if runs.current in runs.unsaved else runs.unsaved[0]
+        assert kept is not None
+        question = _(
+            "Models not saved: {count}. Save “{name}” before closing?",
+            count=len(runs.unsaved),
+            name=kept.name,
+        )
+        answer = ask(self, question, [_("Save…"), _("Close without saving")])
+        if answer == 0:
+            runs.choose(kept)
+            self.jobs.save_model(then=self.close)
+        return answer == 1

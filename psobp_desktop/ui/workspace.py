@@ -1,0 +1,76 @@
+"""All the state of the window. Tabs show it and change it, and never call each other."""
+
+from collections.abc import Callable
+from enum import IntEnum
+from pathlib import Path
+from threading import Event
+
+from PySide6.QtCore import QObject, Signal
+
+from psobp_desktop import RESOURCES
+from psobp_desktop.files import check_destination
+from psobp_desktop.language import text
+from psobp_desktop.modelling.model_file import SUFFIX
+from psobp_desktop.preferences import Preferences
+from psobp_desktop.ui.state.data import DataState
+from psobp_desktop.ui.state.predictions import PredictionState
+from psobp_desktop.ui.state.runs import RunState
+from psobp_desktop.ui.tasks import TaskRunner
+
+
+class Page(IntEnum):
+    DATASET = 0
+    MODEL = 1
+    RESULTS = 2
+    PREDICT = 3
+
+
+class Workspace(QObject):
+    page_wanted = Signal(int)
+    problem = Signal(object)
+    saved = Signal(object)
+
+    def __init__(self, preferences: Preferences) -> None:
+        super().__init__()
+        self.preferences = preferences
+        self.tasks = TaskRunner(self)
+        self.data = DataState(self.tasks)
+        self.runs = RunState(self.tasks)
+        self.predictions = PredictionState(self.tasks, self.runs)
+        self.tasks.failed.connect(self.problem)
+        self.data.opened.connect(lambda path: self._arrive(path, Page.DATASET))
+        self.runs.opened.connect(lambda path: self._arrive(path, Page.PREDICT))
+        self.runs.trained.connect(lambda: self.page_wanted.emit(Page.RESULTS))
+
+    def open(self, path: Path) -> None:
+        if path.suffix.lower() == SUFFIX:
+            self.runs.open(path)
+        else:
+            self.data.open(path)
+
+    def train(self) -> None:
+        if self.data.table is not None and not self.runs.training:
+            self.runs.train(self.data.table, self.data.recipe)
+            self.page_wanted.emit(Page.MODEL)
+
+    def save(
+        self, path: Path, write: Callable[[Event], object], then: Callable[[], object] | None = None
+    ) -> None:
+        sources = [source for source in (self.data.path, self.predictions.path) if source]
+
+        def work(stop: Event) -> None:
+            check_destination(path, sources)
+            write(stop)
+
+        def done(_nothing: None) -> None:
+            self.preferences.folder = str(path.parent)
+            self.saved.emit(path)
+            if then:
+                then()
+
+        self.tasks.start(f"save {path}", text("Saving {name}…", name=path.name), work, done)
+
+    def _arrive(self, path: Path | None, page: Page) -> None:
+        if path and not path.is_relative_to(RESOURCES):
+            self.preferences.remember(path)
+        self.page_wanted.emit(page)

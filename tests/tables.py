@@ -1,0 +1,49 @@
+"""Small simulated tables, and short ways to train on them."""
+
+import numpy as np
+import pandas as pd
+
+from psobp_desktop.dataset.roles import suggest_roles
+from psobp_desktop.modelling.run import Recipe
+from psobp_desktop.modelling.settings import Settings, changed
+from psobp_desktop.modelling.training import finish, train
+from psobp_desktop.reading import Column, ColumnSpec, Kind, Table
+
+QUICK = {"iterations": "10", "epochs": "40", "hidden": "5"}
+
+
+def column(name, values, kind=None):
+    values = np.asarray(values)
+    if values.dtype.kind == "M":
+        return Column(ColumnSpec(name=name, kind=Kind.TIME), values.astype("M8[ms]"))
+    if values.dtype.kind in "OU":
+        return Column(ColumnSpec(name=name, kind=kind or Kind.CATEGORY), values.astype(object))
+    return Column(ColumnSpec(name=name, kind=Kind.NUMBER), values.astype(float))
+
+
+def table_of(columns):
+    return Table([column(name, values) for name, values in columns.items()], source="simulated.csv")
+
+
+def kiln(rows=200, seed=0):
+    """A curved response to two numbers and a category, with noise of 0.1."""
+    rng = np.random.default_rng(seed)
+    heat, feed = rng.uniform(800, 1000, rows).round(1), rng.uniform(0, 2, rows).round(3)
+    fuel = rng.choice(["gas", "coal", "oil"], rows)
+    strength = 40 + ((heat - 900) / 50) ** 2 + 3 * np.sin(2 * feed) + 2 * (fuel == "coal")
+    return {"heat": heat, "feed": feed, "fuel": fuel, "strength": strength + rng.normal(0, 0.1, rows)}
+
+
+def write_csv(path, columns):
+    pd.DataFrame(columns).to_csv(path, index=False)
+    return path
+
+
+def recipe_for(table, targets=(), **settings):
+    entries = QUICK | {name: str(value) for name, value in settings.items()}
+    return Recipe(roles=suggest_roles(table, targets), settings=changed(Settings(), entries))
+
+
+def trained(columns, targets=(), **settings):
+    table = table_of(columns)
+    return finish(train(table, recipe_for(table, targets, **settings)))

@@ -1,0 +1,111 @@
+import gc
+
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
+from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+from psobp_desktop.preferences import Preferences
+from psobp_desktop.ui.theme import apply_theme
+from psobp_desktop.ui.window import MainWindow
+from psobp_desktop.ui.workspace import Page, Workspace
+from tests.tables import QUICK, kiln, write_csv
+
+
+class User:
+    """Works the real widgets. Only the system's file dialogs are replaced."""
+
+    def __init__(self, qtbot, monkeypatch):
+        self.qtbot, self._monkeypatch = qtbot, monkeypatch
+        self.workspace = Workspace(Preferences.load())
+        self.window = MainWindow(self.workspace)
+        self.window.resize(1024, 540)
+        self.window.show()
+
+    @property
+    def tab(self):
+        return self.window.pages.shown
+
+    def wait(self):
+        self.qtbot.waitUntil(lambda: self.workspace.tasks.idle, timeout=60_000)
+        QApplication.processEvents()
+
+    def click(self, button, file=None, wait=True):
+        assert button.isVisible() and button.isEnabled()
+        for dialog in ("getOpenFileName", "getSaveFileName"):
+            self._monkeypatch.setattr(QFileDialog, dialog, lambda *_: (str(file or ""), ""))
+        self.qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
+        if wait:
+            self.wait()
+
+    def go(self, page, tabs=None):
+        bar = (tabs or self.window.pages).tabBar()
+        self.qtbot.mouseClick(bar, Qt.MouseButton.LeftButton, pos=bar.tabRect(page).center())
+        self.wait()
+        return self.tab
+
+    def type(self, editor, words):
+        editor.selectAll()
+        self.qtbot.keyClicks(editor, words)
+        self.wait()
+
+    def choose(self, box, words):
+        box.setCurrentIndex(box.findText(words))
+        assert box.currentText() == words
+        box.activated.emit(box.currentIndex())
+        self.wait()
+
+    def click_cell(self, view, row, column):
+        place = view.visualRect(view.model().index(row, column)).center()
+        self.qtbot.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=place)
+
+    def drop(self, path):
+        mime = QMimeData()
+        mime.setUrls([QUrl.fromLocalFile(path)])
+        none = Qt.KeyboardModifier.NoModifier
+        self.window.dropEvent(
+            QDropEvent(QPointF(9, 9), Qt.DropAction.CopyAction, mime, Qt.MouseButton.LeftButton, none)
+        )
+        self.wait()
+
+    def will_answer(self, words):
+        """Press this button in the next dialog."""
+
+        def answer():
+            box = QApplication.activeModalWidget()
+            next(button for button in box.buttons() if button.text() == words).click()
+
+        QTimer.singleShot(0, answer)
+
+    def set(self, **settings):
+        tab = self.go(Page.MODEL)
+        for name, words in settings.items():
+            editor = (tab.basic.editors | tab.advanced.editors)[name]
+            (self.choose if hasattr(editor, "findText") else self.type)(editor, words)
+        return tab
+
+    def train(self, **settings):
+        self.click(self.set(**({"method": "PSO-BP"} | QUICK | settings)).train_button)
+        return self.tab
+
+
+@pytest.fixture(scope="session")
+def themed(qapp):
+    apply_theme(qapp)
+
+
+@pytest.fixture
+def user(themed, qtbot, monkeypatch):
+    gc.disable()  # as in the app: a worker's collection would destroy widgets off the GUI thread
+    user = User(qtbot, monkeypatch)
+    yield user
+    user.workspace.tasks.shut_down()
+    user.window.hide()
+    user.window.deleteLater()
+    qtbot.wait(1)
+    gc.enable()
+
+
+@pytest.fixture
+def kiln_file(tmp_path):
+    return write_csv(tmp_path / "kiln.csv", kiln())

@@ -1,0 +1,39 @@
+"""Cut WenQuanYi Micro Hei (Debian's fonts-wqy-microhei) down to GB2312, European letters and symbols."""
+
+import sys
+from pathlib import Path
+
+from fontTools.pens.ttGlyphPen import TTGlyphPen
+from fontTools.subset import Options, Subsetter
+from fontTools.ttLib import TTFont
+
+TARGET = Path(__file__).parents[1] / "psobp_desktop/resources/fonts/chinese.ttf"
+FAMILY = "Micro Hei Subset"  # its own name, so that it never hides the whole font where that is installed
+
+
+def main(source: str) -> None:
+    pairs = (bytes([high, low]) for high in range(0xA1, 0xF8) for low in range(0xA1, 0xFF))
+    gb2312 = {ord(character) for pair in pairs for character in pair.decode("gb2312", "ignore")}
+    font = TTFont(source, fontNumber=0, recalcTimestamp=False)
+    subsetter = Subsetter(Options(name_IDs=["*"]))
+    subsetter.populate(unicodes=gb2312 | set(range(0x20, 0x500)) | set(range(0x2000, 0x2700)))
+    subsetter.subset(font)
+    _lower_the_ellipsis(font)
+    for record in font["name"].names:
+        if record.nameID in (1, 3, 4, 6, 16):
+            record.string = FAMILY.replace(" ", "") if record.nameID == 6 else FAMILY
+    font.save(TARGET)
+
+
+def _lower_the_ellipsis(font: TTFont) -> None:
+    """The font's own is the wide, raised Chinese one, which looks wrong in English."""
+    period, ellipsis = (font.getBestCmap()[ord(character)] for character in ".…")
+    width, bearing = font["hmtx"][period]
+    pen = TTGlyphPen(font.getGlyphSet())
+    for place in range(3):
+        pen.addComponent(period, (1, 0, 0, 1, place * width, 0))
+    font["glyf"][ellipsis], font["hmtx"][ellipsis] = pen.glyph(), (3 * width, bearing)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
