@@ -86,7 +86,7 @@ class TrainerSettings(msgspec.Struct, frozen=True, kw_only=True):
             ge=1,
             le=100000,
         ),
-    ] = 6
+    ] = 20
     mu: Annotated[
         float,
         setting(
