@@ -1,64 +1,86 @@
 """The ways in: a file, the clipboard, a typed grid."""
 
+import os
 from collections.abc import Sequence
-from io import StringIO
 from pathlib import Path
 from threading import Event
-from typing import Any
 
-import numpy as np
-
+from psobp_desktop.errors import UserError, check_stop
 from psobp_desktop.files import opened
-from psobp_desktop.reading.names import label_of, name_key
-from psobp_desktop.reading.table import Column, ColumnSpec, Kind, ReadOptions, Table
+from psobp_desktop.language import text
+from psobp_desktop.reading.grid import Grid, grid_of
+from psobp_desktop.reading.job import Job
+from psobp_desktop.reading.layout.fields import find_fields
+from psobp_desktop.reading.limits import check_bytes
+from psobp_desktop.reading.names import unique_names
+from psobp_desktop.reading.sources import read_grid
+from psobp_desktop.reading.sources.delimited import delimited_grid
+from psobp_desktop.reading.table import Column, ColumnSpec, ReadOptions, Table
+from psobp_desktop.reading.units import unit_of_name
+from psobp_desktop.reading.values.columns import recognise, typed_columns
+from psobp_desktop.reading.values.field import Field
+from psobp_desktop.reading.values.pivot import pivoted
+from psobp_desktop.reading.values.time_columns import join_date_and_clock
 
-SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".csv", ".tsv", ".txt", ".dat", ".mat")
+SUFFIXES = (
+    ".xlsx",
+    ".xlsm",
+    ".xlsb",
+    ".xls",
+    ".ods",
+    ".csv",
+    ".tsv",
+    ".txt",
+    ".dat",
+    ".mat",
+    ".html",
+    ".htm",
+)
+
+_DETECT_ALL = ReadOptions()
 
 
 def read_table(
     path: Path,
-    options: ReadOptions = ReadOptions(),  # noqa: B008
+    options: ReadOptions = _DETECT_ALL,
     known: Sequence[ColumnSpec] = (),
     stop: Event | None = None,
 ) -> Table:
-    import pandas as pd
-
-    with opened(path) as file:
-        workbook = path.suffix.lower() in SUFFIXES[:5]
-        frame = pd.read_excel(file, options.sheet or 0, engine="calamine") if workbook else pd.read_csv(file)
-    return Table(_columns(frame, known), path.name)
+    """Read a file. Columns named in `known` are read as the model that stored those specs read them."""
+    job = Job(options, known, stop)
+    grid, sheets = read_grid(_content(path), job)
+    return job.table(_columns(grid, job), path.name, sheets)
 
 
 def read_clipboard(text: str, known: Sequence[ColumnSpec] = ()) -> Table:
-    import pandas as pd
-
-    return Table(_columns(pd.read_csv(StringIO(text), sep="\t"), known))
+    """Read cells copied from a spreadsheet, or any delimited text, as a data set."""
+    job = Job(ReadOptions(separator="\t" if "\t" in text else None), known)
+    return job.table(_columns(delimited_grid(text.encode(errors="replace"), job), job))
 
 
 def read_cells(names: Sequence[str], rows: Sequence[Sequence[str]], known: Sequence[ColumnSpec]) -> Table:
-    import pandas as pd
+    """Read a typed grid: one row for each row given, and a gap for any cell that cannot be read."""
+    job = Job(ReadOptions(), known)
+    grid = grid_of([names, *(row[: len(names)] for row in rows)]).take(slice(1, None))
+    fields = [
+        Field(name, unit_of_name(name), grid.column(column))
+        for column, name in enumerate(unique_names(names))
+    ]
+    return job.table(typed_columns(recognise(fields, job), job))
 
-    return Table(_columns(pd.DataFrame(list(rows), columns=list(names)).replace("", None), known))
+
+def _content(path: Path) -> bytes:
+    with opened(path) as file:
+        check_bytes(os.fstat(file.fileno()).st_size)
+        try:
+            return file.read()
+        except OSError as error:
+            raise UserError(
+                text("{name} cannot be opened: {reason}.", name=path.name, reason=error.strerror)
+            ) from None
 
 
-def _columns(frame: Any, known: Sequence[ColumnSpec]) -> list[Column]:
-    import pandas as pd
-
-    specs, columns = {name_key(spec.name): spec for spec in known}, []
-    for name, cells in frame.items():
-        numbers = pd.to_numeric(cells, errors="coerce")
-        times = pd.to_datetime(cells.astype(str), errors="coerce", format="ISO8601")
-        kind = Kind.CATEGORY if cells.nunique() < len(cells) / 2 else Kind.TEXT
-        if numbers.notna().any() and cells.dtype.kind != "M":
-            kind = Kind.NUMBER
-        elif times.notna().any():
-            kind = Kind.TIME
-        spec = specs.get(name_key(str(name)), ColumnSpec(name=str(name), kind=kind))
-        if spec.kind is Kind.NUMBER:
-            values = numbers.to_numpy(float)
-        elif spec.kind is Kind.TIME:
-            values = times.to_numpy("datetime64[ms]")
-        else:
-            values = np.array([None if pd.isna(cell) else label_of(cell) for cell in cells], object)
-        columns.append(Column(spec, values))
-    return columns
+def _columns(grid: Grid, job: Job) -> list[Column]:
+    fields = join_date_and_clock(recognise(find_fields(grid, job), job), job)
+    check_stop(job.stop)
+    return typed_columns(recognise(pivoted(fields, job), job), job)

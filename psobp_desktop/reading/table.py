@@ -17,16 +17,20 @@ class Kind(StrEnum):
     TEXT = "text"
 
 
+Mark = Literal[".", ","]
+DateOrder = Literal["dmy", "mdy", "ymd"]
+
+
 class ReadOptions(msgspec.Struct, frozen=True, kw_only=True):
     """The user's reading choices. None means: work it out from the file."""
 
     sheet: str | None = None
-    header_rows: int | None = None
-    cell_range: str | None = None  # "B2:D57", header included
+    header_rows: int | None = None  # all rows above the data, titles and units too
+    cell_range: str | None = None  # "B2:D57", "B2:D" or "B:D", header included
     encoding: str | None = None
-    separator: str | None = None
-    decimal: Literal[".", ","] | None = None
-    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    separator: str | None = None  # " " stands for any run of spaces
+    decimal: Mark | None = None
+    date_order: DateOrder | None = None
     gap_codes: tuple[float, ...] | None = None
     transpose: bool | None = None
     pivot: bool | None = None  # one column for each tag of a (tag, time, value) list
@@ -41,8 +45,9 @@ class ColumnSpec(msgspec.Struct, frozen=True, kw_only=True):
     unit: str = ""
     gap_codes: tuple[float, ...] = ()
     percent: bool = False  # its cells were written like "12%"; the values are 0.12
-    decimal: Literal[".", ","] | None = None  # settles a lone "1,234"
-    date_order: Literal["dmy", "mdy", "ymd"] | None = None  # settles a lone 03/02/2020
+    decimal: Mark | None = None  # settles a lone "1,234"
+    date_order: DateOrder | None = None  # settles a lone 03/02/2020
+    largest: float | None = None  # in size; tells whether a typed "12%" is 12 or 0.12
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,7 @@ class Column:
     values: np.ndarray
     # Row -> the cell's text, where a gap stands for words ("Bad", "#N/A") and not for a blank.
     unreadable: dict[int, str] = field(default_factory=dict)
+    joined: bool = False  # from a file of lab results
 
     @property
     def name(self) -> str:

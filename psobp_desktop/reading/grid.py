@@ -1,0 +1,211 @@
+"""Cells as every source delivers them, before anything is known of layout or meaning."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+
+from psobp_desktop.reading.limits import check_size
+from psobp_desktop.reading.names import label_of
+from psobp_desktop.reading.spelling import BLANK, NUMBER, TIME, shapes_of, type_of
+
+PROBE_ROWS = 500  # layout is judged on this many rows
+
+Index = slice | np.ndarray | list[int]
+
+
+class Words:
+    """The texts of a grid, by code. Code 0 is no text."""
+
+    def __init__(self, texts: list[str], shape_codes: np.ndarray, shapes: list[str]) -> None:
+        self.texts = np.array(texts, object)
+        self.shape_codes = shape_codes
+        self.shapes = shapes
+        self.types = np.array([type_of(shape) for shape in shapes], np.uint8)[shape_codes]
+
+
+@dataclass(frozen=True)
+class Cells:
+    """One column or one row. A cell is a number, or the code of a text, or neither."""
+
+    numbers: np.ndarray
+    codes: np.ndarray
+    types: np.ndarray
+    words: Words
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, index: Index) -> "Cells":
+        return Cells(self.numbers[index], self.codes[index], self.types[index], self.words)
+
+    def texts(self) -> list[str]:
+        texts = self.words.texts[np.where(self.types == BLANK, 0, self.codes)]
+        stored = ~np.isnan(self.numbers)
+        texts[stored] = [label_of(number) for number in self.numbers[stored].tolist()]
+        return texts.tolist()
+
+    @cached_property
+    def by_shape(self) -> list[tuple[str, np.ndarray]]:
+        """Each shape of text, with the positions of the cells that have it."""
+        positions = np.flatnonzero(self.codes)
+        shapes = self.words.shape_codes[self.codes[positions]]
+        return [(self.words.shapes[shape], positions[members]) for shape, members in groups(shapes)]
+
+    def texts_at(self, positions: np.ndarray) -> list[str]:
+        return self.words.texts[self.codes[positions]].tolist()
+
+
+@dataclass(frozen=True)
+class Grid:
+    numbers: np.ndarray  # (rows, columns) float64, NaN where the cell is not stored as a number
+    codes: np.ndarray
+    types: np.ndarray
+    words: Words
+    rows: np.ndarray  # where each row and column stood in the source, from 0
+    columns: np.ndarray
+    line_widths: Sequence[int] = field(default=())  # the fields of a text file's first lines
+
+    @property
+    def height(self) -> int:
+        return len(self.rows)
+
+    @property
+    def width(self) -> int:
+        return len(self.columns)
+
+    @cached_property
+    def filled(self) -> np.ndarray:
+        return self.types != BLANK
+
+    @cached_property
+    def valued(self) -> np.ndarray:
+        return (self.types == NUMBER) | (self.types == TIME)
+
+    def row(self, index: int) -> Cells:
+        return Cells(self.numbers[index], self.codes[index], self.types[index], self.words)
+
+    def column(self, index: int) -> Cells:
+        return Cells(self.numbers[:, index], self.codes[:, index], self.types[:, index], self.words)
+
+    def take(self, rows: Index = slice(None), columns: Index = slice(None)) -> "Grid":
+        rows, columns = _as_slice(rows), _as_slice(columns)
+        numbers, codes, types = (part[rows][:, columns] for part in (self.numbers, self.codes, self.types))
+        return Grid(
+            numbers, codes, types, self.words, self.rows[rows], self.columns[columns], self.line_widths
+        )
+
+    def without_empty_rows(self) -> "Grid":
+        return self.take(np.asarray(self.filled.any(axis=1)))
+
+    def transposed(self) -> "Grid":
+        rows, columns = np.arange(self.width), np.arange(self.height)
+        return Grid(self.numbers.T, self.codes.T, self.types.T, self.words, rows, columns)
+
+    def follows_blank(self, row: int) -> bool:
+        return row > 0 and self.rows[row] - self.rows[row - 1] > 1
+
+    def fill_down(self, top: int, bottom: int, column: int) -> None:
+        """Give every row of a merged cell its value."""
+        if top < self.height and column < self.width:
+            for part in (self.numbers, self.codes, self.types):
+                part[top : bottom + 1, column] = part[top, column]
+
+
+class GridBuilder:
+    """Collects a source's cells block by block, so that no step holds the interpreter for long."""
+
+    def __init__(self) -> None:
+        self.height = 0
+        self.width = 0
+        self._texts = [""]
+        self._shapes = {"": 0}
+        self._shape_codes = [np.zeros(1, np.int32)]
+        self._numbers: list[tuple[slice, int, np.ndarray]] = []
+        self._codes: list[tuple[slice, int, np.ndarray]] = []
+
+    def add_rows(self, rows: Sequence[Sequence[Any]], spell: Callable[[Any], str] = str) -> None:
+        self._grow(len(rows), max(map(len, rows), default=0))
+        for column, cells in enumerate(zip_longest(*rows, fillvalue="")):
+            self._put(column, cells, spell)
+
+    def add_columns(
+        self, columns: Sequence[tuple[np.ndarray | None, Sequence[str] | None]], rows: int
+    ) -> None:
+        """Add a block whose columns are already parted into numbers and texts."""
+        self._grow(rows, len(columns))
+        for column, (numbers, texts) in enumerate(columns):
+            self._store(column, numbers, texts)
+
+    def grid(self, line_widths: Sequence[int] = ()) -> Grid:
+        shape = (self.height, self.width)
+        words = Words(self._texts, np.concatenate(self._shape_codes), list(self._shapes))
+        numbers = np.full(shape, np.nan, order="F")
+        codes, types = np.zeros(shape, np.int32, order="F"), np.zeros(shape, np.uint8, order="F")
+        for rows, column, block in self._codes:
+            codes[rows, column], types[rows, column] = block, words.types[block]
+        while self._numbers:
+            rows, column, block = self._numbers.pop()
+            numbers[rows, column] = block
+            np.putmask(types[rows, column], ~np.isnan(block), NUMBER)
+        return Grid(numbers, codes, types, words, np.arange(shape[0]), np.arange(shape[1]), line_widths)
+
+    def _grow(self, rows: int, width: int) -> None:
+        self.height, self.width = self.height + rows, max(self.width, width)
+        check_size(self.height, self.width)
+
+    def _put(self, column: int, cells: Sequence[Any], spell: Callable[[Any], str]) -> None:
+        kinds = set(map(type, cells))
+        if kinds <= {float, int}:
+            self._store(column, np.array(cells, float), None)
+        elif kinds == {str}:
+            self._store(column, None, cells)
+        else:
+            numbers = np.array([cell if type(cell) in (float, int) else np.nan for cell in cells], float)
+            self._store(
+                column, numbers, ["" if type(cell) in (float, int) else spell(cell) for cell in cells]
+            )
+
+    def _store(self, column: int, numbers: np.ndarray | None, texts: Sequence[str] | None) -> None:
+        if numbers is not None:
+            self._numbers.append((slice(self.height - len(numbers), self.height), column, numbers))
+        if texts is not None and any(texts):
+            self._codes.append((slice(self.height - len(texts), self.height), column, self._encode(texts)))
+
+    def _encode(self, texts: Sequence[str]) -> np.ndarray:
+        distinct = dict.fromkeys(texts)
+        distinct.pop("", None)
+        codes = dict(zip(distinct, range(len(self._texts), len(self._texts) + len(distinct)), strict=True))
+        codes[""] = 0
+        cleaned = [word.replace("\0", "").strip().strip("\ufeff\u200b") for word in distinct]
+        shapes = shapes_of(cleaned)
+        for shape in dict.fromkeys(shapes):
+            self._shapes.setdefault(shape, len(self._shapes))
+        self._texts += cleaned
+        self._shape_codes.append(np.fromiter(map(self._shapes.__getitem__, shapes), np.int32, len(shapes)))
+        return np.fromiter(map(codes.__getitem__, texts), np.int32, len(texts))
+
+
+def grid_of(rows: Sequence[Sequence[Any]]) -> Grid:
+    builder = GridBuilder()
+    builder.add_rows(rows)
+    return builder.grid()
+
+
+def groups(keys: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+    """Each distinct key with its positions."""
+    order = np.argsort(keys, kind="stable")
+    for members in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1):
+        if len(members):
+            yield int(keys[members[0]]), members
+
+
+def _as_slice(index: Index) -> Index:
+    """A run of neighbours as a slice, which spares copying a large table."""
+    if not (isinstance(index, np.ndarray) and index.dtype == bool):
+        return index
+    kept = np.flatnonzero(index)
+    return slice(kept[0], kept[-1] + 1) if len(kept) and kept[-1] - kept[0] == len(kept) - 1 else kept

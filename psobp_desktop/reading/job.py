@@ -1,0 +1,36 @@
+"""One act of reading: what was asked for, and what has been assumed so far."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from threading import Event
+from typing import Any
+
+from msgspec.structs import replace
+
+from psobp_desktop.language import Text
+from psobp_desktop.reading.table import Column, ColumnSpec, Question, ReadOptions, Table
+
+Choice = tuple[Text, dict[str, Any]]  # a label, and the options that it sets
+
+
+@dataclass
+class Job:
+    options: ReadOptions
+    known: Sequence[ColumnSpec] = ()
+    stop: Event | None = None
+    detected: dict[str, Any] = field(default_factory=dict)
+    notices: list[Text] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+
+    def note(self, notice: Text) -> None:
+        self.notices.append(notice)
+
+    def ask(self, cause: Text, *choices: Choice) -> None:
+        # Choices start from the user's options: what was detected may not hold for another reading.
+        options = tuple((label, replace(self.options, **change)) for label, change in choices)
+        self.questions.append(Question(cause, options))
+
+    def table(self, columns: list[Column], source: str = "", sheets: tuple[str, ...] = ()) -> Table:
+        found = {key: value for key, value in self.detected.items() if getattr(self.options, key) is None}
+        options = replace(self.options, **found)
+        return Table(columns, source, sheets, options, tuple(self.notices), tuple(self.questions))

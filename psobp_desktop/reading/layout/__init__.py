@@ -1,0 +1,1 @@
+"""Where in a grid the names and the data stand."""

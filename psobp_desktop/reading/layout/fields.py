@@ -1,0 +1,95 @@
+"""From a whole grid to its named columns of samples."""
+
+import numpy as np
+
+from psobp_desktop.errors import UserError, check_stop
+from psobp_desktop.language import listing, text
+from psobp_desktop.reading.grid import PROBE_ROWS, Grid
+from psobp_desktop.reading.job import Job
+from psobp_desktop.reading.layout.blocks import above_next_table, refuse_overflow, table_among_neighbours
+from psobp_desktop.reading.layout.header import first_data_row, known_header
+from psobp_desktop.reading.layout.naming import Header, read_header
+from psobp_desktop.reading.layout.orientation import oriented
+from psobp_desktop.reading.layout.ranges import cropped
+from psobp_desktop.reading.layout.rows import data_rows
+from psobp_desktop.reading.names import count_matches, unique_names
+from psobp_desktop.reading.values.field import Field
+
+
+def find_fields(grid: Grid, job: Job) -> list[Field]:
+    if not grid.filled.any():
+        raise UserError(text("There is no data: the file or sheet is empty."))
+    cell_range = job.options.cell_range or job.detected.get("cell_range")
+    part = cropped(grid, cell_range) if cell_range else grid
+    origin = int(part.rows[0])
+    part = oriented(part.without_empty_rows(), job)
+    transposed = job.detected["transpose"]
+    origin = 0 if transposed else origin
+    start, header = _header(part, origin, job)
+    head, body = part.take(slice(start)), part.take(slice(start, None))
+    check_stop(job.stop)
+    may_crop = not cell_range and not transposed and head.height and body.height
+    if may_crop and (columns := table_among_neighbours(body, head.row(header.row).texts(), job)):
+        job.detected["cell_range"] = columns
+        job.note(
+            text("Only the columns {range} are read; the cells beside them are left out.", range=columns)
+        )
+        return find_fields(grid, job)
+    job.detected["header_rows"] = int(head.rows[-1]) + 1 - origin if head.height else 0
+    if body.height:
+        body = data_rows(above_next_table(body, head, job), head, job)
+    if not body.height:
+        raise UserError(text("There is a header, but no rows of data under it."))
+    if not cell_range and head.height:
+        refuse_overflow(body, int(head.rows[header.row]), job)
+    _report_header(head, header, job)
+    return _named_columns(body, header, job)
+
+
+def _header(grid: Grid, origin: int, job: Job) -> tuple[int, Header]:
+    top = grid.take(slice(PROBE_ROWS))
+    chosen = job.options.header_rows
+    start = first_data_row(top) if chosen is None else int(np.searchsorted(grid.rows, origin + chosen))
+    used = np.asarray(grid.take(slice(start, start + PROBE_ROWS)).filled.any(axis=0))
+    used |= not used.any()
+    header = read_header(grid.take(slice(start)), used)
+    if job.known:
+        count, row, below = known_header(top, job.known)
+        below = below if chosen is None else start
+        if count and row < below and count >= count_matches(unique_names(header.names), job.known):
+            return below, read_header(top.take(slice(below)), used, row)
+    return start, header
+
+
+def _report_header(head: Grid, header: Header, job: Job) -> None:
+    if not head.height:
+        job.note(text("There is no header, so the columns are called X1, X2 and so on."))
+    elif header.top:
+        job.note(
+            text(
+                "The header starts in row {row}; the rows above it are left out.",
+                row=head.rows[header.top] + 1,
+            )
+        )
+    if head.height - header.top > 1:
+        job.note(
+            text(
+                "Rows {first} to {last} are read as the header.",
+                first=head.rows[header.top] + 1,
+                last=head.rows[-1] + 1,
+            )
+        )
+
+
+def _named_columns(body: Grid, header: Header, job: Job) -> list[Field]:
+    kept = np.flatnonzero(body.filled.any(axis=0) | np.array(header.names, bool)).tolist()
+    given = [header.names[column] for column in kept]
+    names = unique_names(given)
+    if any(given) and (renamed := [new for old, new in zip(given, names, strict=True) if old != new]):
+        job.note(
+            text("Columns whose name was blank or repeated are now called {names}.", names=listing(renamed))
+        )
+    return [
+        Field(name, header.units[column], body.column(column))
+        for name, column in zip(names, kept, strict=True)
+    ]

@@ -1,0 +1,196 @@
+"""Rows among or under the data that are no samples: repeated headers, notes and totals."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+
+from psobp_desktop.language import Text, listing, text
+from psobp_desktop.reading.grid import Grid
+from psobp_desktop.reading.job import Job
+from psobp_desktop.reading.layout.naming import is_remark
+from psobp_desktop.reading.layout.profile import Profile
+from psobp_desktop.reading.names import label_of
+from psobp_desktop.reading.spelling import GAP, NUMBER, TIME, WORD
+from psobp_desktop.reading.values.numbers import decimal_evidence, likelier_mark, parse_numbers
+
+_NOTE = re.compile(
+    r"(notes?|remarks?|source|page|end of|generated|exported|printed|copyright)\b.*|\(?\d+ rows?\b.*"
+    r"|(备?注|说明|数据来源|来源|制表|审核|填表|第.*页|以下空白).*|[-=_*]{4,}",
+    re.IGNORECASE | re.DOTALL,
+)
+_TOTAL = re.compile(
+    r"((grand|sub)[- ]?)?totals?|sum|summe|gesamt|.{0,8}[合总小累] *计|汇总|总和", re.IGNORECASE
+)
+_STATISTIC = re.compile(
+    r"average|avg|mean|median|max(imum)?|min(imum)?|std\.? ?(dev)?|stdev|sd|standard deviation|count|range"
+    r"|mittelwert|.? *(平 *均|均值|最[大小高低])[值数]?|中位数|标准偏?差|方差|极差|计数|[上下]限",
+    re.IGNORECASE,
+)
+
+
+def data_rows(body: Grid, head: Grid, job: Job) -> Grid:
+    profile = Profile(body)
+    keep = np.ones(body.height, bool)
+    finders: list[tuple[Callable[[], list[int]], Callable[[Text], Text]]] = [
+        (
+            lambda: _repeated_headers(profile, head),
+            lambda rows: text("Left out as repeated headers: rows {rows}.", rows=rows),
+        ),
+        (
+            lambda: _totals(profile, keep),
+            lambda rows: text("Left out as totals or statistics: rows {rows}.", rows=rows),
+        ),
+        (
+            lambda: _notes(profile, keep, bool(job.known)),
+            lambda rows: text("Left out as notes: rows {rows}.", rows=rows),
+        ),
+    ]
+    for find, wording in finders:
+        if rows := sorted(find()):
+            keep[rows] = False
+            job.note(wording(listing(body.rows[rows] + 1)))
+    return body.take(keep)
+
+
+def _repeated_headers(profile: Profile, head: Grid) -> list[int]:
+    above = {tuple(head.row(row).texts()) for row in range(max(head.height - 100, 0), head.height)}
+    starts = {next(filter(None, texts), "") for texts in above}
+    body = profile.grid
+    suspects = np.flatnonzero((profile.clashes > 0) | (profile.hits == 0))
+    openings = body.words.texts[body.codes[suspects, body.filled[suspects].argmax(axis=1)]]
+    return [
+        row
+        for row, opening in zip(suspects.tolist(), openings, strict=True)
+        if opening in starts and tuple(body.row(row).texts()) in above
+    ]
+
+
+def _notes(profile: Profile, keep: np.ndarray, predicting: bool) -> list[int]:
+    """Rows without values. One that holds only a sample's label, or words for gaps, is still a sample."""
+    body = profile.grid
+    valued = np.flatnonzero(keep & (profile.hits > profile.clashes))
+    if not len(valued):
+        return []
+
+    @cache
+    def longest_label(column: int) -> int:
+        return max(map(len, body.column(column)[valued].texts()))
+
+    notes, in_footer = [], False
+    sparse = profile.filled <= max(profile.width / 2, 1)
+    suspects = (profile.hits == 0) & (sparse | (np.arange(body.height) > valued[-1]))
+    suspects[valued[-1] :] |= (profile.clashes > 0)[valued[-1] :] | sparse[valued[-1] :]
+    for row in np.flatnonzero(keep & suspects).tolist():
+        texts = body.row(row).texts()
+        column = int(body.filled[row].argmax())
+        is_last, cell = row >= valued[-1], texts[column]
+        if body.types[row, column] in (NUMBER, TIME) or (body.types[row, column] == GAP and len(cell) < 4):
+            continue
+        is_note = bool(_NOTE.fullmatch(cell)) or is_remark(texts)
+        is_apart = is_last and not profile.hits[row] and (in_footer or body.follows_blank(row))
+        if profile.typed[column]:
+            is_lone = profile.filled[row] == 1 and profile.width > 1 and body.types[row, column] == WORD
+            is_note |= (
+                (is_lone and (len(cell) > 25 or (column == 0 and profile.width > 3)))
+                if predicting
+                else (is_lone or is_apart)
+            )
+        else:
+            is_note = (
+                is_note and cell not in body.column(column)[valued[:1000]].texts() and not profile.hits[row]
+            )
+            is_note |= profile.filled[row] == 1 and len(cell) > 2 * longest_label(column) + 4 and column == 0
+            is_note |= is_apart and (in_footer or not predicting or len(cell) > 25)
+        if is_note:
+            notes.append(row)
+            in_footer = is_last
+    return notes
+
+
+def _totals(profile: Profile, keep: np.ndarray) -> list[int]:
+    """A grade may be called Average, so in a column of labels the arithmetic has to agree."""
+    body = profile.grid
+    labelled = _labelled_rows(body, keep)
+    samples = keep & (profile.hits > 0)
+    samples[list(labelled)] = False
+    if not samples.any():
+        return []
+    last = int(np.flatnonzero(samples)[-1])
+    found: list[int] = []
+    uses = Counter(label for _, label in labelled.values())
+    for row, (column, label) in labelled.items():
+        is_total, is_under = bool(_TOTAL.fullmatch(label)), row > last
+        is_sure = is_total and (not label.isascii() or (is_under and uses[label] == 1))
+        if profile.typed[column] and (is_under or column == 0):
+            is_sure = True
+        since = np.flatnonzero(samples[:row]) if len(labelled) < 2000 else np.zeros(0, int)
+        recent = since[since > max(found, default=-1)]
+        if (
+            is_sure
+            or (is_total and _sums_up(profile, row, recent))
+            or (is_under and _sums_up(profile, row, since, label))
+        ):
+            found.append(row)
+    if any(row > last for row in found):
+        found += [
+            row
+            for row, (_, label) in labelled.items()
+            if row > last and uses[label] == 1 and row not in found
+        ]
+    elif _is_bare_total(profile, last, np.flatnonzero(samples[:last])):
+        found.append(last)
+    return found
+
+
+def _labelled_rows(body: Grid, keep: np.ndarray) -> dict[int, tuple[int, str]]:
+    """Rows that open with a word like Total: row -> its column and that word."""
+    labelled: dict[int, tuple[int, str]] = {}
+    for column in range(min(body.width, 3)):
+        rows = np.flatnonzero((body.types[:, column] == WORD) & keep & ~body.valued[:, :column].any(axis=1))
+        cells = body.column(column)[rows]
+        for shape, positions in cells.by_shape:
+            label = re.sub(r"\s*([(（].*|[:：.])$", "", shape[:40])
+            if _TOTAL.fullmatch(label) or _STATISTIC.fullmatch(label):
+                labelled |= dict.fromkeys(rows[positions].tolist(), (column, label))
+    return dict(sorted(labelled.items()))
+
+
+def _is_bare_total(profile: Profile, row: int, above: np.ndarray) -> bool:
+    """A last row of sums without a word for it. Its other cells are blank, or there are many sums."""
+    body = profile.grid
+    sums = int((body.types[row] == NUMBER).sum())
+    if sums != profile.filled[row] or len(above) < 3:
+        return False
+    if profile.filled[row] < profile.width:
+        return (sums > 1 or len(above) > 9) and _sums_up(profile, row, above, share=1)
+    return sums > 1 and len(above) > 4 and _sums_up(profile, row, above, share=1)
+
+
+def _sums_up(profile: Profile, row: int, above: np.ndarray, label: str = "total", share: float = 0.6) -> bool:
+    body = profile.grid
+    columns = np.flatnonzero((profile.kinds == NUMBER) & (body.types[row] == NUMBER))[:8]
+    if len(above) < 2 or not len(columns):
+        return False
+    misses = 0
+    for column in columns:
+        cells = body.column(column)[np.append(above, row)]
+        values = parse_numbers(cells, likelier_mark(decimal_evidence(cells)) or ".").values
+        misses += not _agrees(values[-1], values[:-1][~np.isnan(values[:-1])], label)
+        if misses > (1 - share) * len(columns):
+            return False
+    return True
+
+
+def _agrees(stated: float, values: np.ndarray, label: str) -> bool:
+    if np.count_nonzero(values) < 2:
+        return False
+    if _TOTAL.fullmatch(label):
+        return bool(np.isclose(stated, values.sum(), rtol=1e-4, atol=0))
+    if re.search("max|min|最", label, re.IGNORECASE):
+        return stated == (values.max() if re.search("max|大|高", label, re.IGNORECASE) else values.min())
+    decimals = len(label_of(stated).partition(".")[2])
+    rounding = max(min(0.51 * 10.0**-decimals, 0.05 * values.std()), 1e-9 * abs(stated))
+    return any(abs(stated - figure) <= rounding for figure in (values.mean(), values.std(ddof=1)))

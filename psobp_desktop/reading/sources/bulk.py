@@ -1,0 +1,76 @@
+"""The body of a large text file, parsed in C without the interpreter lock."""
+
+import re
+from collections.abc import Sequence
+from io import BytesIO
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+
+from psobp_desktop.reading.grid import GridBuilder, grid_of
+from psobp_desktop.reading.job import Job
+from psobp_desktop.reading.spelling import NUMBER, TIME, WORD
+from psobp_desktop.reading.values.numbers import decimal_evidence, likelier_mark
+
+_SWAP_MARKS = str.maketrans(".,", ",.")
+_CODE = re.compile(r"0\d+|\d{16,}")
+
+
+class BulkReader:
+    """Learns from the first rows which columns are plain numbers; the others keep their spelling."""
+
+    def __init__(self, rows: Sequence[Sequence[str]], separator: str, job: Job) -> None:
+        rows = rows[len(rows) // 2 :]
+        grid = grid_of(rows)
+        evidence = sum((decimal_evidence(grid.column(column)) for column in range(grid.width)), np.zeros(4))
+        mark = job.options.decimal or likelier_mark(evidence)
+        self._separator, self._width, self._mark = separator, grid.width, mark or "."
+        # Commas that are not yet understood stay as text, and are settled with their whole column.
+        self._spelled = {
+            column: object
+            for column, cells in enumerate(zip_longest(*rows, fillvalue=""))
+            if np.isin(grid.types[:, column], (TIME, WORD)).sum() > (grid.types[:, column] == NUMBER).sum()
+            or any(_CODE.fullmatch(cell.strip()) for cell in cells)
+            or self._mark == separator
+        }
+
+    def add(self, block: bytes, builder: GridBuilder) -> bool:
+        """False if the block is too irregular, and must be read cell by cell."""
+        import pandas as pd
+
+        if not self._separator.isascii() or self._width == 0 or b"\0" in block:
+            return False
+        # A first line of empty cells fixes the width, so that pandas refuses a longer row.
+        ruler = self._separator.join(['""'] * self._width).encode() + b"\n"
+        try:
+            frame = pd.read_csv(
+                BytesIO(ruler + block),
+                sep=self._separator,
+                decimal="." if self._mark == self._separator else self._mark,
+                header=None,
+                dtype=self._spelled or None,
+                keep_default_na=False,
+                na_values=[""],
+                skip_blank_lines=False,
+                skipinitialspace=True,
+                low_memory=False,
+            )
+        except (ValueError, OverflowError):
+            return False
+        builder.add_columns([self._parted(column, cells) for column, cells in frame.items()], len(frame) - 1)
+        return True
+
+    def _parted(self, column: Any, cells: Any) -> tuple[np.ndarray | None, list[str] | None]:
+        import pandas as pd
+
+        if cells.dtype.kind in "fiu":
+            return cells.to_numpy(float)[1:], None
+        texts = cells.to_numpy(object, na_value="")[1:]
+        if column in self._spelled:
+            return None, texts.tolist()
+        plain = list(map(str, texts))
+        if self._mark == ",":
+            plain = "\0".join(plain).translate(_SWAP_MARKS).split("\0")
+        numbers = np.asarray(pd.to_numeric(np.array(plain, object), errors="coerce"), float)
+        return numbers, list(map(str, np.where(np.isnan(numbers), texts, "")))

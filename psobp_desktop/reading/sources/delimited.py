@@ -1,0 +1,105 @@
+"""Delimited text. The start is read cell by cell; the rest of a large file goes through pandas."""
+
+import csv
+import re
+from collections.abc import Iterator
+from io import StringIO
+
+from psobp_desktop.errors import UserError, check_stop
+from psobp_desktop.language import text
+from psobp_desktop.reading.grid import PROBE_ROWS, Grid, GridBuilder
+from psobp_desktop.reading.job import Job
+from psobp_desktop.reading.limits import check_size
+from psobp_desktop.reading.sources.bulk import BulkReader
+from psobp_desktop.reading.sources.separators import SPACES, find_separator, split_aligned
+
+_SMALL_FILE = 1_000_000  # below this, importing pandas takes longer than reading without it
+_FIRST_BLOCK = 150_000
+_BLOCK = 2_000_000
+_DECLARED = re.compile(rb'"?sep=([^\r\n])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
+
+
+def delimited_grid(data: bytes, job: Job) -> Grid:
+    if b"\n" not in data[:_FIRST_BLOCK]:
+        data = data.replace(b"\r", b"\n")
+    check_size(data.count(b"\n"), 1)
+    declared = _DECLARED.match(data)
+    data = data[declared.end() :] if declared else data
+    sample = data[:_FIRST_BLOCK].decode(errors="ignore").splitlines()[:PROBE_ROWS]
+    separator = job.options.separator or (declared[1].decode() if declared else find_separator(sample))
+    if len(separator) != 1 or separator in '"\r\n':
+        raise UserError(text("The separator must be one character, such as a comma or a semicolon."))
+    job.detected["separator"] = separator
+    builder, bulk = GridBuilder(), None
+    widths: list[int] = []
+    for block in _blocks(data):
+        check_stop(job.stop)
+        if separator == SPACES:
+            rows = list(split_aligned(block.decode().splitlines(), sample))
+            block = "\n".join(map("\t".join, rows)).encode() + b"\n"
+            if not (bulk and bulk.add(block, builder)):
+                builder.add_rows(rows)
+        elif not (bulk and bulk.add(block, builder)):
+            rows = _rows(block.decode(), separator, builder.height)
+            widths = widths or [len(row) for row in rows[:PROBE_ROWS]]
+            builder.add_rows(rows)
+        if bulk is None and len(data) > _SMALL_FILE:
+            bulk = BulkReader(rows, "\t" if separator == SPACES else separator, job)
+    _check_last_line(data, separator, job)
+    return builder.grid(widths)
+
+
+def _blocks(data: bytes) -> Iterator[bytes]:
+    start, size = 0, _FIRST_BLOCK
+    while start < len(data):
+        end = data.find(b"\n", start + size) + 1 or len(data)
+        if data.find(b'"', start, end) >= 0 and data.count(b'"', start, end) % 2:
+            end = _end_of_quoted(data, end)
+        yield data[start:end]
+        start, size = end, _BLOCK if len(data) > _SMALL_FILE else _FIRST_BLOCK
+
+
+def _end_of_quoted(data: bytes, start: int) -> int:
+    """A quoted cell may hold line breaks; a lone inch sign closes nothing."""
+    end = start
+    for _ in range(100):
+        end = data.find(b"\n", end) + 1 or len(data)
+        if data.count(b'"', start, end) % 2:
+            return end
+    return start
+
+
+def _rows(content: str, separator: str, lines_before: int) -> list[list[str]]:
+    def parse(strict: bool) -> Iterator[list[str]]:
+        return csv.reader(
+            StringIO(content, newline=""), delimiter=separator, skipinitialspace=True, strict=strict
+        )
+
+    try:
+        return list(parse(strict=True))
+    except csv.Error:
+        rows: list[list[str]] = []
+    # Stray quotes are harmless unless one of them swallows the lines that follow.
+    try:
+        for row in parse(strict=False):
+            if any("\n" in cell and separator in cell for cell in row):
+                break
+            rows.append(row)
+        else:
+            return rows
+    except csv.Error:
+        pass
+    raise UserError(
+        text(
+            "Row {row} opens a quotation mark that is never closed, or holds an overlong cell. "
+            "Correct that row, or export the file again.",
+            row=lines_before + len(rows) + 1,
+        )
+    )
+
+
+def _check_last_line(data: bytes, separator: str, job: Job) -> None:
+    *earlier, last = data[-_FIRST_BLOCK:].rsplit(b"\n", 4)
+    counts = {line.count(separator.encode()) for line in earlier[1:]}
+    if re.match(rb'"?-?\d', last) and len(counts) == 1 and last.count(separator.encode()) < counts.pop():
+        job.note(text("The last line is shorter than the others: the file may be cut off."))

@@ -1,0 +1,31 @@
+"""What every format offers: sheets, of which one is read in full."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from psobp_desktop.errors import UserError
+from psobp_desktop.language import text
+from psobp_desktop.reading.grid import PROBE_ROWS, Grid
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str  # empty in a format without sheets
+    height: int
+    top: Callable[[], Grid]  # the first rows, to choose among sheets
+    whole: Callable[[], Grid]
+    hidden: bool = False
+
+    @staticmethod
+    def of(name: str, grid: Grid) -> "Sheet":
+        return Sheet(name, grid.height, lambda: grid.take(slice(PROBE_ROWS)), lambda: grid)
+
+
+def damaged() -> UserError:
+    return UserError(text("The file is damaged or cut off. Copy or export it again."))
+
+
+def not_a_table() -> UserError:
+    return UserError(
+        text("The file is not a table in a known format. Save the data as an Excel workbook or a CSV file.")
+    )

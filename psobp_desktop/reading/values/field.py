@@ -1,0 +1,24 @@
+"""A named column of cells on its way to a typed column."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from psobp_desktop.reading.grid import Cells
+from psobp_desktop.reading.table import ColumnSpec, Kind
+
+TIME_NAME = re.compile(
+    r"(\w+[ _])?(date|datum)|date[ _/]?time|time[ _]?stamp|time|zeit|.*日期|时间|时间戳|时刻|日期时间",
+    re.IGNORECASE,
+)
+
+
+@dataclass(eq=False)
+class Field:
+    name: str
+    unit: str
+    cells: Cells
+    spec: ColumnSpec | None = None  # the model's, when predicting
+    kind: Kind | None = None  # if the model or the user has fixed it
+    clock: np.ndarray | None = None  # times of day from a second column

@@ -1,0 +1,56 @@
+"""Numbers that loggers write for "no value", such as -200 or -9999."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+_NINES = [10.0**digits - 1 for digits in range(3, 13)] + [999.9, 999.99, 9999.9, 9999.99, 99999.9, 99999.99]
+_CODES = np.array(
+    [*_NINES, 32767, 65535, 2147483647, 4294967295]
+    + [-code for code in (*_NINES, 99, 99.9, 99.99, 200, 999.25, 6999, 7999, 8888, 32767, 32768, 2147483648)]
+)
+_HUGE = 1e30  # an overflowed float
+
+
+def find_gap_codes(columns: Sequence[np.ndarray]) -> list[tuple[float, ...]]:
+    """For each column, the usual codes that stand far outside its other values."""
+    suspects = [_suspects(values) for values in columns]
+    proven = {code for found in suspects for code, is_clear in found.items() if is_clear}
+    return [tuple(code for code in found if code in proven) for found in suspects]
+
+
+def _is_code(values: np.ndarray) -> np.ndarray:
+    return np.isin(values, _CODES) | (np.abs(values) >= _HUGE)
+
+
+def _suspects(values: np.ndarray) -> dict[float, bool]:
+    """Codes outside the column's values: True if clearly so, False if another column must confirm it."""
+    if not _is_code(np.array([np.fmin.reduce(values), np.fmax.reduce(values)])).any():
+        return {}
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    coded = _is_code(distinct)
+    if np.count_nonzero(np.abs(distinct) >= _HUGE) > 4:
+        return {}
+    verdicts = {
+        float(code): _verdict(code, count, distinct[~coded], counts[~coded].sum())
+        for code, count in zip(distinct[coded], counts[coded], strict=True)
+    }
+    return {code: bool(verdict) for code, verdict in verdicts.items() if verdict is not None}
+
+
+def _verdict(code: float, count: int, others: np.ndarray, other_count: int) -> bool | None:
+    if not len(others):
+        return code <= -999
+    distance = max(others[0] - code, code - others[-1])
+    spread = others[-1] - others[0]
+    # Levels of an experiment, such as -200, 0, 200, are as far from each other as from the code.
+    step = np.median(np.diff(others)) if len(others) > 1 else 0
+    if distance < abs(code) / 2 or distance < 4 * step:
+        return None
+    if code > 0:
+        is_far = distance > 4 * np.abs(others).max() or (count > 2 and distance > 1.5 * spread)
+        return is_far and (other_count >= 5 or code > 100 * np.abs(others).max())
+    if distance > 2 * spread:
+        return len(others) > 2 or code <= -999
+    # A quantity that is never negative, with one negative value that keeps coming back.
+    return (count > 2 and len(others) >= 10) if others[0] >= 0 else None

@@ -1,0 +1,151 @@
+"""A historian's long form, one row for each tag and time, as one column for each tag."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from psobp_desktop.errors import UserError
+from psobp_desktop.language import text
+from psobp_desktop.reading.grid import Cells, groups
+from psobp_desktop.reading.job import Job
+from psobp_desktop.reading.limits import check_size
+from psobp_desktop.reading.names import count_matches, name_key, unique_names
+from psobp_desktop.reading.spelling import BLANK, NUMBER, TIME, WORD
+from psobp_desktop.reading.units import unit_of_name
+from psobp_desktop.reading.values.field import TIME_NAME, Field
+from psobp_desktop.reading.values.time_columns import read_times
+
+_TAG = re.compile(
+    r"(tag|var|variable|point|signal|parameter|item|channel|sensor|metric)_?(name|id|path)?|name"
+    r"|(位号|测点|标签|变量|参数|点位?|指标|项目)(名称?|编号)?|名称"
+)
+_VALUE = re.compile(
+    r"(var|tag|v|real|raw|measured)?_?(value|val)|reading|result|pv|wert|(数|测量|测点|变量|实时|监测)?值|结果"
+)
+_QUALITY = re.compile(r"quality|validity|status|质量码?|品质|状态")
+_UNIT = re.compile(r"units?|uom|engunits?|单位")
+_BOOKKEEPING = re.compile(r"time_?ms|millisec\w*|ms|id|no\.?|index|flags?|desc\w*|序号|描述")
+_INSTRUMENT = re.compile(r"(\w+[.:/\\])*[A-Z]{2,4}[-_]?\d{3,}\w*(\.\w+)*")
+_BAD = re.compile(r"bad.*|坏.*|无效", re.IGNORECASE)
+
+
+def pivoted(fields: list[Field], job: Job) -> list[Field]:
+    roles = _roles(fields, job) if job.options.pivot is not False and len(fields) <= 10 else None
+    if roles is None and job.options.pivot:
+        raise UserError(text("To give each tag a column, the table needs a time, a tag and a value column."))
+    job.detected["pivot"] = False
+    if roles is None:
+        return fields
+    time, tag, value, times = roles
+    tags = tag.cells.texts()
+    if not (job.options.pivot or _is_long_form(fields, tag, value, tags, times, job)):
+        return fields
+    job.detected["pivot"] = True
+    job.note(text("The file lists one value in each row. Each {name} has become a column.", name=tag.name))
+    return _spread(fields, time, value, tags, times, job)
+
+
+def _named(fields: list[Field], pattern: re.Pattern[str]) -> Field | None:
+    return next((field for field in fields if pattern.fullmatch(name_key(field.name))), None)
+
+
+def _roles(fields: list[Field], job: Job) -> tuple[Field, Field, Field, np.ndarray] | None:
+    def mostly(kind: int) -> list[Field]:
+        return [field for field in fields if (field.cells.types[:1000] == kind).mean() > 0.5]
+
+    words, numbers = mostly(WORD), mostly(NUMBER)
+    value = _named(fields, _VALUE) or (numbers[0] if len(numbers) == 1 else None)
+    tag = _named(words, _TAG) or _named(numbers, _TAG) or next(iter(words), None)
+    if value is None or tag is None or tag is value:
+        return None
+    for field in mostly(TIME) + numbers:
+        if field is not value and field is not tag and (times := read_times(field, job)):
+            return field, tag, value, times.values
+    return None
+
+
+def _is_long_form(
+    fields: list[Field], tag: Field, value: Field, tags: list[str], times: np.ndarray, job: Job
+) -> bool:
+    distinct = set(tags)
+    if value.spec or tag.spec:
+        return False
+    if count_matches(list(distinct), job.known):
+        return True
+    measured = [
+        field
+        for field in fields
+        if (field.cells.types == NUMBER).any() and field not in (tag, value)
+        if not any(_named([field], pattern) for pattern in (_QUALITY, _BOOKKEEPING, TIME_NAME))
+    ]
+    shares_times = len(np.unique(times)) < 0.75 * len(times)
+    if measured or len(distinct) < 2 or not (shares_times or len(distinct) <= len(tags) / 2):
+        return False
+    if (_named([tag], _TAG) and _named([value], _VALUE)) or (
+        all(map(_INSTRUMENT.fullmatch, distinct)) and (_named([tag], _TAG) or _named([value], _VALUE))
+    ):
+        return True
+    if shares_times and len(fields) == 3 and len(set(zip(tags, times.tolist(), strict=True))) == len(tags):
+        job.ask(
+            text(
+                "Each time has several rows, one for each {name}. Are these separate quantities?",
+                name=tag.name,
+            ),
+            (text("No, keep the rows"), {"pivot": False}),
+            (text("Yes, give each its own column"), {"pivot": True}),
+        )
+    return False
+
+
+def _spread(
+    fields: list[Field], time: Field, value: Field, tags: list[str], times: np.ndarray, job: Job
+) -> list[Field]:
+    # WinCC marks the start and end of its runtime with tags like $RT_OFF$.
+    names = [name for name in dict.fromkeys(tags) if name and not re.fullmatch(r"\$.*\$", name)]
+    numbering = {name: number for number, name in enumerate(names)}
+    tag_numbers = np.array([numbering.get(name, -1) for name in tags])
+    usable = np.flatnonzero((tag_numbers >= 0) & ~np.isnat(times))
+    moments, first, places = np.unique(times[usable], return_index=True, return_inverse=True)
+    check_size(len(moments), len(names))
+    stamps = usable[first]
+    result = [
+        replace(time, cells=time.cells[stamps], clock=None if time.clock is None else time.clock[stamps])
+    ]
+    bad, units, kept = _bad_rows(fields, len(tags)), _named(fields, _UNIT), 0
+    for number, members in groups(tag_numbers[usable]):
+        rows = np.full(len(moments), -1)
+        rows[places[members]] = usable[members]
+        kept += int((rows >= 0).sum())
+        unit = units.cells[usable[members[:1]]].texts()[0] if units else unit_of_name(names[number])
+        result.append(Field(names[number], unit, _picked(value.cells, rows, (rows < 0) | bad[rows])))
+    if kept < len(tags):
+        job.note(
+            text(
+                "Rows left out because they lack a time or a tag, or repeat both: {count}.",
+                count=len(tags) - kept,
+            )
+        )
+    if bad.any():
+        job.note(text("Values marked as bad, read as gaps: {count}.", count=bad.sum()))
+    return [
+        replace(field, name=name)
+        for field, name in zip(result, unique_names([f.name for f in result]), strict=True)
+    ]
+
+
+def _bad_rows(fields: list[Field], rows: int) -> np.ndarray:
+    quality = _named(fields, _QUALITY)
+    if quality is None:
+        return np.zeros(rows, bool)
+    marks = quality.cells.texts()
+    # 0 is bad in WinCC's Validity and beside OPC's 192, but good in other systems.
+    zero_is_bad = name_key(quality.name) == "validity" or "192" in marks
+    bad = {mark for mark in set(marks) if _BAD.fullmatch(mark) or (zero_is_bad and mark == "0")}
+    return np.array([mark in bad for mark in marks])
+
+
+def _picked(cells: Cells, rows: np.ndarray, blank: np.ndarray) -> Cells:
+    picked = cells[rows]
+    picked.numbers[blank], picked.codes[blank], picked.types[blank] = np.nan, 0, BLANK
+    return picked

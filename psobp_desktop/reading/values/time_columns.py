@@ -1,0 +1,95 @@
+"""Which columns are times, and what had to be assumed about them."""
+
+import numpy as np
+
+from psobp_desktop.language import Text, text
+from psobp_desktop.reading.job import Job
+from psobp_desktop.reading.spelling import NUMBER, TIME, WORD
+from psobp_desktop.reading.table import DateOrder, Kind
+from psobp_desktop.reading.values.dates import (
+    Times,
+    across_midnight,
+    parse_times,
+    time_of_day,
+    times_from_numbers,
+)
+from psobp_desktop.reading.values.field import TIME_NAME, Field
+from psobp_desktop.reading.values.numbers import parse_numbers
+
+# A column of plain numbers is taken for dates only within these years.
+_PLAUSIBLE = np.array(["1990-01-01", "2050-01-01"], "datetime64[ms]")
+
+
+def read_times(field: Field, job: Job) -> Times | None:
+    """The field's times, or None if it is not a time column."""
+    types = field.cells.types
+    fixed, named = field.kind is Kind.TIME, bool(TIME_NAME.fullmatch(field.name))
+    if not fixed and (field.kind or not (named or (types == TIME).any())):
+        return None
+    times = parse_times(field.cells, job.options.date_order or (field.spec and field.spec.date_order) or None)
+    spelled = np.count_nonzero(~np.isnat(times.values))
+    if (types == NUMBER).any() and (fixed or named or spelled > len(types) / 2):
+        counted = times_from_numbers(parse_numbers(field.cells).values)
+        plausible = (counted >= _PLAUSIBLE[0]) & (counted < _PLAUSIBLE[1])
+        if fixed or spelled or (plausible[types == NUMBER].all() and not field.unit):
+            times.values = np.where(np.isnat(times.values), counted, times.values)
+            times.dated = times.dated or not spelled
+    read = np.count_nonzero(~np.isnat(times.values))
+    # Codes such as 10-11-12 look like dates, but many of them are none.
+    if not fixed and (
+        read <= np.isin(types, (NUMBER, WORD)).sum() / 2 or spelled < 0.6 * (types == TIME).sum()
+    ):
+        return None
+    if not fixed and read < np.isin(types, (NUMBER, TIME, WORD)).sum() / 2:
+        return None
+    if field.clock is not None:
+        times.values = np.where(np.isnat(field.clock), times.values, times.values + field.clock)
+    elif not times.dated and not field.spec:
+        times.values = across_midnight(times.values)
+    return times
+
+
+def join_date_and_clock(fields: list[Field], job: Job) -> list[Field]:
+    """A date column takes in the time of day that stands beside it."""
+    for index, field in enumerate(fields):
+        if field.kind or not (field.cells.types == TIME).any() or (clock := time_of_day(field.cells)) is None:
+            continue
+        for date in fields[max(index - 1, 0) : index] + fields[index + 1 : index + 2]:
+            times = read_times(date, job)
+            if times and times.dated and date.clock is None and _is_midnight(times.values):
+                date.clock = clock
+                job.note(text("{date} and {time} are joined into one time.", date=date.name, time=field.name))
+                return join_date_and_clock(fields[:index] + fields[index + 1 :], job)
+    return fields
+
+
+def _is_midnight(values: np.ndarray) -> bool:
+    return np.array_equal(values, values.astype("datetime64[D]"), equal_nan=True)
+
+
+def report_times(field: Field, times: Times, job: Job) -> None:
+    if times.order:
+        job.note(text("Dates in {name} are read as {order}.", name=field.name, order=_wording(times.order)))
+        agreed = job.detected.get("date_order", times.order) == times.order
+        job.detected["date_order"] = times.order if agreed else None
+    if times.order and times.rivals:
+        example = field.cells[field.cells.types == TIME][:1].texts()[0]
+        job.ask(
+            text(
+                "Dates in {name}, such as {example}, can be read in more than one order.",
+                name=field.name,
+                example=example,
+            ),
+            *((_wording(order), {"date_order": order}) for order in (times.order, *times.rivals)),
+        )
+    if not field.kind and not (field.cells.types == TIME).any():
+        job.note(text("The numbers in {name} are read as dates.", name=field.name))
+    steps = np.diff(times.values[~np.isnat(times.values)]).astype(np.int64)
+    if (steps < 0).sum() > 9 * (steps > 0).sum():
+        job.note(text("{name} runs backwards: the newest row comes first.", name=field.name))
+
+
+def _wording(order: DateOrder) -> Text:
+    return {"dmy": text("day/month/year"), "mdy": text("month/day/year"), "ymd": text("year/month/day")}[
+        order
+    ]
