@@ -15,10 +15,11 @@ import pandas as pd
 
 from psobp_desktop.dataset.roles import suggest_roles
 from psobp_desktop.export.predictions import prediction_columns, save_predictions
+from psobp_desktop.modelling.fitted import finish
 from psobp_desktop.modelling.prediction import predict
-from psobp_desktop.modelling.run import Recipe
+from psobp_desktop.modelling.recipe import Recipe
 from psobp_desktop.modelling.samples import SAMPLES
-from psobp_desktop.modelling.training import finish, train
+from psobp_desktop.modelling.training import train
 from psobp_desktop.reading import read_table
 
 CASES = ((100_000, ".xlsx", "to_excel"), (1_000_000, ".csv", "to_csv"))

@@ -54,6 +54,11 @@ def listing(items: Iterable[object], most: int = 6) -> Text:
     return text("{names} and {count} more", names=shown, count=len(parts) - most)
 
 
+def joined_sentences(sentences: Iterable[Text]) -> Text:
+    parts = list(sentences)
+    return Text(" ".join(part.en for part in parts), "".join(part.zh for part in parts))
+
+
 @cache
 def _chinese() -> gettext.NullTranslations:
     return gettext.translation("psobp", RESOURCES / "locale", ["zh"])

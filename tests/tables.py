@@ -2,11 +2,13 @@
 
 import numpy as np
 import pandas as pd
+from scipy.signal import lfilter
 
 from psobp_desktop.dataset.roles import suggest_roles
-from psobp_desktop.modelling.run import Recipe
+from psobp_desktop.modelling.fitted import finish
+from psobp_desktop.modelling.recipe import Recipe
 from psobp_desktop.modelling.settings import Settings, changed
-from psobp_desktop.modelling.training import finish, train
+from psobp_desktop.modelling.training import train
 from psobp_desktop.reading import Column, ColumnSpec, Kind, Table
 
 QUICK = {"iterations": "10", "epochs": "40", "hidden": "5"}
@@ -32,6 +34,14 @@ def kiln(rows=200, seed=0):
     fuel = rng.choice(["gas", "coal", "oil"], rows)
     strength = 40 + ((heat - 900) / 50) ** 2 + 3 * np.sin(2 * feed) + 2 * (fuel == "coal")
     return {"heat": heat, "feed": feed, "fuel": fuel, "strength": strength + rng.normal(0, 0.1, rows)}
+
+
+def wandering(rows, seed, memory=0.97):
+    return lfilter([1], [1, -memory], np.random.default_rng(seed).normal(size=rows))
+
+
+def minutes(offsets):
+    return np.datetime64("2024-01-01T00:00") + np.asarray(offsets).astype("m8[m]")
 
 
 def write_csv(path, columns):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from psobp_desktop.cli.arguments import chosen_language, parse
+from psobp_desktop.error_log import log_error, log_path, summary
 from psobp_desktop.errors import UserError
 from psobp_desktop.language import _, set_language
 
@@ -26,3 +27,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
+    except Exception as error:
+        log_error(error)
+        words = _(
+            "Unexpected error ({error}). The details are in {path}", error=summary(error), path=log_path()
+        )
+        print(words, file=sys.stderr)
+        return 1

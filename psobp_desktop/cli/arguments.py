@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from psobp_desktop import __version__
+from psobp_desktop.dataset.reading_choices import READING_CHOICES
 from psobp_desktop.language import Language, _
 from psobp_desktop.modelling.settings import declared
 from psobp_desktop.preferences import system_language
@@ -54,12 +55,36 @@ def _commands() -> dict[str, tuple[str, Callable[[Parser], None]]]:
         "train": (_("train a model and save it"), _train),
         "predict": (_("predict every row of a file"), _predict),
         "report": (_("write the report of a model"), _report),
+        "self-test": (_("check that the app works on this PC"), lambda _parser: None),
     }
 
 
 def _table(parser: Parser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help=_("an Excel or CSV file"))
     parser.add_argument("--sheet", metavar="NAME", help=_("the sheet to read"))
+    parser.add_argument(
+        "--read",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help=_("how to read the file: {names}", names=", ".join(READING_CHOICES)),
+    )
+    parser.add_argument(
+        "--kind",
+        action="append",
+        default=[],
+        metavar="COL=KIND",
+        help=_("read a column as number, time, category or text"),
+    )
+    parser.add_argument(
+        "--append",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help=_("add the rows of another file"),
+    )
+    parser.add_argument("--join", type=Path, metavar="FILE", help=_("add lab results, matched by time"))
 
 
 def _model(parser: Parser) -> None:
@@ -84,6 +109,31 @@ def _recipe(parser: Parser) -> None:
     _table(parser)
     _columns(parser, "--target", _("the columns to predict"), required=True)
     _columns(parser, "--inputs", _("the columns to predict from; by default, all that are usable"))
+    parser.add_argument("--time", metavar="COL", help=_("the column that orders the rows"))
+    parser.add_argument(
+        "--group", metavar="COL", help=_("keep the rows of each batch on one side of the split")
+    )
+    parser.add_argument(
+        "--keep",
+        action="append",
+        default=[],
+        metavar="RULE",
+        help=_('use only rows that meet a rule, such as "speed>0"'),
+    )
+    parser.add_argument(
+        "--lag",
+        action="append",
+        default=[],
+        metavar="COL=1,2",
+        help=_("use a column at just these lags, in rows"),
+    )
+    parser.add_argument("--horizon", default="0", metavar="N", help=_("forecast this many rows ahead"))
+    parser.add_argument(
+        "--window", default="0", metavar="TIME", help=_("average the inputs over a time, such as 30min")
+    )
+    parser.add_argument(
+        "--delay", default="0", metavar="TIME", help=_("end that window this long before each row")
+    )
     for name in SETTING_OPTIONS:
         setting = declared()[name]
         parser.add_argument(

@@ -2,21 +2,43 @@
 
 from argparse import Namespace
 from collections.abc import Sequence
+from pathlib import Path
 
 from psobp_desktop.cli.arguments import SETTING_OPTIONS
 from psobp_desktop.cli.printing import notify
-from psobp_desktop.dataset.roles import suggest_roles
+from psobp_desktop.dataset.combining import Files, read_combined
+from psobp_desktop.dataset.reading_choices import with_choices, with_kind
+from psobp_desktop.dataset.roles import (
+    ROLE_LABELS,
+    Role,
+    allowed_roles,
+    named,
+    require_columns,
+    suggest_roles,
+    why_unusable,
+    with_role,
+)
+from psobp_desktop.dataset.steps import Steps, parse_duration, parse_horizon, parse_lags, parse_rule
 from psobp_desktop.errors import UserError
 from psobp_desktop.language import text
-from psobp_desktop.modelling.run import Recipe
+from psobp_desktop.modelling.recipe import Recipe
 from psobp_desktop.modelling.settings import Settings, changed
-from psobp_desktop.reading import ColumnSpec, ReadOptions, Table, read_table
+from psobp_desktop.reading import ColumnSpec, ReadOptions, Table
 
 
 def table_of(arguments: Namespace, known: Sequence[ColumnSpec] = ()) -> Table:
-    table = read_table(arguments.file, ReadOptions(sheet=arguments.sheet), known)
+    options = with_choices(ReadOptions(sheet=arguments.sheet), pairs(arguments.read))
+    for name, kind in pairs(arguments.kind).items():
+        options = with_kind(options, name, kind)
+    table = read_combined(Files(arguments.file, options, tuple(arguments.append), arguments.join), known)
+    require_columns(table, list(options.kinds))
     notify(table.notices)
+    notify(question.cause for question in table.questions if question.cause not in table.notices)
     return table
+
+
+def files_read(arguments: Namespace) -> list[Path]:
+    return [arguments.file, *arguments.append, *filter(None, [arguments.join])]
 
 
 def pairs(entries: Sequence[str]) -> dict[str, str]:
@@ -29,5 +51,33 @@ def table_and_recipe(arguments: Namespace) -> tuple[Table, Recipe]:
     options = {name: value for name in SETTING_OPTIONS if (value := getattr(arguments, name)) is not None}
     settings = changed(Settings(), options | pairs(arguments.set))
     table = table_of(arguments)
+    steps = _steps(arguments, table)
     roles = suggest_roles(table, arguments.target, arguments.inputs)
-    return table, Recipe(reading=table.options, roles=roles, settings=settings)
+    roles = with_role(roles, (name for name in steps.lags if roles[name] is Role.IGNORE), Role.INPUT)
+    if steps.looks_back:  # a row counter is no stand-in for inputs where there is a past to learn from
+        counters = (
+            name for name in named(roles, Role.INPUT) if why_unusable(table[name]) and name not in steps.lags
+        )
+        roles = with_role(roles, () if arguments.inputs else counters, Role.IGNORE)
+    if settings.order != "auto":
+        roles = with_role(roles, named(roles, Role.GROUP), Role.IGNORE)
+    for name, role in ((arguments.time, Role.TIME), (arguments.group, Role.GROUP)):
+        for column in require_columns(table, [name] if name else []):
+            if roles[column.name] is Role.TARGET or role not in allowed_roles(column):
+                raise UserError(
+                    text("{name} cannot have the role {role}.", name=column.name, role=ROLE_LABELS[role])
+                )
+            roles = with_role(roles, [column.name], role)
+    return table, Recipe(reading=table.options, steps=steps, roles=roles, settings=settings)
+
+
+def _steps(arguments: Namespace, table: Table) -> Steps:
+    lags = pairs(arguments.lag)
+    lagged = require_columns(table, list(lags))
+    return Steps(
+        rules=tuple(parse_rule(table, rule) for rule in arguments.keep),
+        lags={column.name: parse_lags(typed) for column, typed in zip(lagged, lags.values(), strict=True)},
+        horizon=parse_horizon(arguments.horizon),
+        window=parse_duration(arguments.window),
+        delay=parse_duration(arguments.delay),
+    )

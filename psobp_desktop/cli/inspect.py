@@ -17,7 +17,9 @@ def run(arguments: Namespace) -> None:
     table = table_of(arguments)
     columns = [_facts(column) for column in table.columns]
     if arguments.json:
-        notices = [str(notice) for notice in table.notices]
+        notices = [
+            str(notice) for notice in dict.fromkeys([*table.notices, *(q.cause for q in table.questions)])
+        ]
         print_json(
             {
                 "rows": len(table),

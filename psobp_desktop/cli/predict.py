@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from psobp_desktop.cli.inputs import table_of
+from psobp_desktop.cli.inputs import files_read, table_of
 from psobp_desktop.cli.printing import notify
 from psobp_desktop.export.predictions import save_predictions
 from psobp_desktop.files import check_destination
@@ -12,8 +12,8 @@ from psobp_desktop.modelling.prediction import predict
 
 
 def run(arguments: Namespace) -> None:
-    check_destination(arguments.out, [arguments.model, arguments.file])
+    check_destination(arguments.out, [arguments.model, *files_read(arguments)])
     trained = load_run(arguments.model)
-    prediction = predict(trained.model, table_of(arguments, trained.model.input_specs))
+    prediction = predict(trained.model, table_of(arguments, trained.model.known_specs))
     save_predictions(trained, prediction, arguments.out)
     notify([prediction.summary, _("Saved {name}.", name=arguments.out)])

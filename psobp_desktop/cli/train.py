@@ -3,19 +3,20 @@
 from argparse import Namespace
 from typing import Any
 
-from psobp_desktop.cli.inputs import table_and_recipe
+from psobp_desktop.cli.inputs import files_read, table_and_recipe
 from psobp_desktop.cli.printing import notify, print_grid, print_json
 from psobp_desktop.export.run_tables import metrics_grid, metrics_notes
 from psobp_desktop.files import check_destination
 from psobp_desktop.language import _
+from psobp_desktop.modelling.fitted import finish
 from psobp_desktop.modelling.model_file import save_run
 from psobp_desktop.modelling.run import Run
-from psobp_desktop.modelling.training import finish, train
+from psobp_desktop.modelling.training import train
 from psobp_desktop.modelling.verdict import verdict
 
 
 def run(arguments: Namespace) -> None:
-    check_destination(arguments.out, [arguments.file])
+    check_destination(arguments.out, files_read(arguments))
     table, recipe = table_and_recipe(arguments)
     trained = finish(train(table, recipe))
     save_run(trained, arguments.out)
@@ -37,6 +38,7 @@ def _summary(trained: Run) -> dict[str, Any]:
         "method": trained.recipe.settings.method,
         "seed": trained.recipe.settings.seed,
         "seconds": trained.seconds,
+        "split": trained.data.split,
         "inputs": [spec.name for spec in model.input_specs],
         "swarm": {
             "iterations": len(swarm.curves) if swarm else 0,

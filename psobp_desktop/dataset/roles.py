@@ -1,8 +1,9 @@
 """What each column is for, and the first guess at it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
+from itertools import islice
 
 import numpy as np
 
@@ -16,6 +17,7 @@ class Role(StrEnum):
     INPUT = "input"
     TARGET = "target"
     TIME = "time"
+    GROUP = "group"
     IGNORE = "ignore"
 
 
@@ -25,6 +27,7 @@ ROLE_LABELS = {
     Role.INPUT: text("Input"),
     Role.TARGET: text("Target"),
     Role.TIME: text("Time"),
+    Role.GROUP: text("Group"),
     Role.IGNORE: text("Ignore"),
 }
 
@@ -36,10 +39,11 @@ KIND_LABELS = {
 }
 
 _FEW_LABELS = 12
-_IDENTIFIER_NAME = re.compile(
-    r"(^|[^a-z])(id|no|nr|number|serial|record|row|batch|lot|coil)\.?$|^#$|(序号|编号|编码|卷号|批号|炉号|单号|批次号?)$",
+_BATCH_NAME = re.compile(
+    r"(^|[^a-z])(id|batch|lot|coil)([ _]?(no\.?|number))?$|(编号|编码|卷号|批号|炉号|炉次|单号|批次号?)$",
     re.IGNORECASE,
 )
+_COUNTER_NAME = re.compile(r"(^|[^a-z])(no|nr|serial|record|row)\.?$|^#$|序号$", re.IGNORECASE)
 
 
 def named(roles: Roles, role: Role) -> list[str]:
@@ -48,15 +52,16 @@ def named(roles: Roles, role: Role) -> list[str]:
 
 def allowed_roles(column: Column) -> list[Role]:
     return {
-        Kind.NUMBER: [Role.INPUT, Role.TARGET, Role.TIME, Role.IGNORE],
-        Kind.TIME: [Role.TIME, Role.IGNORE],
-    }.get(column.kind, [Role.INPUT, Role.IGNORE])
+        Kind.NUMBER: [Role.INPUT, Role.TARGET, Role.TIME, Role.GROUP, Role.IGNORE],
+        Kind.TIME: [Role.TIME, Role.GROUP, Role.IGNORE],
+    }.get(column.kind, [Role.INPUT, Role.GROUP, Role.IGNORE])
 
 
 def find_column(table: Table, name: str) -> Column | None:
     """By its exact name, or else by one that differs only in case, width or spacing."""
-    exact = [column for column in table.columns if column.name == name]
-    close = exact or [column for column in table.columns if name_key(column.name) == name_key(name)]
+    if name in table.names:
+        return table[name]
+    close = [column for column in table.columns if name_key(column.name) == name_key(name)]
     return close[0] if len(close) == 1 else None
 
 
@@ -83,35 +88,39 @@ def why_unusable(column: Column) -> Text | None:
         return text("constant")
     if column.kind is Kind.TIME:
         return text("a further time column")
+    if _is_batch_label(column):
+        return text("a batch ID")
     if column.kind is Kind.TEXT:
         return text("an ID or free text")
-    if column.kind is Kind.NUMBER and _is_identifier(column.name, values):
+    if column.kind is Kind.NUMBER and _is_row_number(column.name, values):
         return text("an ID or row number")
-    if column.kind is Kind.CATEGORY and _is_batch_label(column.name, values):
-        return text("a batch ID")
     return None
 
 
-def _is_batch_label(name: str, values: np.ndarray) -> bool:
-    """Many labels that each hold for one stretch of rows: no later row will have any of them."""
+def _is_batch_label(column: Column) -> bool:
+    """Many repeated labels that are named as batches, or that each hold for one stretch of rows."""
+    named_so = bool(_BATCH_NAME.search(column.name))
+    if column.kind is Kind.TIME or (column.kind is Kind.NUMBER and not named_so):
+        return False
+    values = column.values[~column.gaps]
     distinct = len(set(values.tolist()))
     stretches = np.count_nonzero(values[1:] != values[:-1]) + 1
-    named_so = bool(_IDENTIFIER_NAME.search(name))
-    return distinct > (_FEW_LABELS if named_so else MOST_LEVELS) and stretches <= 1.1 * distinct
+    if distinct * 1.5 > len(values) or (column.kind is Kind.NUMBER and (values != np.rint(values)).any()):
+        return False
+    in_stretches = bool(stretches <= 1.1 * distinct)
+    return (distinct > _FEW_LABELS and named_so) or (distinct > MOST_LEVELS and in_stretches)
 
 
-def _is_identifier(name: str, values: np.ndarray) -> bool:
+def _is_row_number(name: str, values: np.ndarray) -> bool:
     if len(values) < 4 or (values != np.rint(values)).any():
         return False
     steps = np.diff(values)
-    if (steps > 0).all() or (steps < 0).all():
-        counts_rows = np.mean(np.abs(steps) == 1) > 0.8
-        return bool(counts_rows or _IDENTIFIER_NAME.search(name))
-    distinct = len(np.unique(values))
-    # "NO" is nitric oxide, so a name alone proves nothing: an ID also never repeats, or comes in runs.
-    in_runs = np.count_nonzero(steps) + 1 == distinct and distinct > _FEW_LABELS
-    shuffled_count = distinct == len(values) > 20 and np.ptp(values) == len(values) - 1
-    return bool(shuffled_count or (_IDENTIFIER_NAME.search(name) and (distinct == len(values) or in_runs)))
+    if ((steps > 0).all() or (steps < 0).all()) and np.mean(np.abs(steps) == 1) > 0.8:
+        return True
+    # "NO" is nitric oxide, so a name alone proves nothing: an ID also never repeats.
+    named_so = _BATCH_NAME.search(name) or _COUNTER_NAME.search(name)
+    shuffled_count = len(values) > 20 and np.ptp(values) == len(values) - 1
+    return bool((named_so or shuffled_count) and len(np.unique(values)) == len(values))
 
 
 def suggest_roles(table: Table, targets: Sequence[str] = (), inputs: Sequence[str] = ()) -> Roles:
@@ -124,15 +133,29 @@ def suggest_roles(table: Table, targets: Sequence[str] = (), inputs: Sequence[st
     if not targets:
         chosen_targets = [column.name for column in usable if column.kind is Kind.NUMBER][-1:]
     if not inputs:
-        chosen_inputs = [column.name for column in usable if column.name not in chosen_targets]
+        chosen_inputs = [
+            column.name for column in usable if column.name not in chosen_targets and not column.joined
+        ]
         chosen_inputs = chosen_inputs or _counting_columns(table, chosen_targets)[-1:]
     # The user's order of targets is kept: the first one leads every summary.
     roles = dict.fromkeys(chosen_targets, Role.TARGET)
-    clock = _first_clock(table)
+    clock = first_clock(table)
     for name in table.names:
         roles.setdefault(name, Role.INPUT if name in chosen_inputs else Role.IGNORE)
-    if clock is not None and roles[clock] is Role.IGNORE:
-        roles[clock] = Role.TIME
+    if clock is not None and roles[clock.name] is Role.IGNORE:
+        roles[clock.name] = Role.TIME
+    else:  # the rows of one batch are alike, and must not be on both sides of a random split
+        batches = (c.name for c in table.columns if roles[c.name] is Role.IGNORE and _is_batch_label(c))
+        roles |= dict.fromkeys(islice(batches, 1), Role.GROUP)
+    return roles
+
+
+def with_role(roles: Roles, names: Iterable[str], role: Role) -> Roles:
+    """Only one column can be the time, and one the group."""
+    for name in names:
+        if role in (Role.TIME, Role.GROUP):
+            roles = roles | dict.fromkeys(named(roles, role), Role.IGNORE)
+        roles = roles | {name: role}
     return roles
 
 
@@ -145,8 +168,8 @@ def _counting_columns(table: Table, targets: Sequence[str]) -> list[str]:
     ]
 
 
-def _first_clock(table: Table) -> str | None:
-    return next((c.name for c in table.columns if c.kind is Kind.TIME and _varies(c)), None)
+def first_clock(table: Table) -> Column | None:
+    return next((c for c in table.columns if c.kind is Kind.TIME and _varies(c)), None)
 
 
 def _varies(column: Column) -> bool:

@@ -1,17 +1,27 @@
 """From a table and its roles to the rows and columns that a model is made from."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
+from psobp_desktop.dataset.derivation import Derivation, fit_derivation
+from psobp_desktop.dataset.handwork import Handwork
 from psobp_desktop.dataset.roles import Role, Roles, ignored_notices, named
-from psobp_desktop.dataset.split import Part, shuffled_rank, split_units
+from psobp_desktop.dataset.split import (
+    SPLIT_LABELS,
+    Order,
+    Part,
+    Split,
+    choose_split,
+    draw_parts,
+    first_of_equals,
+    time_rank,
+    units_of,
+)
+from psobp_desktop.dataset.steps import Steps
 from psobp_desktop.errors import UserError
-from psobp_desktop.language import Text, listing, text
+from psobp_desktop.language import Text, joined_sentences, listing, text
 from psobp_desktop.reading import Column, Kind, Table
-
-Order = Literal["auto", "time", "none"]
 
 FEWEST_ROWS = 8
 LARGEST_VALUE = 1e100  # its square, summed over any table, is still finite
@@ -19,16 +29,23 @@ LARGEST_VALUE = 1e100  # its square, summed over any table, is still finite
 
 @dataclass(frozen=True)
 class Selection:
+    derivation: Derivation
     inputs: list[Column]
     targets: list[Column]
     clock: Column | None
-    ordered: bool
-    sequence: np.ndarray  # the used rows, oldest first if ordered
+    split: Split
+    sequence: np.ndarray  # the used rows, oldest first
+    units: np.ndarray  # for each of them, a number shared by those that stay on one side of any split
     parts: np.ndarray  # a Part for every row of the table
     notices: list[Text]
 
     def rows(self, *parts: Part) -> np.ndarray:
         return self.sequence[np.isin(self.parts[self.sequence], parts)]
+
+    @property
+    def known_rows(self) -> np.ndarray:
+        """All that may take part in a choice."""
+        return self.rows(Part.TRAINING, Part.VALIDATION)
 
     @property
     def summary(self) -> Text:
@@ -38,7 +55,7 @@ class Selection:
             training=training,
             validation=validation,
             test=test,
-            how=held_out_words(self.ordered),
+            how=SPLIT_LABELS[self.split],
         )
 
     def measured(self, rows: np.ndarray) -> np.ndarray:
@@ -46,30 +63,50 @@ class Selection:
         return np.column_stack([target.values[rows] for target in self.targets])
 
 
-def held_out_words(ordered: bool) -> Text:
-    return text("the newest") if ordered else text("drawn at random")
-
-
 def select(
-    table: Table, roles: Roles, *, order: Order, test_share: float, validation_share: float, seed: int
+    table: Table,
+    roles: Roles,
+    steps: Steps,
+    handwork: Handwork,
+    *,
+    order: Order,
+    test_share: float,
+    validation_share: float,
+    seed: int,
 ) -> Selection:
-    by_name = {column.name: column for column in table.columns}
-    inputs, targets, clocks = (
-        [by_name[name] for name in named(roles, role)] for role in (Role.INPUT, Role.TARGET, Role.TIME)
-    )
+    table = handwork.applied_to(table)
+    targets = [table[name] for name in named(roles, Role.TARGET)]
+    derivation, excluded = fit_derivation(table, roles, steps), handwork.excluded_rows(len(table))
+    derived = derivation.apply(table, excluded)
+    inputs = derived.inputs
     _check_columns(inputs, targets)
-    rows, notices = _usable_rows(inputs, targets)
-    clock = clocks[0] if clocks else None
-    ordered = order == "time" or (order == "auto" and clock is not None)
-    if ordered:
-        rank = _time_rank(clock)[rows] if clock else rows
-        sequence = rows[np.argsort(rank, kind="stable")]
-    else:
-        rank, sequence = shuffled_rank(_row_hashes(inputs + targets, rows), seed), rows
+    unusable = {
+        text("they were excluded by hand"): excluded,
+        **{text("they fail {rule}", rule=rule): rule.broken_by(table[rule.column]) for rule in steps.rules},
+        text("they have no target"): np.logical_and.reduce([column.gaps for column in targets]),
+        text("they have too little history"): derived.lacks_history,
+        text("they have no input"): np.logical_and.reduce([column.gaps for column in inputs]),
+    }
+    rows, notices = _usable_rows(unusable)
+    clock, group = (table[spec.name] if spec else None for spec in (derivation.clock, derivation.group))
+    split = choose_split(order, clock is not None or steps.looks_back, group is not None, inputs)
+    ages = time_rank(clock, len(table))
+    rows = rows[np.argsort(ages[rows], kind="stable")]
+    # In a log, equal readings at different times are no duplicates.
+    twins = first_of_equals(
+        _row_hashes([*inputs, *targets, *([clock] if clock and split.by_time else [])], rows)
+    )
+    units = units_of(split, ages[rows], twins, group, rows)
     parts = np.full(len(table), Part.LEFT_OUT, dtype=np.uint8)
-    parts[rows] = split_units(rank, test_share, validation_share)
-    notices = ignored_notices(table, roles) + notices + _gap_notices(inputs, rows)
-    selection = Selection(inputs, targets, clock, ordered, sequence, parts, notices)
+    parts[rows] = draw_parts(split, units, test_share, validation_share, seed)
+    notices = [*ignored_notices(table, roles), *notices, *_gap_notices(inputs, rows)]
+    if duplicates := np.count_nonzero(twins != np.arange(len(rows))):
+        notices.append(text("Rows that duplicate another: {count}.", count=duplicates))
+    if group:
+        notices.append(text("Rows with the same {name} are kept on one side of the split.", name=group.name))
+    if split is Split.BLOCKS and order == "auto":
+        notices.append(text("The rows look like a process log, so blocks of rows are held out together."))
+    selection = Selection(derivation, inputs, targets, clock, split, rows, units, parts, notices)
     _check_parts(selection)
     return selection
 
@@ -85,7 +122,7 @@ def _check_columns(inputs: list[Column], targets: list[Column]) -> None:
                 text("The target {name} holds text or dates. A target must be numbers.", name=target.name)
             )
     if not inputs:
-        raise UserError(text("Choose at least one input column."))
+        raise UserError(text("Choose at least one input column, or give the target lags or a horizon."))
     for column in inputs + targets:
         if column.kind is Kind.TIME:
             raise UserError(text("{name} holds dates or times, and cannot be an input.", name=column.name))
@@ -100,34 +137,19 @@ def _check_columns(inputs: list[Column], targets: list[Column]) -> None:
             )
 
 
-def _usable_rows(inputs: list[Column], targets: list[Column]) -> tuple[np.ndarray, list[Text]]:
-    no_target = np.logical_and.reduce([column.gaps for column in targets])
-    no_input = np.logical_and.reduce([column.gaps for column in inputs]) & ~no_target
-    notices = []
-    if no_target.any():
-        notices.append(text("Rows left out because they have no target: {count}.", count=no_target.sum()))
-    if no_input.any():
-        notices.append(text("Rows left out because they have no input: {count}.", count=no_input.sum()))
-    rows = np.flatnonzero(~(no_target | no_input))
-    if len(rows) < FEWEST_ROWS:
-        raise UserError(
-            text(
-                "Too few rows: {count} with a target and an input, where at least {fewest} are needed.",
-                count=len(rows),
-                fewest=FEWEST_ROWS,
-            )
+def _usable_rows(unusable: dict[Text, np.ndarray]) -> tuple[np.ndarray, list[Text]]:
+    """A row is counted under the first reason that leaves it out."""
+    usable, notices = np.ones_like(next(iter(unusable.values()))), []
+    for reason, rows in unusable.items():
+        if count := np.count_nonzero(usable & rows):
+            notices.append(text("Rows left out because {reason}: {count}.", reason=reason, count=count))
+        usable &= ~rows
+    if (count := np.count_nonzero(usable)) < FEWEST_ROWS:
+        message = text(
+            "Too few rows: {count}, where at least {fewest} are needed.", count=count, fewest=FEWEST_ROWS
         )
-    return rows, notices
-
-
-def _time_rank(clock: Column) -> np.ndarray:
-    """Equal times rank equal; a row without a time goes with the row above it."""
-    known = np.flatnonzero(~clock.gaps)
-    if len(known) == 0:
-        raise UserError(text("The time column {name} is empty.", name=clock.name))
-    rank = np.unique(clock.values[known], return_inverse=True)[1]
-    above = np.searchsorted(known, np.arange(len(clock.values)), side="right") - 1
-    return rank[np.maximum(above, 0)]
+        raise UserError(joined_sentences([message, *notices]))
+    return np.flatnonzero(usable), notices
 
 
 def _row_hashes(columns: list[Column], rows: np.ndarray) -> np.ndarray:

@@ -1,10 +1,19 @@
 """Which rows train, which stop the training, and which judge it."""
 
-from enum import IntEnum
+from enum import IntEnum, StrEnum
+from typing import Literal
 
 import numpy as np
 
+from psobp_desktop.dataset.timeline import unit_codes
+from psobp_desktop.errors import UserError
 from psobp_desktop.language import text
+from psobp_desktop.reading import Column, Kind
+
+Order = Literal["auto", "time", "blocks", "none"]
+
+BLOCKS = 10
+FEWEST_GROUPS = 3
 
 
 class Part(IntEnum):
@@ -22,8 +31,106 @@ PART_LABELS = {
 }
 
 
-def split_units(rank: np.ndarray, test_share: float, validation_share: float) -> np.ndarray:
-    """The part of each row. The highest ranks are held out, and rows of equal rank stay together."""
+class Split(StrEnum):
+    NEWEST = "newest"
+    BLOCKS = "blocks"
+    RANDOM = "random"
+    NEWEST_GROUPS = "newest groups"
+    RANDOM_GROUPS = "random groups"
+
+    @property
+    def by_time(self) -> bool:
+        return self in (Split.NEWEST, Split.NEWEST_GROUPS)
+
+    @property
+    def sequential(self) -> bool:
+        """Whether a row follows from the one before it."""
+        return self.by_time or self is Split.BLOCKS
+
+
+SPLIT_LABELS = {
+    Split.NEWEST: text("the newest"),
+    Split.BLOCKS: text("contiguous blocks"),
+    Split.RANDOM: text("drawn at random"),
+    Split.NEWEST_GROUPS: text("the newest whole groups"),
+    Split.RANDOM_GROUPS: text("whole groups at random"),
+}
+
+
+def choose_split(order: Order, timed: bool, grouped: bool, inputs: list[Column]) -> Split:
+    by_time = order == "time" or (order == "auto" and timed)
+    if grouped:
+        return Split.NEWEST_GROUPS if by_time else Split.RANDOM_GROUPS
+    if by_time:
+        return Split.NEWEST
+    return Split.BLOCKS if order == "blocks" or (order == "auto" and is_process_log(inputs)) else Split.RANDOM
+
+
+def is_process_log(inputs: list[Column]) -> bool:
+    """In a log most inputs wander; in a sorted table of experiments they hold, climb or jump."""
+    numbers = [column for column in inputs if column.kind is Kind.NUMBER][:60]
+    return bool(numbers) and sum(_wanders(column.values[:20_000]) for column in numbers) >= 0.4 * len(numbers)
+
+
+def _wanders(values: np.ndarray) -> bool:
+    levels, codes, counts = np.unique(values[~np.isnan(values)], return_inverse=True, return_counts=True)
+    if len(codes) < 50 or len(levels) < 20:
+        return False
+    ranks = (np.cumsum(counts) - counts / 2)[codes]  # so that no outlier decides
+    steps, far = np.diff(ranks), min(25, len(ranks) // 10)
+    goes_both_ways = min(np.mean(steps > 0), np.mean(steps < 0)) > 0.2
+    # Neighbours correlate above 0.7, and are much closer than rows further apart.
+    closeness = min(0.3 * 2 * ranks.var(), 0.6 * np.mean((ranks[far:] - ranks[:-far]) ** 2))
+    return bool(goes_both_ways and np.mean(steps**2) < closeness)
+
+
+def time_rank(clock: Column | None, count: int) -> np.ndarray:
+    """Equal times rank equal; a row without a time goes with the row above it."""
+    if clock is None:
+        return np.arange(count)
+    known = np.flatnonzero(~clock.gaps)
+    if len(known) == 0:
+        raise UserError(text("The time column {name} is empty.", name=clock.name))
+    rank = np.unique(clock.values[known], return_inverse=True)[1]
+    above = np.searchsorted(known, np.arange(count), side="right") - 1
+    return rank[np.maximum(above, 0)]
+
+
+def units_of(
+    split: Split, ages: np.ndarray, twins: np.ndarray, group: Column | None, rows: np.ndarray
+) -> np.ndarray:
+    """A number for each of `rows` (oldest first), shared by those that must stay on one side.
+
+    `ages` are their time ranks, and `twins` gives the first of each row's duplicates. Numbers rise with time.
+    """
+    if group is not None:
+        codes = unit_codes(group)[rows]
+        if (count := len(np.unique(codes))) < FEWEST_GROUPS:
+            raise UserError(
+                text(
+                    "{name} has too few groups to hold some out: {count}, where {fewest} are needed.",
+                    name=group.name,
+                    count=count,
+                    fewest=FEWEST_GROUPS,
+                )
+            )
+        return first_of_equals(codes)
+    if split is Split.BLOCKS:
+        return twins * BLOCKS // len(rows)
+    return ages if split is Split.NEWEST else twins
+
+
+def first_of_equals(keys: np.ndarray) -> np.ndarray:
+    _keys, first, which = np.unique(keys, return_index=True, return_inverse=True)
+    return first[which]
+
+
+def draw_parts(
+    split: Split, units: np.ndarray, test_share: float, validation_share: float, seed: int
+) -> np.ndarray:
+    """The part of each row."""
+    # Random ranks follow positions and never values, so that no value can move a row across the split.
+    rank = units if split.by_time else np.random.default_rng(seed).permutation(max(len(units), BLOCKS))[units]
     parts = np.full(len(rank), Part.TRAINING, dtype=np.uint8)
     for part, share in ((Part.TEST, test_share), (Part.VALIDATION, validation_share)):
         free = parts == Part.TRAINING
@@ -41,8 +148,5 @@ def _lowest_held_rank(rank: np.ndarray, share: float) -> int:
     return int(ranks[1 + np.argmin(np.abs(rows_from_here_up[1:] - wanted))])
 
 
-def shuffled_rank(units: np.ndarray, seed: int) -> np.ndarray:
-    """A seeded random rank for each row, equal for the rows of one unit."""
-    _, first_rows, unit_of_row = np.unique(units, return_index=True, return_inverse=True)
-    # Ranks follow positions and never values, so that no value can move a row across the split.
-    return np.random.default_rng(seed).permutation(len(units))[first_rows][unit_of_row]
+def evenly(rows: np.ndarray, most: int) -> np.ndarray:
+    return rows if len(rows) <= most else rows[np.linspace(0, len(rows) - 1, most).astype(int)]

@@ -1,5 +1,6 @@
 """What a chart shows, apart from who draws it: the window and the reports share these definitions."""
 
+import re
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
@@ -48,8 +49,18 @@ class Chart:
 
 def labelled(spec: ColumnSpec) -> str:
     """A column's name with its unit, unless the name has it already."""
-    return spec.name if spec.unit in spec.name else in_units(spec.name, spec)
+    has_unit = re.search(rf"(?<![A-Za-z]){re.escape(spec.unit)}(?![A-Za-z])", spec.name)
+    return spec.name if has_unit else in_units(spec.name, spec)
 
 
 def in_units(words: str, spec: ColumnSpec) -> str:
     return f"{words} ({spec.unit})" if spec.unit else words
+
+
+def histogram(values: np.ndarray, colour: str) -> Series:
+    values = np.clip(values[~np.isnan(values)], -1e300, 1e300)
+    low, high = values.min(), values.max()
+    margin = max(abs(low), 1.0) / 2 if high - low <= 1e-12 * abs(low) else 0.0  # NumPy cannot bin one value
+    bins = int(np.clip(np.sqrt(len(values)) * 1.5, 5, 30))
+    counts, edges = np.histogram(values, bins, range=(low - margin, high + margin))
+    return Series("", (edges[:-1] + edges[1:]) / 2, counts.astype(float), Style.BARS, colour)

@@ -12,6 +12,7 @@ from psobp_desktop.export.charts import (
     Chart,
     Series,
     Style,
+    histogram,
     in_units,
     labelled,
 )
@@ -92,9 +93,7 @@ def residual_charts(run: Run, target: int) -> list[Chart]:
     ]
     zero = Series("", np.array([predicted.min(), predicted.max()]), np.zeros(2), Style.DASHED, GREY)
     part = run.judged_on(target)
-    judged = residuals[_rows_of(run, target, part)]
-    counts, edges = np.histogram(judged, bins=int(np.clip(np.sqrt(len(judged)) * 1.5, 5, 30)))
-    bars = Series("", (edges[:-1] + edges[1:]) / 2, counts.astype(float), Style.BARS, PART_COLOURS[part])
+    bars = histogram(residuals[_rows_of(run, target, part)], PART_COLOURS[part])
     return [
         Chart(_("Residuals"), in_units(_("Predicted"), spec), label, [*dots, zero]),
         Chart(_("{part}: histogram of residuals", part=part_label(part)), label, _("Rows"), [bars]),

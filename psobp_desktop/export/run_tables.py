@@ -1,8 +1,7 @@
 """The tables of a run, for the window, the command line and the reports."""
 
 from psobp_desktop.dataset.preparation import Input, Quantity
-from psobp_desktop.dataset.selection import held_out_words
-from psobp_desktop.dataset.split import Part
+from psobp_desktop.dataset.split import SPLIT_LABELS, Part
 from psobp_desktop.export.charts import labelled
 from psobp_desktop.export.document import Cell, Figure, Grid
 from psobp_desktop.export.run_charts import part_label
@@ -86,7 +85,7 @@ def data_grid(run: Run) -> Grid:
     sheet = run.recipe.reading.sheet
     rows: list[list[Cell]] = [[_("File"), run.data.source + (f" [{sheet}]" if sheet else "")]]
     rows.append([_("Data fingerprint"), run.data.fingerprint])
-    rows.append([_("Held-out rows"), str(held_out_words(run.data.ordered))])
+    rows.append([_("Held-out rows"), str(SPLIT_LABELS[run.data.split])])
     rows += [[_("{part} rows", part=part_label(part)), run.data.part_rows[part]] for part in Part]
     return Grid([], rows)
 
@@ -107,7 +106,7 @@ def training_grid(run: Run) -> Grid:
 def settings_grid(run: Run) -> Grid:
     settings = run.recipe.settings
     rows: list[list[Cell]] = [
-        [str(item.label), item.typed(settings), item.name]
+        [str(item.label), str(item.choices.get(item.typed(settings), item.typed(settings))), item.name]
         for item in declared().values()
         if item.applies(settings)
     ]

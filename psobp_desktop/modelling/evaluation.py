@@ -6,10 +6,12 @@ import math
 import msgspec
 import numpy as np
 
+from psobp_desktop.dataset.screening import screen
 from psobp_desktop.dataset.selection import Selection
-from psobp_desktop.dataset.split import Part
+from psobp_desktop.dataset.split import Part, evenly
 from psobp_desktop.modelling.metrics import interval_margin, score
 from psobp_desktop.modelling.model import Model
+from psobp_desktop.modelling.recipe import Recipe
 from psobp_desktop.modelling.run import DataFacts, PartScores, Points, TargetScores, judging_part
 from psobp_desktop.reading import Kind, Table
 
@@ -53,7 +55,7 @@ class Judge:
     def points(self, predicted: np.ndarray) -> Points:
         kept = evenly(np.arange(len(self._parts)), MOST_POINTS)
         rows, clock = self._selection.sequence[kept], self._selection.clock
-        dated = clock is not None and clock.kind is Kind.TIME and self._selection.ordered
+        dated = clock is not None and clock.kind is Kind.TIME and self._selection.split.sequential
         return Points(
             rows=rows,
             parts=self._parts[kept],
@@ -63,10 +65,12 @@ class Judge:
         )
 
     def _previous_rmse(self, target: int, part: Part) -> float | None:
-        if not self._selection.ordered:
+        if not self._selection.split.sequential:
             return None
         known = ~np.isnan(self._measured[:, target])
-        steps = np.diff(self._measured[known, target])[self._parts[known][1:] == part]
+        back = max(1, self._selection.derivation.horizon)  # a forecast knows no later value either
+        values = self._measured[known, target]
+        steps = (values[back:] - values[:-back])[self._parts[known][back:] == part]
         return math.sqrt(np.mean(steps**2)) if len(steps) else None
 
     def _coverage(self, target: int, predicted: np.ndarray, margin: float) -> float | None:
@@ -75,11 +79,7 @@ class Judge:
         return float(np.mean(np.abs(predicted - measured)[tested] <= margin)) if tested.any() else None
 
 
-def evenly(rows: np.ndarray, most: int) -> np.ndarray:
-    return rows if len(rows) <= most else rows[np.linspace(0, len(rows) - 1, most).astype(int)]
-
-
-def data_facts(table: Table, selection: Selection) -> DataFacts:
+def data_facts(table: Table, recipe: Recipe, selection: Selection) -> DataFacts:
     digest = hashlib.sha256()
     for column in selection.inputs + selection.targets:
         numeric = column.kind is Kind.NUMBER
@@ -88,7 +88,13 @@ def data_facts(table: Table, selection: Selection) -> DataFacts:
     return DataFacts(
         source=table.source,
         fingerprint=digest.hexdigest()[:16],
-        ordered=selection.ordered,
+        split=selection.split,
         part_rows=(training, validation, test, left_out),
-        notices=(*table.notices, *selection.notices),
+        notices=(
+            *table.notices,
+            *recipe.handwork.described(),
+            *recipe.steps.described(),
+            *selection.notices,
+            *screen(selection),
+        ),
     )

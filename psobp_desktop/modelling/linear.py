@@ -4,12 +4,33 @@ from threading import Event
 
 import numpy as np
 
+from psobp_desktop.dataset.preparation import fit_preparation
+from psobp_desktop.dataset.selection import Selection
+from psobp_desktop.dataset.split import Part
 from psobp_desktop.engine.network import Network
 from psobp_desktop.engine.rows import Rows
-from psobp_desktop.modelling.model import Member, row_blocks
+from psobp_desktop.errors import UserError
+from psobp_desktop.language import text
+from psobp_desktop.modelling.fitted import scaled_rows
+from psobp_desktop.modelling.model import Member, Model, row_blocks
 
+MOST_FEATURES = 4000
 _PENALTIES = np.logspace(-9, 1, 41)  # for each row, on features of unit spread
 _WORTHWHILE_GAIN = 0.98
+
+
+def fit_line(selection: Selection, stop: Event) -> Model:
+    preparation = fit_preparation(selection.inputs, selection.targets, selection.known_rows)
+    if preparation.width > MOST_FEATURES:
+        raise UserError(
+            text(
+                "Too many inputs: {count:,} with categories and lags, where {most:,} is the limit.",
+                count=preparation.width,
+                most=MOST_FEATURES,
+            )
+        )
+    rows = scaled_rows(preparation, selection, selection.rows(Part.TRAINING), stop)
+    return Model(selection.derivation, preparation, (fit_linear(rows, stop),))
 
 
 def fit_linear(rows: Rows, stop: Event | None = None) -> Member:

@@ -6,6 +6,7 @@ from threading import Event
 import msgspec
 import numpy as np
 
+from psobp_desktop.dataset.derivation import Derivation
 from psobp_desktop.dataset.preparation import Preparation
 from psobp_desktop.engine.network import Network
 from psobp_desktop.engine.threads import blocks
@@ -27,14 +28,15 @@ class Member(msgspec.Struct, frozen=True):
 
 
 class Model(msgspec.Struct, frozen=True):
+    derivation: Derivation
     preparation: Preparation
     members: tuple[Member, ...]  # their mean is the prediction
-    margins: tuple[float, ...]  # for each target, half the width of the 90% interval
+    margins: tuple[float, ...] = ()  # for each target, half the width of the 90% interval
 
     def __post_init__(self) -> None:
         ends = (self.preparation.width, len(self.preparation.targets))
         shapes = {(member.network.sizes[0], member.network.sizes[-1]) for member in self.members}
-        if shapes != {ends} or len(self.margins) != ends[1]:
+        if shapes != {ends} or len(self.derivation.feeds) != len(self.preparation.inputs):
             raise ValueError("the networks do not fit the columns")
 
     @property
@@ -45,6 +47,13 @@ class Model(msgspec.Struct, frozen=True):
     def target_specs(self) -> list[ColumnSpec]:
         return [item.spec for item in self.preparation.targets]
 
+    @property
+    def known_specs(self) -> list[ColumnSpec]:
+        """Every column that the model may meet in a file, to read the file by."""
+        derivation = self.derivation
+        specs = [*derivation.sources, *self.input_specs, *(spec for _rule, spec in derivation.rules)]
+        return list({spec.name: spec for spec in [*self.target_specs, *specs]}.values())
+
     def predict_codes(self, codes: np.ndarray) -> np.ndarray:
         """(rows, targets) in the targets' units, from `Preparation.codes`."""
         with np.errstate(over="ignore", invalid="ignore"):
@@ -53,7 +62,7 @@ class Model(msgspec.Struct, frozen=True):
             return self.preparation.unscale_targets(np.divide(scaled, len(self.members)))
 
     def predict(self, columns: Sequence[Column], rows: np.ndarray, stop: Event | None = None) -> np.ndarray:
-        predicted = np.empty((len(rows), len(self.margins)))
+        predicted = np.empty((len(rows), len(self.preparation.targets)))
         for block in row_blocks(len(rows), stop):
             predicted[block] = self.predict_codes(self.preparation.codes(columns, rows[block]))
         return predicted

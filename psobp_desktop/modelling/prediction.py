@@ -6,8 +6,9 @@ from threading import Event
 
 import numpy as np
 
+from psobp_desktop.dataset.derivation import Derived
 from psobp_desktop.dataset.preparation import UNKNOWN_LEVEL, Category, Input
-from psobp_desktop.dataset.roles import require_columns
+from psobp_desktop.dataset.roles import find_column
 from psobp_desktop.errors import check_stop
 from psobp_desktop.language import Text, listing, text
 from psobp_desktop.modelling.model import Model
@@ -40,18 +41,18 @@ class Prediction:
 
 
 def predict(model: Model, table: Table, stop: Event | None = None) -> Prediction:
-    """`table` should be read with the model's column specs as `known`."""
-    columns = require_columns(table, [spec.name for spec in model.input_specs])
-    predicted = model.predict(columns, np.arange(len(table)), stop)
-    flags: Flags = {}
-    for item, column in zip(model.preparation.inputs, columns, strict=True):
+    """`table` should be read with the model's `known_specs`. No row is dropped; a horizon adds some."""
+    table, derived = derive(model, table)
+    predicted = model.predict(derived.inputs, np.arange(len(table)), stop)
+    flags = {_RULE: _broken_rules(model, table)}
+    for item, column in zip(model.preparation.inputs, derived.inputs, strict=True):
         check_stop(stop)
         for problem, rows in _problems(item, column):
-            found = flags.setdefault(problem, [])
-            if rows.any():
-                found.append((item.spec.name, rows))
-    no_inputs = np.logical_and.reduce([column.gaps for column in columns])
-    unanswered = no_inputs | ~np.isfinite(predicted).all(axis=1)
+            if (rows := rows & ~derived.lacks_history).any():
+                flags.setdefault(problem, []).append((item.spec.name, rows))
+    flags[_NO_HISTORY] = [("", derived.lacks_history)]
+    no_inputs = np.logical_and.reduce([column.gaps for column in derived.inputs])
+    unanswered = derived.lacks_history | no_inputs | ~np.isfinite(predicted).all(axis=1)
     predicted[unanswered] = np.nan
     margins = np.array(model.margins)
     return Prediction(
@@ -59,11 +60,27 @@ def predict(model: Model, table: Table, stop: Event | None = None) -> Prediction
     )
 
 
+def derive(model: Model, table: Table) -> tuple[Table, Derived]:
+    """A table that names the lagged inputs themselves, as an entry workbook does, needs no history."""
+    given = [column for spec in model.input_specs if (column := find_column(table, spec.name))]
+    if len(given) == len(model.input_specs):
+        return table, Derived(given, np.zeros(len(table), dtype=bool))
+    table = model.derivation.with_future(table)
+    return table, model.derivation.apply(table)
+
+
+def _broken_rules(model: Model, table: Table) -> list[tuple[str, np.ndarray]]:
+    rules = ((rule, find_column(table, rule.column)) for rule, _spec in model.derivation.rules)
+    return [(str(rule), rule.broken_by(column)) for rule, column in rules if column]
+
+
+_NO_HISTORY = text("not enough history")
+_RULE = text("fails the rule")
 _NOT_A_NUMBER = text("not a number")
 _UNKNOWN = text("unknown category")
 _OUTSIDE = text("outside the training range")
 _FILLED = text("gap filled")
-_BY_WEIGHT = (_NOT_A_NUMBER, _UNKNOWN, _OUTSIDE, _FILLED)
+_BY_WEIGHT = (_NO_HISTORY, _RULE, _NOT_A_NUMBER, _UNKNOWN, _OUTSIDE, _FILLED)
 
 
 def _problems(item: Input, column: Column) -> Iterator[tuple[Text, np.ndarray]]:
@@ -104,5 +121,8 @@ def _wording(causes: list[tuple[Text, str]], unanswered: bool) -> Text:
     for problem, name in causes:
         names.setdefault(text("blank") if unanswered and problem == _FILLED else problem, []).append(name)
     phrases = [text("no prediction")] if unanswered else []
-    phrases += [text("{problem}: {names}", problem=p, names=listing(n, most=4)) for p, n in names.items()]
+    phrases += [
+        text("{problem}: {names}", problem=p, names=listing(n, most=4)) if any(n) else p
+        for p, n in names.items()
+    ]
     return Text("; ".join(phrase.en for phrase in phrases), "；".join(phrase.zh for phrase in phrases))

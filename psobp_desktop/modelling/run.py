@@ -5,39 +5,19 @@ from datetime import datetime
 import msgspec
 import numpy as np
 
-from psobp_desktop.dataset.roles import Roles
-from psobp_desktop.dataset.selection import Selection, select
-from psobp_desktop.dataset.split import Part
+from psobp_desktop.dataset.split import Part, Split
 from psobp_desktop.engine.records import Ending
 from psobp_desktop.language import Text
 from psobp_desktop.modelling.methods import METHODS
 from psobp_desktop.modelling.metrics import Scores
 from psobp_desktop.modelling.model import Model
-from psobp_desktop.modelling.settings import Settings
-from psobp_desktop.reading import ReadOptions, Table
-
-
-class Recipe(msgspec.Struct, frozen=True, kw_only=True):
-    reading: ReadOptions = msgspec.field(default_factory=ReadOptions)
-    roles: Roles
-    settings: Settings = msgspec.field(default_factory=Settings)
-
-    def select(self, table: Table) -> Selection:
-        settings = self.settings
-        return select(
-            table,
-            self.roles,
-            order=settings.order,
-            test_share=settings.test_share,
-            validation_share=settings.validation_share,
-            seed=settings.seed,
-        )
+from psobp_desktop.modelling.recipe import Recipe
 
 
 class DataFacts(msgspec.Struct, frozen=True, kw_only=True):
     source: str
     fingerprint: str
-    ordered: bool
+    split: Split
     part_rows: tuple[int, int, int, int]  # by Part
     notices: tuple[Text, ...]
 
@@ -92,6 +72,7 @@ class Run(msgspec.Struct, frozen=True, kw_only=True, eq=False):
     data: DataFacts
     swarm: Stage | None
     bp: Stage | None
+    notes: tuple[Text, ...]
     stopped: bool
     seconds: float
     scores: tuple[TargetScores, ...]
@@ -99,8 +80,10 @@ class Run(msgspec.Struct, frozen=True, kw_only=True, eq=False):
     typical_inputs: np.ndarray  # a bounded sample of training rows, as `Preparation.codes`
 
     def __post_init__(self) -> None:
-        targets = len(self.model.margins)
-        if len(self.scores) != targets or self.points.measured.shape[1:] != (targets,):
+        targets = len(self.model.target_specs)
+        if {len(self.scores), len(self.model.margins)} != {targets} or self.points.measured.shape[1:] != (
+            targets,
+        ):
             raise ValueError("the results do not fit the targets")
         if self.recipe.settings.method not in METHODS:
             raise ValueError("unknown method")

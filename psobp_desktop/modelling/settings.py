@@ -10,7 +10,7 @@ from typing import Annotated, Any, get_args
 
 import msgspec
 
-from psobp_desktop.dataset.selection import Order
+from psobp_desktop.dataset.split import Order
 from psobp_desktop.engine.settings import SwarmSettings, TrainerSettings, setting
 from psobp_desktop.errors import UserError
 from psobp_desktop.language import Text, listing, text
@@ -41,7 +41,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     ] = 1
     order: Annotated[
         Order,
-        setting(text("Test rows"), text("Automatic takes the newest rows where there is a time column.")),
+        setting(
+            text("Test rows"),
+            text("Automatic: the newest with times or lags, blocks for a log, else random."),
+        ),
     ] = "auto"
     validation_share: Annotated[
         float,
@@ -58,7 +61,12 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
 
 _CHOICES: dict[str, dict[str, Text]] = {
     "method": {name: method.label for name, method in METHODS.items()},
-    "order": {"auto": text("Automatic"), "time": text("Newest"), "none": text("Random")},
+    "order": {
+        "auto": text("Automatic"),
+        "time": text("Newest"),
+        "blocks": text("Blocks"),
+        "none": text("Random"),
+    },
 }
 
 

@@ -53,7 +53,7 @@ def _headline(run: Run, part: Part, scores: Scores, unit: str) -> Text:
     values = {"rows": scores.rows, "error": with_unit(scores.rmse, unit)}
     if part is Part.VALIDATION:
         return text("On {rows} validation rows, the typical error (RMSE) is {error}.", **values)
-    if run.data.ordered:
+    if run.data.split.by_time:
         return text(
             "On the last {rows} rows, unseen in training, the typical error (RMSE) is {error}.", **values
         )

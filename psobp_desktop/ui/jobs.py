@@ -1,14 +1,16 @@
-"""The jobs that begin with a question about a file. Menus and tabs share them."""
+"""The jobs that begin with a question about a file. Menus and tabs share them.
+
+The writers are imported late, to keep their libraries off the way to the first paint.
+"""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from threading import Event
 
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from psobp_desktop.export.predictions import save_predictions
-from psobp_desktop.export.reports import REPORT_SUFFIXES, save_report
-from psobp_desktop.export.templates import save_entry_workbook, save_training_template
 from psobp_desktop.language import _
 from psobp_desktop.modelling.model_file import SUFFIX, save_run
 from psobp_desktop.modelling.prediction import Prediction
@@ -29,6 +31,23 @@ class Jobs:
     def open_model(self) -> None:
         if path := self._ask_to_open(_("Open a model"), [SUFFIX]):
             self._workspace.runs.open(path)
+
+    def paste_table(self) -> None:
+        self._workspace.data.paste(QGuiApplication.clipboard().text())
+
+    def append_file(self) -> None:
+        data = self._workspace.data
+        if (
+            data.files
+            and (path := self._ask_to_open(_("Append a file…"), SUFFIXES))
+            and path not in data.files.paths
+        ):
+            data.reread(replace(data.files, appended=(*data.files.appended, path)))
+
+    def join_lab_results(self) -> None:
+        data = self._workspace.data
+        if data.files and (path := self._ask_to_open(_("Join lab results…"), SUFFIXES)):
+            data.reread(replace(data.files, lab=path))
 
     def predict_file(self) -> None:
         if path := self._ask_to_open(_("Open the rows to predict"), SUFFIXES):
@@ -51,16 +70,22 @@ class Jobs:
         workspace.save(path, lambda _stop: save_run(kept.run, path), saved)
 
     def save_report(self) -> None:
+        from psobp_desktop.export.reports import REPORT_SUFFIXES, save_report
+
         self._save_for_run(
             _("Model report"), REPORT_SUFFIXES, lambda run, path, _stop: save_report(run, path)
         )
 
     def save_entry_workbook(self) -> None:
+        from psobp_desktop.export.templates import save_entry_workbook
+
         self._save_for_run(
             _("Entry workbook"), [".xlsx"], lambda run, path, _stop: save_entry_workbook(run.model, path)
         )
 
     def save_predictions(self, prediction: Prediction | None) -> None:
+        from psobp_desktop.export.predictions import save_predictions
+
         if prediction is not None:
             self._save_for_run(
                 _("Predictions"),
@@ -69,6 +94,8 @@ class Jobs:
             )
 
     def save_training_template(self) -> None:
+        from psobp_desktop.export.templates import save_training_template
+
         if path := self._ask_to_save(_("Training data"), _("Training data"), [".xlsx"]):
             self._workspace.save(path, lambda _stop: save_training_template(path))
 

@@ -56,7 +56,10 @@ class Workspace(QObject):
     def save(
         self, path: Path, write: Callable[[Event], object], then: Callable[[], object] | None = None
     ) -> None:
-        sources = [source for source in (self.data.path, self.predictions.path) if source]
+        sources = [
+            *(self.data.files.paths if self.data.files else ()),
+            *filter(None, [self.predictions.path]),
+        ]
 
         def work(stop: Event) -> None:
             check_destination(path, sources)

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from psobp_desktop.dataset.preparation import fit_preparation
-from psobp_desktop.dataset.split import Part
+from psobp_desktop.dataset.split import Part, Split
 from psobp_desktop.errors import UserError
-from tests.tables import column, kiln, recipe_for, table_of
+from psobp_desktop.reading import read_table
+from tests.tables import column, kiln, recipe_for, table_of, wandering
 
 
 def selected(columns, targets=(), **settings):
@@ -72,3 +73,44 @@ def test_preparation_worked_by_hand():
     features = preparation.features(preparation.codes(inputs, np.arange(5)))
     np.testing.assert_allclose(features, np.array(expected) / [spread, 1, 1, 1])
     assert preparation.scale_targets(np.array([[50.0]])) == 49
+
+
+def test_a_log_without_times_is_held_out_in_blocks():
+    selection = selected({"a": wandering(1000, 0), "b": wandering(1000, 1), "y": wandering(1000, 2)})
+    assert selection.split is Split.BLOCKS
+    assert (selection.parts.reshape(10, 100) == selection.parts[::100, None]).all()
+    assert np.count_nonzero(selection.parts == Part.TEST) == 200
+
+
+@pytest.mark.parametrize("key", ["heat", "strength"])
+def test_a_sorted_table_is_no_log(key):
+    columns = kiln(1000)
+    order = np.argsort(columns[key])
+    assert selected({name: values[order] for name, values in columns.items()}).split is Split.RANDOM
+
+
+def test_a_factorial_design_is_no_log():
+    a, b = np.mgrid[:30, :30].reshape(2, -1) / 7
+    assert selected({"a": a, "b": b, "y": a * b}).split is Split.RANDOM
+
+
+@pytest.mark.parametrize(
+    ("name", "split"),
+    [
+        ("debutanizer", Split.BLOCKS),
+        ("steam", Split.BLOCKS),
+        ("concrete", Split.RANDOM),
+        ("energy", Split.RANDOM),
+        ("auto_mpg", Split.RANDOM),
+    ],
+)
+def test_real_logs_are_told_from_sorted_experiments(real_data, name, split):
+    table = read_table(real_data / f"tables/{name}.csv")
+    assert recipe_for(table).select(table).split is split
+
+
+def test_batches_stay_on_one_side_without_being_asked():
+    batch = np.random.default_rng(0).integers(100, 125, 200)
+    selection = selected({"batch no": batch} | kiln())
+    assert selection.split is Split.RANDOM_GROUPS
+    assert all(len(set(selection.parts[batch == number])) == 1 for number in set(batch))

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from psobp_desktop.dataset.roles import suggest_roles
-from psobp_desktop.modelling.run import Recipe
+from psobp_desktop.modelling.fitted import finish
+from psobp_desktop.modelling.recipe import Recipe
 from psobp_desktop.modelling.settings import Settings
-from psobp_desktop.modelling.training import finish, train
+from psobp_desktop.modelling.training import train
 from psobp_desktop.reading import Column, ColumnSpec, Kind, Table
 
 ROWS = 120

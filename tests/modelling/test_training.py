@@ -6,8 +6,9 @@ import pytest
 from psobp_desktop.dataset.split import Part
 from psobp_desktop.engine.records import Epoch, SwarmStep
 from psobp_desktop.errors import Stopped, UserError
+from psobp_desktop.modelling.fitted import finish
 from psobp_desktop.modelling.settings import Settings, changed
-from psobp_desktop.modelling.training import finish, train
+from psobp_desktop.modelling.training import train
 from psobp_desktop.modelling.verdict import Tone, verdict
 from tests.tables import kiln, recipe_for, table_of, trained
 

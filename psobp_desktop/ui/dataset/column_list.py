@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 from PySide6.QtCore import QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QMenu, QStyledItemDelegate
@@ -130,6 +131,7 @@ class ColumnList(CellView):
         self.pressed.connect(self._offer_roles_if_on_role)
         self.customContextMenuRequested.connect(self._offer_roles)
         data.table_changed.connect(self.cells.show_table)
+        data.cells_changed.connect(self.cells.show_table)
         data.recipe_changed.connect(self.viewport().update)
         self.cells.show_table()
 
@@ -145,6 +147,13 @@ class ColumnList(CellView):
         else:
             super().keyPressEvent(event)
 
+    def _set_kind(self, columns: list[Column], kind: Kind) -> None:
+        assert self._data.files is not None
+        options = self._data.files.options
+        self._data.read_with(
+            replace(options, kinds=options.kinds | {column.name: kind for column in columns})
+        )
+
     def _offer_roles_if_on_role(self, index: Index) -> None:
         if index.column() == ROLE:
             self._offer_roles(self.visualRect(index).bottomLeft())
@@ -155,5 +164,12 @@ class ColumnList(CellView):
         for role in Role:
             if names := [column.name for column in columns if role in allowed_roles(column)]:
                 self.role_menu.addAction(str(ROLE_LABELS[role]), partial(self._data.set_role, names, role))
+        if columns and self._data.files:
+            self.role_menu.addSeparator()
+            for kind, words in KIND_LABELS.items():
+                if any(column.kind is not kind for column in columns):
+                    self.role_menu.addAction(
+                        _("Read as: {kind}", kind=words), partial(self._set_kind, columns, kind)
+                    )
         if columns:
             self.role_menu.popup(self.viewport().mapToGlobal(place))

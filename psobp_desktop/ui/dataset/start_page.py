@@ -3,6 +3,7 @@
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFrame, QLayout, QPushButton, QSizePolicy
 
 from psobp_desktop import APP_NAME
@@ -23,6 +24,8 @@ class StartPage(QFrame):
         self.template_button = button(
             _("Create a workbook for training data…"), jobs.save_training_template, "table", "link"
         )
+        self.paste_button = button(_("Paste cells copied from Excel"), jobs.paste_table, "paste", "link")
+        self.paste_button.setShortcut(QKeySequence("Ctrl+V"))
         self.sample_buttons: list[QPushButton] = []
         centred = [
             picture("app", 56),
@@ -30,6 +33,7 @@ class StartPage(QFrame):
             label(_("Drop an Excel or CSV file here, or a saved model."), "title"),
             label(_("One row for each sample, one column for each quantity."), "muted"),
             self.open_button,
+            self.paste_button,
             self.template_button,
         ]
         drop_area = holding(

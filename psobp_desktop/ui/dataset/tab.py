@@ -1,48 +1,37 @@
-"""The open table: its columns and their roles on the left, its rows in the centre."""
+"""The open table: its columns and their roles on the left; its rows, charts and preparation in the centre."""
 
-from typing import Any
+from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFormLayout, QFrame
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QFormLayout, QFrame, QPushButton, QTabWidget
 
 from psobp_desktop.dataset.roles import Role, named
-from psobp_desktop.dataset.split import PART_LABELS, Part
-from psobp_desktop.language import _, listing
-from psobp_desktop.reading import Kind
+from psobp_desktop.language import Text, _, listing
+from psobp_desktop.reading import Kind, ReadOptions
 from psobp_desktop.ui.dataset.column_list import ColumnList
+from psobp_desktop.ui.dataset.column_view import ColumnView, TrendView
+from psobp_desktop.ui.dataset.correlation_view import CorrelationView
+from psobp_desktop.ui.dataset.files_view import FilesView
+from psobp_desktop.ui.dataset.lags_view import LagsView
+from psobp_desktop.ui.dataset.reading_form import ReadingForm
+from psobp_desktop.ui.dataset.rows_view import RowsView
+from psobp_desktop.ui.dataset.rules_view import RulesView
+from psobp_desktop.ui.dataset.split_bar import SplitBar
 from psobp_desktop.ui.jobs import Jobs
-from psobp_desktop.ui.state.data import DataState
+from psobp_desktop.ui.theme import TIGHT
 from psobp_desktop.ui.widgets.banner import Banner
-from psobp_desktop.ui.widgets.basics import ElidedLabel, button, chooser, column, fill, row, side_and_centre
-from psobp_desktop.ui.widgets.cell_view import CellView, ItemRole
-from psobp_desktop.ui.widgets.table_cells import TableCells
+from psobp_desktop.ui.widgets.basics import (
+    ElidedLabel,
+    button,
+    chooser,
+    column,
+    fill,
+    page,
+    row,
+    side_and_centre,
+    tip,
+)
 from psobp_desktop.ui.workspace import Workspace
-
-
-class DatasetCells(TableCells):
-    """Marks the targets, what is ignored or left out, and the part that each row belongs to."""
-
-    def __init__(self, data: DataState) -> None:
-        super().__init__()
-        self._data = data
-
-    def _part(self, row: int) -> Part | None:
-        return Part(self._data.selection.parts[row]) if self._data.selection else None
-
-    def _role(self, column: int) -> Role | None:
-        return self._data.recipe.roles.get(self.columns[column].name)
-
-    def ink(self, row: int, column: int) -> str | None:
-        return "edge" if self._role(column) is Role.IGNORE or self._part(row) is Part.LEFT_OUT else None
-
-    def wash(self, row: int, column: int) -> str | None:
-        return super().wash(row, column) or ("accent_wash" if self._role(column) is Role.TARGET else None)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = ItemRole.DisplayRole) -> Any:
-        if orientation == Qt.Orientation.Vertical and role == ItemRole.DisplayRole:
-            part = self._part(section)
-            return f"{PART_LABELS[part]}  {section + 1}" if part else str(section + 1)
-        return super().headerData(section, orientation, role)
 
 
 class DatasetTab(QFrame):
@@ -50,23 +39,34 @@ class DatasetTab(QFrame):
         super().__init__()
         self._data = data = workspace.data
         self._numbers: list[str] = []
-        self.file_name, self.summary = ElidedLabel("title"), ElidedLabel("muted")
-        self.sheet = chooser(self._choose_sheet)
+        self.file_name, self.sheet, self.columns = (
+            ElidedLabel("title"),
+            chooser(self._choose_sheet),
+            ColumnList(data),
+        )
         self.target = chooser(lambda index: data.set_only_target(self._numbers[index]))
-        self.columns = ColumnList(data)
+        self.reading_button = button(_("How it is read"), self._fold_reading, "table", "link")
+        self.undo_button = _tool(button("", data.undo, "undo", "link"), _("Undo"), "Ctrl+Z")
+        self.redo_button = _tool(button("", data.redo, "redo", "link"), _("Redo"), "Ctrl+Y")
         self.train_button = button(_("Train"), workspace.train, "play", "primary")
         self.train_button.setMinimumHeight(36)
-        self.problem, self.notices = Banner(), Banner()
-        self._cells = DatasetCells(data)
-        self.rows = CellView(self._cells, header_lines=2)
         self._form = QFormLayout()
         self._form.addRow(_("Sheet"), self.sheet)
         self._form.addRow(_("Target"), self.target)
-        heading = row(self.file_name, button(_("Open…"), jobs.open, "open"), grow=self.file_name)
-        side = column(heading, self._form, self.columns, self.train_button, grow=self.columns)
-        centre = column(self.problem, self.notices, self.rows, self.summary, grow=self.rows)
-        self.setLayout(side_and_centre(side, centre, 350))
-        self.columns.clicked.connect(self._reveal_column)
+        heading = row(self.file_name, self.reading_button, grow=self.file_name)
+        footing = row(
+            self.undo_button, self.redo_button, self.train_button, grow=self.train_button, spacing=TIGHT
+        )
+        side = column(heading, self._form, self.columns, footing, grow=self.columns)
+        self.problem, self.question, self.split = Banner(), Banner(), SplitBar(data)
+        self.views = self._views(workspace, jobs)
+        centre = column(
+            self.question, self.problem, self.views, self.split, grow=self.views, spacing=TIGHT + 2
+        )
+        self.setLayout(side_and_centre(side, centre, 340))
+        self.columns.selectionModel().currentRowChanged.connect(self._reveal_column)
+        self.rows.cells.refused.connect(self._refuse)
+        self.reading.refused.connect(self._refuse)
         for signal, show in (
             (data.table_changed, self._show_table),
             (data.recipe_changed, self._show_roles),
@@ -75,23 +75,67 @@ class DatasetTab(QFrame):
             signal.connect(show)
             show()
 
+    def _views(self, workspace: Workspace, jobs: Jobs) -> QTabWidget:
+        self.reading, self.notices, self.rows = ReadingForm(self._data), Banner(), RowsView(self._data)
+        self.reading.hide()
+        self.column, self.trend, self.correlations = (
+            ColumnView(workspace),
+            TrendView(workspace),
+            CorrelationView(workspace),
+        )
+        self.rules, self.lags, self.files = (
+            RulesView(workspace),
+            LagsView(workspace),
+            FilesView(workspace, jobs),
+        )
+        views = QTabWidget()
+        for title, view in (
+            (_("Table"), page(self.reading, self.notices, self.rows, grow=self.rows)),
+            (_("Statistics"), self.column),
+            (_("Trend"), self.trend),
+            (_("Correlations"), self.correlations),
+            (_("Rules"), self.rules),
+            (_("Lags"), self.lags),
+            (_("More files"), self.files),
+        ):
+            views.addTab(view, title)
+        return views
+
+    def _fold_reading(self) -> None:
+        self.reading.setVisible(not self.reading.isVisible())
+        self.views.setCurrentIndex(0)
+
+    def _refuse(self, problem: Text) -> None:
+        self.problem.say("poor", problem)
+
     def _choose_sheet(self, index: int) -> None:
         assert self._data.table is not None
-        self._data.choose_sheet(self._data.table.sheets[index])
+        self._data.read_with(ReadOptions(sheet=self._data.table.sheets[index]))
         self._show_sheet()  # the choice shows once that sheet has been read
 
     def _reveal_column(self) -> None:
-        self.rows.scrollTo(self._cells.index(max(0, self.rows.rowAt(0)), self.columns.currentIndex().row()))
+        if (place := self.columns.currentIndex().row()) >= 0:
+            self.rows.scrollTo(self.rows.cells.index(max(0, self.rows.rowAt(0)), place))
+            for view in (self.column, self.trend):
+                view.show_column(self.columns.cells.columns[place].name)
 
     def _show_table(self) -> None:
         table = self._data.table
-        self._cells.show_table(table)
-        if table is not None:
-            self.file_name.setText(table.source)
-            self._numbers = [column.name for column in table.columns if column.kind is Kind.NUMBER]
-            fill(self.target, self._numbers, -1)
-            self._show_sheet()
-            self._show_selection()
+        assert table is not None
+        self.file_name.setText(table.source or _("Pasted cells"))
+        self.reading_button.setVisible(self._data.files is not None)
+        self.reading.setVisible(self.reading.isVisible() and self._data.files is not None)
+        self._numbers = [column.name for column in table.columns if column.kind is Kind.NUMBER]
+        fill(self.target, self._numbers, -1)
+        self._show_sheet()
+        self._show_selection()
+        self.question.hide()
+        for question in table.questions[:1]:
+            choices = question.choices if self._data.files else ()
+            answers = [
+                button(str(words), partial(self._data.read_with, options)) for words, options in choices
+            ]
+            self.question.say("caution", question.cause, actions=answers)
 
     def _show_sheet(self) -> None:
         assert self._data.table is not None
@@ -103,17 +147,21 @@ class DatasetTab(QFrame):
         targets = named(self._data.recipe.roles, Role.TARGET)
         self.target.setPlaceholderText(str(listing(targets)) or _("Choose the column to predict"))
         self.target.setCurrentIndex(self._numbers.index(targets[0]) if len(targets) == 1 else -1)
-        self.rows.viewport().update()
+        self.undo_button.setEnabled(self._data.can_undo)
+        self.redo_button.setEnabled(self._data.can_redo)
 
     def _show_selection(self) -> None:
-        table, selection = self._data.table, self._data.selection
-        if table is None:
-            return
-        self.problem.say("poor", self._data.problem)
-        self.notices.note([*table.notices, *(selection.notices if selection else ())])
-        self.train_button.setEnabled(self._data.problem is None)
-        self.summary.setText(str(selection.summary) if selection else "")
-        widest = self.fontMetrics().horizontalAdvance(f"{PART_LABELS[Part.VALIDATION]}  {len(table)}")
-        self.rows.verticalHeader().setFixedWidth(widest + 16)
-        self.rows.verticalHeader().viewport().update()
-        self.rows.viewport().update()
+        data = self._data
+        assert data.table is not None
+        self.problem.say("poor", data.problem)
+        self.notices.note(
+            [*data.warnings, *data.table.notices, *(data.selection.notices if data.selection else ())]
+        )
+        self.train_button.setEnabled(data.problem is None)
+
+
+def _tool(widget: QPushButton, name: str, keys: str) -> QPushButton:
+    widget.setShortcut(QKeySequence(keys))
+    widget.setAccessibleName(name)
+    widget.setToolTip(tip(f"{name} ({keys})"))
+    return widget

@@ -1,86 +1,178 @@
-"""The open table, and the recipe that the user is putting together for it."""
+"""The open table, the recipe that the user is putting together for it, and undo."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Event
 
-from msgspec.structs import replace
+from msgspec import structs
 from PySide6.QtCore import QObject, Signal
 
-from psobp_desktop.dataset.roles import Role, Roles, named, suggest_roles, why_unusable
+from psobp_desktop.dataset.combining import Files, read_combined
+from psobp_desktop.dataset.handwork import Handwork
+from psobp_desktop.dataset.roles import Role, named, suggest_roles, why_unusable, with_role
+from psobp_desktop.dataset.screening import screen
 from psobp_desktop.dataset.selection import Selection
 from psobp_desktop.language import Text, text
-from psobp_desktop.modelling.run import Recipe
+from psobp_desktop.modelling.recipe import Recipe, carried_over
 from psobp_desktop.modelling.settings import Settings
-from psobp_desktop.reading import ReadOptions, Table, read_table
+from psobp_desktop.reading import ReadOptions, Table, read_clipboard
 from psobp_desktop.ui.tasks import TaskRunner
+
+_MOST_UNDO_STEPS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class _Snapshot:
+    files: Files | None  # None for a table from the clipboard
+    as_read: Table | None
+    recipe: Recipe
 
 
 class DataState(QObject):
     opened = Signal(object)
     table_changed = Signal()
+    cells_changed = Signal()
     recipe_changed = Signal()
     selection_changed = Signal()
 
     def __init__(self, tasks: TaskRunner) -> None:
         super().__init__(tasks)
         self._tasks = tasks
-        self.path: Path | None = None
-        self.table: Table | None = None
-        self.recipe = Recipe(roles={})
+        self._now = _Snapshot(None, None, Recipe(roles={}))
+        self._undone: list[_Snapshot] = []
+        self._done: list[_Snapshot] = []
+        self.table: Table | None = None  # with its corrections
         self.selection: Selection | None = None
+        self.warnings: list[Text] = []
         self.problem: Text | None = None  # why there is no selection
 
-    def open(self, path: Path, options: ReadOptions | None = None) -> None:
-        def read(stop: Event) -> tuple[Table, Roles]:
-            table = read_table(path, options or ReadOptions(), stop=stop)
-            return table, suggest_roles(table)
+    @property
+    def files(self) -> Files | None:
+        return self._now.files
 
-        def show(result: tuple[Table, Roles]) -> None:
-            self.path, (self.table, roles) = path, result
-            self.selection = self.problem = None
-            self.recipe = replace(self.recipe, reading=self.table.options, roles=roles)
-            self.table_changed.emit()
-            self._set_recipe(self.recipe)
-            self.opened.emit(path)
+    @property
+    def recipe(self) -> Recipe:
+        return self._now.recipe
 
-        self._tasks.start("open", text("Opening {name}…", name=path.name), read, show)
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._done)
 
-    def choose_sheet(self, sheet: str) -> None:
-        if self.path:
-            self.open(self.path, ReadOptions(sheet=sheet))
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._undone)
+
+    def open(self, path: Path, set_up: Callable[[Table, Recipe], Recipe] | None = None) -> None:
+        files = Files(path, ReadOptions())
+        self._begin(files, lambda stop: read_combined(files, stop=stop), set_up)
+
+    def paste(self, cells: str) -> None:
+        self._begin(None, lambda _stop: read_clipboard(cells), None)
+
+    def _begin(
+        self,
+        files: Files | None,
+        read: Callable[[Event], Table],
+        set_up: Callable[[Table, Recipe], Recipe] | None,
+    ) -> None:
+        settings = structs.replace(self.recipe.settings, order="auto")
+
+        def work(stop: Event) -> _Snapshot:
+            table = read(stop)
+            recipe = Recipe(reading=table.options, roles=suggest_roles(table), settings=settings)
+            return _Snapshot(files, table, set_up(table, recipe) if set_up else recipe)
+
+        def show(snapshot: _Snapshot) -> None:
+            self._done, self._undone = [], []
+            self._show(snapshot)
+            self.opened.emit(files.main if files else None)
+
+        name = files.main.name if files else text("the clipboard")
+        self._tasks.start("open", text("Opening {name}…", name=name), work, show)
+
+    def reread(self, files: Files) -> None:
+        """With other reading choices or further files. What still applies of the recipe is kept."""
+        before = self._now
+
+        def work(stop: Event) -> _Snapshot:
+            assert before.as_read is not None
+            table = read_combined(files, stop=stop)
+            return _Snapshot(files, table, carried_over(before.recipe, before.as_read, table))
+
+        self._tasks.start("open", text("Opening {name}…", name=files.main.name), work, self._commit)
+
+    def read_with(self, options: ReadOptions) -> None:
+        if self.files:
+            self.reread(replace(self.files, options=options))
 
     def set_role(self, names: Iterable[str], role: Role) -> None:
-        roles = dict(self.recipe.roles)
-        for name in names:
-            if role is Role.TIME:
-                roles |= dict.fromkeys(named(roles, Role.TIME), Role.IGNORE)
-            roles[name] = role
-        self._set_recipe(replace(self.recipe, roles=roles))
+        self._change(roles=with_role(self.recipe.roles, names, role))
 
     def set_only_target(self, name: str) -> None:
         assert self.table is not None
         roles = dict(self.recipe.roles)
         for former in named(roles, Role.TARGET):
-            roles[former] = Role.IGNORE if why_unusable(self.table[former]) else Role.INPUT
-        self._set_recipe(replace(self.recipe, roles=roles | {name: Role.TARGET}))
+            column = self.table[former]
+            roles[former] = Role.IGNORE if column.joined or why_unusable(column) else Role.INPUT
+        self._change(roles=roles | {name: Role.TARGET})
+
+    def set_steps(self, **changes: object) -> None:
+        self._change(steps=structs.replace(self.recipe.steps, **changes))
+
+    def set_handwork(self, handwork: Handwork) -> None:
+        self._change(handwork=handwork)
 
     def set_settings(self, settings: Settings) -> None:
         if settings != self.recipe.settings:
-            self._set_recipe(replace(self.recipe, settings=settings))
+            self._show(replace(self._now, recipe=structs.replace(self.recipe, settings=settings)))
 
-    def _set_recipe(self, recipe: Recipe) -> None:
-        self.recipe = recipe
+    def undo(self) -> None:
+        self._travel(self._done, self._undone)
+
+    def redo(self) -> None:
+        self._travel(self._undone, self._done)
+
+    def _travel(self, source: list[_Snapshot], trail: list[_Snapshot]) -> None:
+        if source:
+            trail.append(self._now)
+            self._show(self._with_present_settings(source.pop()))
+
+    def _with_present_settings(self, snapshot: _Snapshot) -> _Snapshot:
+        return replace(snapshot, recipe=structs.replace(snapshot.recipe, settings=self.recipe.settings))
+
+    def _change(self, **changes: object) -> None:
+        if (recipe := structs.replace(self.recipe, **changes)) != self.recipe:
+            self._commit(replace(self._now, recipe=recipe))
+
+    def _commit(self, snapshot: _Snapshot) -> None:
+        self._done, self._undone = [*self._done, self._now][-_MOST_UNDO_STEPS:], []
+        self._show(self._with_present_settings(snapshot))
+
+    def _show(self, snapshot: _Snapshot) -> None:
+        before, self._now = self._now, snapshot
+        table, recipe = snapshot.as_read, snapshot.recipe
+        if table is not None and table is not before.as_read:
+            self.table, self.selection, self.problem, self.warnings = (
+                recipe.handwork.applied_to(table),
+                None,
+                None,
+                [],
+            )
+            self.table_changed.emit()
+        elif table is not None and recipe.handwork.corrections != before.recipe.handwork.corrections:
+            self.table = recipe.handwork.applied_to(table)
+            self.cells_changed.emit()
         self.recipe_changed.emit()
-        if (table := self.table) is not None:
+        if table is not None:
             self._tasks.start(
                 "select",
                 None,
-                lambda _stop: recipe.select(table),
-                lambda selection: self._selected(selection, None),
-                on_problem=lambda problem: self._selected(None, problem),
+                lambda _stop: (selection := recipe.select(table), screen(selection)),
+                lambda result: self._selected(result[0], result[1], None),
+                on_problem=lambda problem: self._selected(None, [], problem),
             )
 
-    def _selected(self, selection: Selection | None, problem: Text | None) -> None:
-        self.selection, self.problem = selection, problem
+    def _selected(self, selection: Selection | None, warnings: list[Text], problem: Text | None) -> None:
+        self.selection, self.warnings, self.problem = selection, warnings, problem
         self.selection_changed.emit()

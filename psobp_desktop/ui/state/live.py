@@ -5,9 +5,9 @@ from time import monotonic
 import numpy as np
 
 from psobp_desktop.engine.records import SwarmStep
+from psobp_desktop.modelling.fitted import Preview, Progress
 from psobp_desktop.modelling.run import Run
 from psobp_desktop.modelling.settings import Settings
-from psobp_desktop.modelling.training import Preview, Progress
 
 
 class LiveRun:

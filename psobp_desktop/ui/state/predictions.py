@@ -87,7 +87,7 @@ class PredictionState(QObject):
         model = self._runs.current.run.model
 
         def work(stop: Event) -> Prediction:
-            return predict(model, read_table(path, ReadOptions(sheet=sheet), model.input_specs, stop), stop)
+            return predict(model, read_table(path, ReadOptions(sheet=sheet), model.known_specs, stop), stop)
 
         def done(prediction: Prediction) -> None:
             self.path, self.from_file, self.file_problem = path, prediction, None

@@ -6,9 +6,11 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from psobp_desktop.language import text
+from psobp_desktop.modelling.fitted import Progress
 from psobp_desktop.modelling.model_file import load_run
-from psobp_desktop.modelling.run import Recipe, Run
-from psobp_desktop.modelling.training import Progress, train
+from psobp_desktop.modelling.recipe import Recipe
+from psobp_desktop.modelling.run import Run
+from psobp_desktop.modelling.training import train
 from psobp_desktop.reading import Table
 from psobp_desktop.ui.state.live import LiveRun
 from psobp_desktop.ui.tasks import TaskRunner

@@ -20,8 +20,9 @@ class Banner(QFrame):
         self.headline = label(look="title", wrap=True)
         self.words = label(wrap=True)
         self.words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self._actions = row()
+        self._actions, self._answers = row(), row()
         body = column(self.headline, self.words, spacing=2)
+        body.addLayout(self._answers)
         layout = row(self._symbol, body, self._actions, grow=body, margin=GAP)
         if closable:
             close = button("", self.hide, "close", "link")
@@ -38,8 +39,10 @@ class Banner(QFrame):
         self.words.setText(str(words or ""))
         self.setToolTip("")
         empty(self._actions)
-        for action in actions:
-            self._actions.addWidget(action)
+        empty(self._answers)
+        for action in actions:  # one fits beside the words; several go beneath
+            (self._actions if len(actions) == 1 else self._answers).addWidget(action)
+        self._answers.addStretch()
         self.setVisible(bool(words))
 
     def note(self, notices: Sequence[object], unfolded: bool = False) -> None:

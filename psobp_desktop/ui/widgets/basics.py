@@ -18,7 +18,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from psobp_desktop.ui.theme import GAP, MARGIN, icon
+from psobp_desktop.language import _
+from psobp_desktop.ui.theme import GAP, MARGIN, TIGHT, icon
 
 STRETCH = None
 Item = QWidget | QLayout | None
@@ -161,6 +162,14 @@ def invitation(icon_name: str, words: str, *buttons: QWidget) -> QFrame:
     symbol = row(STRETCH, picture(icon_name, 48, "edge"), STRETCH)
     actions = row(STRETCH, *buttons, STRETCH)
     return holding(column(STRETCH, symbol, message, actions, STRETCH, margin=MARGIN, spacing=MARGIN))
+
+
+def removable(words: str, remove: Callable[[], object]) -> QFrame:
+    """One applied step."""
+    caption = label(words, wrap=True)
+    return holding(
+        row(caption, button(_("Remove"), remove, "close", "link"), grow=caption, margin=TIGHT + 2), "card"
+    )
 
 
 def empty(layout: QLayout) -> None:

@@ -1,0 +1,187 @@
+"""How a model's inputs are derived from a table's columns, the same in training and on new data."""
+
+from dataclasses import dataclass, replace
+
+import msgspec
+import numpy as np
+
+from psobp_desktop.dataset.roles import Role, Roles, find_column, named, require_columns
+from psobp_desktop.dataset.steps import Rule, Steps
+from psobp_desktop.dataset.timeline import Timeline, blank_values, later_times, taken, usual_step
+from psobp_desktop.errors import UserError
+from psobp_desktop.language import Text, text
+from psobp_desktop.numerals import plain
+from psobp_desktop.reading import Column, ColumnSpec, Kind, Table
+
+MOST_DERIVED_CELLS = 200_000_000
+
+
+class Feed(msgspec.Struct, frozen=True):
+    """One input: a column, perhaps averaged, perhaps from `shift` rows earlier."""
+
+    source: ColumnSpec
+    shift: int = 0
+    averaged: bool = False
+
+    @staticmethod
+    def moment(shift: int) -> str:
+        return f"t-{shift}" if shift else "t"
+
+    @property
+    def spec(self) -> ColumnSpec:
+        name = self.source.name + "[mean]" * self.averaged + f"[{self.moment(self.shift)}]" * bool(self.shift)
+        return msgspec.structs.replace(self.source, name=name)
+
+
+@dataclass(frozen=True)
+class Derived:
+    inputs: list[Column]
+    lacks_history: np.ndarray
+
+
+class Derivation(msgspec.Struct, frozen=True, kw_only=True):
+    feeds: tuple[Feed, ...]
+    rules: tuple[tuple[Rule, ColumnSpec], ...] = ()
+    clock: ColumnSpec | None = None
+    group: ColumnSpec | None = None
+    step: float = 0.0  # of the clock
+    horizon: int = 0
+    window: float = 0.0
+    delay: float = 0.0
+
+    @property
+    def needs_history(self) -> bool:
+        return any(feed.shift or feed.averaged for feed in self.feeds)
+
+    @property
+    def sources(self) -> list[ColumnSpec]:
+        """The columns that a table must have."""
+        ordering = (self.clock, self.group) if self.needs_history else ()
+        return list(dict.fromkeys([*(feed.source for feed in self.feeds), *filter(None, ordering)]))
+
+    def apply(self, table: Table, skipped: np.ndarray | None = None) -> Derived:
+        """`skipped` rows are no row's history."""
+        columns = self._columns(table)
+        lacking = np.zeros(len(table), dtype=bool)
+        if not self.needs_history:
+            return Derived([columns[feed.source] for feed in self.feeds], lacking)
+        timeline = self.timeline(table, lacking if skipped is None else skipped)
+        history, own_rows = timeline.history(), np.arange(len(table))
+        ends = timeline.window_ends(self.window, self.delay) if self.window or self.delay else own_rows
+        inputs = []
+        for feed in self.feeds:
+            source, rows = (
+                columns[feed.source],
+                timeline.earlier(feed.shift, history) if feed.shift else own_rows,
+            )
+            values = source.values
+            if feed.averaged:
+                rows = np.where(rows < 0, -1, ends[rows])
+                values = (
+                    timeline.trailing_means(values, self.window) if source.kind is Kind.NUMBER else values
+                )
+            lacking = lacking | (rows < 0)
+            inputs.append(Column(feed.spec, taken(values, rows)) if rows is not own_rows else source)
+        return Derived(inputs, lacking)
+
+    def timeline(self, table: Table, skipped: np.ndarray) -> Timeline:
+        clock, group = (find_column(table, spec.name) if spec else None for spec in (self.clock, self.group))
+        timeline = Timeline.of(skipped, clock, group, self.step)
+        if clock and timeline.repeated_share > 0.2:
+            raise UserError(
+                text(
+                    "Many rows share a time in {name}, so the row before is unclear. "
+                    "If the table holds several series, give the column that names them the role Group.",
+                    name=clock.name,
+                )
+            )
+        return timeline
+
+    def with_future(self, table: Table) -> Table:
+        """With a blank row for each step of the horizon, after checking that the steps are the model's."""
+        columns = self._columns(table)
+        clock = columns.get(self.clock) if self.clock else None
+        if clock and any(feed.shift for feed in self.feeds):
+            self._check_step(clock)
+        if not self.horizon:
+            return table
+        future = {column.name: blank_values(column.values, self.horizon) for column in table.columns}
+        if clock:
+            future[clock.name] = later_times(clock, self.step, self.horizon)
+        if self.group:
+            newest = (
+                len(table) - 1
+                if not clock or clock.gaps.all()
+                else np.flatnonzero(clock.values == clock.values[~clock.gaps].max())[-1]
+            )
+            future[columns[self.group].name][:] = columns[self.group].values[newest]
+        longer = [replace(c, values=np.concatenate([c.values, future[c.name]])) for c in table.columns]
+        return replace(table, columns=longer)
+
+    def _check_step(self, clock: Column) -> None:
+        step = usual_step(clock)
+        if step and not 0.5 < step / self.step < 1.5 and np.count_nonzero(~clock.gaps) > 3:
+            raise UserError(
+                text(
+                    "These rows are {step} apart, but the model's lags count steps of {trained}.",
+                    step=_duration(step, clock.kind),
+                    trained=_duration(self.step, clock.kind),
+                )
+            )
+
+    def _columns(self, table: Table) -> dict[ColumnSpec, Column]:
+        sources = self.sources
+        return dict(zip(sources, require_columns(table, [spec.name for spec in sources]), strict=True))
+
+
+def _duration(step: float, kind: Kind) -> Text | str:
+    return text("{count} min", count=plain(round(step / 60, 3))) if kind is Kind.TIME else plain(step)
+
+
+def fit_derivation(table: Table, roles: Roles, steps: Steps) -> Derivation:
+    by_name = {column.name: column for column in table.columns}
+    clock, group = (
+        next((by_name[name] for name in named(roles, role)), None) for role in (Role.TIME, Role.GROUP)
+    )
+    if steps.averages and (clock is None or clock.kind is not Kind.TIME):
+        raise UserError(text("Averaging needs a column of dates and times with the role Time."))
+    feeds = [
+        Feed(
+            column.spec,
+            lag + steps.horizon,
+            steps.averages and roles[column.name] is Role.INPUT and not column.joined,
+        )
+        for column in table.columns
+        for lag in lags_of(column.name, roles, steps)
+    ]
+    for feed in feeds:
+        if roles[feed.source.name] is Role.TARGET and not feed.shift:
+            raise UserError(
+                text(
+                    "Lag 0 of the target {name} is the answer itself. Start at 1, or set a horizon.",
+                    name=feed.source.name,
+                )
+            )
+    if len(feeds) * len(table) > MOST_DERIVED_CELLS and steps.looks_back:
+        raise UserError(
+            text("These lags would make over {count:,} cells. Use fewer.", count=MOST_DERIVED_CELLS)
+        )
+    ruled = require_columns(table, [rule.column for rule in steps.rules])
+    return Derivation(
+        feeds=tuple(feeds),
+        rules=tuple((rule, column.spec) for rule, column in zip(steps.rules, ruled, strict=True)),
+        clock=clock.spec if clock else None,
+        group=group.spec if group else None,
+        step=usual_step(clock) if clock else 0.0,
+        horizon=steps.horizon,
+        window=steps.window,
+        delay=steps.delay,
+    )
+
+
+def lags_of(name: str, roles: Roles, steps: Steps) -> tuple[int, ...]:
+    if roles[name] is Role.INPUT:
+        return steps.lags.get(name, (0,))
+    # A series with nothing beside it is forecast from its own latest value.
+    alone = steps.horizon and not named(roles, Role.INPUT)
+    return steps.lags.get(name, (0,) if alone else ()) if roles[name] is Role.TARGET else ()

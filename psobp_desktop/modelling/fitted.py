@@ -1,0 +1,86 @@
+"""What fitting any method yields on the way, and what it ends with."""
+
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from threading import Event
+from time import perf_counter
+from typing import TypeVar
+
+import numpy as np
+
+from psobp_desktop.dataset.preparation import Preparation
+from psobp_desktop.dataset.selection import Selection
+from psobp_desktop.engine.network import Network
+from psobp_desktop.engine.records import Epoch, Outcome, SwarmStep
+from psobp_desktop.engine.rows import Rows
+from psobp_desktop.language import Text
+from psobp_desktop.modelling.model import Model, row_blocks
+from psobp_desktop.modelling.run import Stage
+
+Step = TypeVar("Step")
+Result = TypeVar("Result")
+Record = TypeVar("Record", SwarmStep, Epoch)
+
+
+@dataclass(frozen=True)
+class Preview:
+    """The first record of a run: a few validation rows on which any later weights can be shown."""
+
+    preparation: Preparation
+    network: Network
+    rows: Rows
+
+    def measured_and_predicted(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For the first target, in its units."""
+        predicted = self.network.forward(weights, self.rows.x.astype(float))
+        unscale = self.preparation.unscale_targets
+        return unscale(self.rows.y)[:, 0], unscale(predicted)[:, 0]
+
+
+Progress = Preview | SwarmStep | Epoch
+
+
+@dataclass(frozen=True)
+class Fitted:
+    model: Model  # its margins are set later, from held-out rows
+    swarm: Stage | None = None
+    bp: Stage | None = None
+    notes: tuple[Text, ...] = ()  # what the method chose or had to change
+
+
+def finish(steps: Generator[Step, None, Result], on_step: Callable[[Step], object] | None = None) -> Result:
+    """Drive a generator of progress to its end, and give its result."""
+    while True:
+        try:
+            step = next(steps)
+        except StopIteration as end:
+            return end.value
+        if on_step:
+            on_step(step)
+
+
+def scaled_rows(preparation: Preparation, selection: Selection, rows: np.ndarray, stop: Event) -> Rows:
+    x = np.empty((len(rows), preparation.width), dtype=np.float32)
+    for block in row_blocks(len(rows), stop):
+        x[block] = preparation.features(preparation.codes(selection.inputs, rows[block]))
+    return Rows(x, preparation.scale_targets(selection.measured(rows)).astype(np.float32))
+
+
+def recorded(
+    steps: Generator[Record, None, Outcome], width: int
+) -> Generator[Record, None, tuple[Outcome, Stage]]:
+    curves: list[tuple[float, ...]] = []
+    started = perf_counter()
+    while True:
+        try:
+            step = next(steps)
+        except StopIteration as end:
+            outcome: Outcome = end.value
+            return outcome, Stage(
+                curves=np.array(curves).reshape(-1, width),
+                best_step=outcome.best_step,
+                ending=outcome.ending,
+                seconds=perf_counter() - started,
+            )
+        curves.append(step.figures)
+        yield step

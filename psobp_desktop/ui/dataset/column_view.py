@@ -1,0 +1,102 @@
+"""One column: its figures, its trend, its histogram, and how the target follows it."""
+
+import numpy as np
+
+from psobp_desktop.dataset.roles import Role, named
+from psobp_desktop.dataset.selection import Selection
+from psobp_desktop.dataset.split import Part
+from psobp_desktop.export.charts import Chart
+from psobp_desktop.export.data_charts import (
+    histogram_chart,
+    scatter_chart,
+    statistics_grid,
+    trend_chart,
+    trend_positions,
+)
+from psobp_desktop.export.document import Grid
+from psobp_desktop.language import _
+from psobp_desktop.reading import Column, Kind
+from psobp_desktop.ui.dataset.shown_view import ShownView
+from psobp_desktop.ui.widgets.basics import button, column, page
+from psobp_desktop.ui.widgets.chart_view import ChartPanel
+from psobp_desktop.ui.widgets.grid_view import GridView
+from psobp_desktop.ui.widgets.plot import plotted
+from psobp_desktop.ui.widgets.range_chart import RangeChart
+from psobp_desktop.ui.workspace import Workspace
+
+
+class _OfOneColumn(ShownView):
+    _name = ""
+
+    def show_column(self, name: str) -> None:
+        self._name = name
+        self.outdate()
+
+    @property
+    def _column(self) -> Column:
+        """The one chosen on the left, or else the target."""
+        table = self._data.table
+        assert table is not None
+        names = [self._name, *named(self._data.recipe.roles, Role.TARGET), *table.names]
+        return table[next(name for name in names if name in table.names)]
+
+
+class ColumnView(_OfOneColumn):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.statistics, self.levels, self.charts = GridView(whole=True), GridView(), ChartPanel()
+        self.setLayout(column(page(self.statistics, self.levels, self.charts, grow=self.charts)))
+
+    def redraw(self) -> None:
+        shown, selection = self._column, self._data.selection
+        self._tasks.start("column", None, lambda _stop: _described(shown, selection), self._show, owner=self)
+
+    def _show(self, described: tuple[Grid, list[Chart]]) -> None:
+        grid, charts = described
+        (self.statistics if charts else self.levels).show_grid(grid)
+        self.charts.show_charts(charts)
+        for widget, visible in ((self.statistics, charts), (self.charts, charts), (self.levels, not charts)):
+            widget.setVisible(bool(visible))
+
+
+def _described(shown: Column, selection: Selection | None) -> tuple[Grid, list[Chart]]:
+    charts = []
+    if shown.kind is Kind.NUMBER and not shown.gaps.all():
+        charts.append(histogram_chart(shown, np.arange(len(shown.values))))
+        if selection and shown.name != selection.targets[0].name:
+            charts.append(scatter_chart(shown, selection.targets[0], selection.known_rows))
+    return statistics_grid(shown), charts
+
+
+class TrendView(_OfOneColumn):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.trend = RangeChart()
+        self.exclude_button = button(_("Exclude these rows"), lambda: self._set_excluded(True), "close")
+        self.include_button = button(_("Include these rows again"), lambda: self._set_excluded(False))
+        self.setLayout(
+            column(
+                page(self.trend, self.trend.tools(self.exclude_button, self.include_button), grow=self.trend)
+            )
+        )
+
+    @property
+    def _clock(self) -> Column | None:
+        table, clocks = self._data.table, named(self._data.recipe.roles, Role.TIME)
+        return table[clocks[0]] if table is not None and clocks else None
+
+    def redraw(self) -> None:
+        shown, clock, selection = self._column, self._clock, self._data.selection
+        if shown.kind is not Kind.NUMBER:
+            self.trend.show_chart(Chart(_("Choose a number column on the left."), "", ""))
+            return
+        parts = selection.parts if selection else np.full(len(shown.values), Part.LEFT_OUT, dtype=np.uint8)
+        self._tasks.start(
+            "trend", None, lambda _stop: trend_chart(shown, clock, parts), self.trend.show_chart, owner=self
+        )
+
+    def _set_excluded(self, exclude: bool) -> None:
+        count = len(self._column.values)
+        x, (low, high) = plotted(trend_positions(count, self._clock)), self.trend.span
+        rows = np.flatnonzero((x >= low) & (x <= high))
+        self._data.set_handwork(self._data.recipe.handwork.excluding(rows, count, exclude))

@@ -1,0 +1,127 @@
+"""Lags, the forecast horizon, and finding delays."""
+
+from threading import Event
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QHeaderView, QLineEdit
+
+from psobp_desktop.dataset.delays import find_delays
+from psobp_desktop.dataset.derivation import Feed, lags_of
+from psobp_desktop.dataset.roles import ROLE_LABELS, Role, named
+from psobp_desktop.dataset.steps import parse_horizon, parse_lags, typed_lags
+from psobp_desktop.errors import UserError
+from psobp_desktop.language import Text, _, listing, text
+from psobp_desktop.ui.dataset.shown_view import ShownView
+from psobp_desktop.ui.state.data import DataState
+from psobp_desktop.ui.widgets.banner import Banner
+from psobp_desktop.ui.widgets.basics import STRETCH, button, column, label, page, row
+from psobp_desktop.ui.widgets.cell_view import CellModel, CellView, Index, ItemRole
+from psobp_desktop.ui.workspace import Workspace
+
+NAME, ROLE, LAGS, INPUTS = range(4)
+
+
+class _Cells(CellModel):
+    refused = Signal(object)
+
+    def __init__(self, data: DataState) -> None:
+        super().__init__()
+        self._data = data
+        self.names: list[str] = []
+
+    def cell(self, row: int, column: int) -> str:
+        name, recipe = self.names[row], self._data.recipe
+        role = recipe.roles.get(name, Role.IGNORE)
+        lags = lags_of(name, recipe.roles, recipe.steps) if name in recipe.roles else ()
+        moments = ", ".join(Feed.moment(lag + recipe.steps.horizon) for lag in lags)
+        return (name, str(ROLE_LABELS[role]), typed_lags(lags), moments)[column]
+
+    def wash(self, row: int, column: int) -> str | None:
+        return "accent_wash" if column == LAGS else None
+
+    def ink(self, row: int, column: int) -> str | None:
+        return "muted" if column in (ROLE, INPUTS) else None
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+        return flags | Qt.ItemFlag.ItemIsEditable if index.column() == LAGS else flags
+
+    def setData(self, index: Index, value: Any, role: int = ItemRole.EditRole) -> bool:
+        if value != self.cell(index.row(), LAGS):
+            try:
+                lags = self._data.recipe.steps.lags | {self.names[index.row()]: parse_lags(value)}
+                self._data.set_steps(lags={name: its_lags for name, its_lags in lags.items() if its_lags})
+                self.refused.emit(None)
+            except UserError as error:
+                self.refused.emit(error.message)
+        return True
+
+
+class LagsView(ShownView):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._cells, self.message = _Cells(self._data), Banner(closable=True)
+        self.grid, self.horizon = CellView(self._cells, numbered=False), QLineEdit()
+        self.grid.setEditTriggers(CellView.EditTrigger.AllEditTriggers)
+        self.grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.horizon.setMaximumWidth(56)
+        self.find_button = button(_("Find delays"), self._find_delays, "chart")
+        self.clear_button = button(_("Clear"), lambda: self._data.set_steps(lags={}, horizon=0), "close")
+        tools = row(
+            label(_("Forecast this many rows ahead")),
+            self.horizon,
+            STRETCH,
+            self.find_button,
+            self.clear_button,
+        )
+        hint = label(
+            _("Lags count rows back, such as 0,5,10 or 1-3. Give the target lags to use its own past."),
+            "muted",
+            wrap=True,
+        )
+        self.setLayout(column(page(tools, self.message, self.grid, hint, grow=self.grid)))
+        self.horizon.editingFinished.connect(self._set_horizon)
+        self._cells.refused.connect(self._refuse)
+
+    def redraw(self) -> None:
+        recipe = self._data.recipe
+        names = named(recipe.roles, Role.TARGET) + named(recipe.roles, Role.INPUT)
+        if names != self._cells.names:
+            self._cells.names = names
+            self._cells.reshape([_("Column"), _("Role"), _("Lags"), _("Used at")], len(names))
+        self._cells.refresh()
+        self.horizon.setText(str(recipe.steps.horizon))
+
+    def _refuse(self, problem: Text | None) -> None:
+        self.message.say("poor", problem)
+
+    def _set_horizon(self) -> None:
+        try:
+            self._data.set_steps(horizon=parse_horizon(self.horizon.text()))
+        except UserError as error:
+            self._refuse(error.message)
+
+    def _find_delays(self) -> None:
+        table, recipe = self._data.table, self._data.recipe
+        assert table is not None
+
+        def work(stop: Event) -> dict[str, int]:
+            selection = recipe.for_finding_delays().select(table)
+            return find_delays(table, selection, recipe.handwork.excluded_rows(len(table)), stop)
+
+        def apply(delays: dict[str, int]) -> None:
+            if self._data.table is not table:
+                return
+            steps = self._data.recipe.steps
+            found = {name: (max(0, delay - steps.horizon),) for name, delay in delays.items() if delay}
+            self._data.set_steps(lags=steps.lags | found)
+            names = listing((f"{name} = {delay}" for name, delay in delays.items() if delay), most=12)
+            self.message.say(
+                "note",
+                _("Delays found, in rows: {names}.", names=names)
+                if found
+                else _("No input shows a clear delay."),
+            )
+
+        self._tasks.start("delays", text("Finding delays…"), work, apply, on_problem=self._refuse, owner=self)

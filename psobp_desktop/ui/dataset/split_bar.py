@@ -1,0 +1,66 @@
+"""Which rows are which, and the choice behind it."""
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QFrame, QWidget
+
+from psobp_desktop.dataset.split import Part, evenly
+from psobp_desktop.export.run_charts import PART_COLOURS
+from psobp_desktop.language import _
+from psobp_desktop.modelling.settings import changed, declared
+from psobp_desktop.ui.state.data import DataState
+from psobp_desktop.ui.theme import TIGHT, colour
+from psobp_desktop.ui.widgets.basics import ElidedLabel, chooser, column, fill, row, tip
+
+_ORDER = declared()["order"]
+
+
+class _Strip(QWidget):
+    """The table's rows from first to last, coloured by part."""
+
+    def __init__(self, data: DataState) -> None:
+        super().__init__()
+        self._data = data
+        self.setFixedHeight(6)
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        if (selection := self._data.selection) is None:
+            return
+        parts = evenly(selection.parts, self.width() // 2)
+        starts = np.flatnonzero(np.diff(parts, prepend=-1)).tolist()
+        width = self.width() / len(parts)
+        with QPainter(self) as painter:
+            for start, stop in zip(starts, [*starts[1:], len(parts)], strict=True):
+                wash = QColor(PART_COLOURS.get(Part(parts[start])) or colour("line"))
+                painter.fillRect(QRectF(start * width, 0, (stop - start) * width, self.height()), wash)
+
+
+class SplitBar(QFrame):
+    def __init__(self, data: DataState) -> None:
+        super().__init__()
+        self._data = data
+        self.summary, self._strip = ElidedLabel("muted"), _Strip(data)
+        self._strip.setToolTip(
+            tip(_("The rows from first to last. Blue: training. Green: validation. Red: test."))
+        )
+        self.order = chooser(self._choose)
+        self.order.setMinimumWidth(108)
+        self.order.setToolTip(tip(_ORDER.help))
+        self.order.setAccessibleName(str(_ORDER.label))
+        words = column(self._strip, self.summary, spacing=TIGHT)
+        self.setLayout(row(words, self.order, grow=words))
+        data.selection_changed.connect(self._show)
+        self._show()
+
+    def _choose(self, index: int) -> None:
+        self._data.set_settings(changed(self._data.recipe.settings, {"order": list(_ORDER.choices)[index]}))
+
+    def _show(self) -> None:
+        fill(
+            self.order,
+            map(str, _ORDER.choices.values()),
+            list(_ORDER.choices).index(self._data.recipe.settings.order),
+        )
+        self.summary.setText(str(self._data.selection.summary) if self._data.selection else "")
+        self._strip.update()

@@ -1,0 +1,59 @@
+"""A chart on which dragging marks a range of x."""
+
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLayout, QWidget
+
+from psobp_desktop.export.charts import Chart
+from psobp_desktop.language import _
+from psobp_desktop.ui.theme import colour
+from psobp_desktop.ui.widgets.basics import ElidedLabel, row
+from psobp_desktop.ui.widgets.chart_view import ChartView
+
+
+class RangeChart(ChartView):
+    def __init__(self) -> None:
+        super().__init__()
+        wash = colour("accent")
+        wash.setAlpha(50)
+        self._region = pg.LinearRegionItem(brush=wash, pen=colour("accent"))
+        self._need_a_range: tuple[QWidget, ...] = ()
+        self._box = self.plot.plotItem.vb
+        self._box.addItem(self._region, ignoreBounds=True)
+        self._box.setMouseEnabled(y=False)
+        self._box.mouseDragEvent = self._drag
+        self._region.hide()
+
+    def tools(self, *need_a_range: QWidget) -> QLayout:
+        self._need_a_range = need_a_range
+        self._mark(None)
+        hint = ElidedLabel("muted")
+        hint.setText(_("Drag to mark rows; scroll to zoom."))
+        return row(hint, *need_a_range, grow=hint)
+
+    @property
+    def span(self) -> tuple[float, float]:
+        return self._region.getRegion()
+
+    def show_chart(self, chart: Chart) -> None:
+        self._mark(None)
+        super().show_chart(chart)
+
+    def _mark(self, span: tuple[float, float] | None) -> None:
+        if span:
+            self._region.setRegion(span)
+        self._region.setVisible(span is not None)
+        for widget in self._need_a_range:
+            widget.setEnabled(span is not None)
+
+    def _drag(self, event: Any, axis: int | None = None) -> None:
+        if event.button() != Qt.MouseButton.LeftButton:
+            pg.ViewBox.mouseDragEvent(self._box, event, axis)
+            return
+        event.accept()
+        start, end = (
+            self._box.mapSceneToView(place).x() for place in (event.buttonDownScenePos(), event.scenePos())
+        )
+        self._mark((start, end))
