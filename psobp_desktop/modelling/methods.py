@@ -9,25 +9,48 @@ from psobp_desktop.language import Text, text
 class Method:
     label: Text
     help: Text
-    searches: bool  # a swarm finds the starting weights
-    descends: bool  # BP trains them
+    swarm: str | None = None  # the name in SWARMS of the search that finds the starting weights
+    descends: bool = True  # BP trains them
+
+    @property
+    def searches(self) -> bool:
+        return self.swarm is not None
+
+    @property
+    def is_classic(self) -> bool:
+        """One network, shaped and trained as the settings say."""
+        return self.searches or self.descends
 
     @property
     def has_network(self) -> bool:
-        return self.searches or self.descends
+        return self.is_classic
 
 
 METHODS = {
     "pso-bp": Method(
         text("PSO-BP"),
         text("A particle swarm finds the starting weights, then BP trains the network."),
-        searches=True,
-        descends=True,
+        "pso",
     ),
-    "bp": Method(
-        text("BP"), text("BP trains the network from small random weights."), searches=False, descends=True
+    "ipso-bp": Method(
+        text("IPSO-BP"),
+        text("PSO-BP with a chaotic start, moving learning factors, Lévy jumps and fresh starts."),
+        "ipso",
     ),
-    "linear": Method(
-        text("Linear fit"), text("A straight-line fit, with no network."), searches=False, descends=False
+    "ga-pso-bp": Method(
+        text("GA-PSO-BP"),
+        text("A particle swarm with crossover and mutation finds the starting weights for BP."),
+        "ga-pso",
     ),
+    "bsa-bp": Method(text("BSA-BP"), text("A bird swarm finds the starting weights for BP."), "bsa"),
+    "ga-bp": Method(text("GA-BP"), text("A genetic algorithm finds the starting weights for BP."), "ga"),
+    "de-bp": Method(text("DE-BP"), text("Differential evolution finds the starting weights for BP."), "de"),
+    "pso": Method(
+        text("PSO alone"),
+        text("A particle swarm finds the weights, with no BP after it."),
+        "pso",
+        descends=False,
+    ),
+    "bp": Method(text("BP"), text("BP trains the network from small random weights.")),
+    "linear": Method(text("Linear fit"), text("A straight-line fit, with no network."), descends=False),
 }
