@@ -6,6 +6,7 @@ from psobp_desktop.dataset.handwork import Handwork
 from psobp_desktop.dataset.roles import Role, Roles, named, suggest_roles, with_role
 from psobp_desktop.dataset.selection import Selection, select
 from psobp_desktop.dataset.steps import Steps
+from psobp_desktop.modelling.comparison.plan import Comparing
 from psobp_desktop.modelling.settings import Settings
 from psobp_desktop.reading import Column, ReadOptions, Table
 
@@ -16,6 +17,7 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True):
     steps: Steps = msgspec.field(default_factory=Steps)
     roles: Roles
     settings: Settings = msgspec.field(default_factory=Settings)
+    comparing: Comparing = msgspec.field(default_factory=Comparing)
 
     def select(self, table: Table) -> Selection:
         settings = self.settings
