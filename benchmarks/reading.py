@@ -35,8 +35,11 @@ def write_workbook(path: Path) -> None:
 
 
 def measure(call: str, path: Path) -> float:
-    output = subprocess.check_output([sys.executable, "-c", PROGRAM.format(call=call), path])
-    seconds, rows, kilobytes = map(float, output.split())
+    command = [sys.executable, "-c", PROGRAM.format(call=call), str(path)]
+    runs = 5 if path.suffix == ".csv" else 1
+    seconds, rows, kilobytes = min(
+        tuple(map(float, subprocess.check_output(command).split())) for _ in range(runs)
+    )
     print(f"{path.name}  {call:45} {rows:9.0f} rows {seconds:6.2f} s {kilobytes / 1000:5.0f} MB", flush=True)
     return seconds
 

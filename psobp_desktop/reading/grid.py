@@ -15,6 +15,7 @@ from psobp_desktop.reading.spelling import BLANK, NUMBER, TIME, shapes_of, type_
 PROBE_ROWS = 500  # layout is judged on this many rows
 
 Index = slice | np.ndarray | list[int]
+Parted = tuple[np.ndarray | None, Sequence[str] | None]  # the numbers and the texts of a column
 
 
 class Words:
@@ -51,7 +52,7 @@ class Cells:
     @cached_property
     def by_shape(self) -> list[tuple[str, np.ndarray]]:
         """Each shape of text, with the positions of the cells that have it."""
-        positions = np.flatnonzero(self.codes)
+        positions = np.flatnonzero(self.codes != 0)
         shapes = self.words.shape_codes[self.codes[positions]]
         return [(self.words.shapes[shape], positions[members]) for shape, members in groups(shapes)]
 
@@ -132,11 +133,9 @@ class GridBuilder:
         for column, cells in enumerate(zip_longest(*rows, fillvalue="")):
             self._put(column, cells, spell)
 
-    def add_columns(
-        self, columns: Sequence[tuple[np.ndarray | None, Sequence[str] | None]], rows: int
-    ) -> None:
+    def add_columns(self, columns: Sequence[Parted]) -> None:
         """Add a block whose columns are already parted into numbers and texts."""
-        self._grow(rows, len(columns))
+        self._grow(max(len(part) for part in columns[0] if part is not None), len(columns))
         for column, (numbers, texts) in enumerate(columns):
             self._store(column, numbers, texts)
 

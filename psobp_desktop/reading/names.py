@@ -14,8 +14,8 @@ _BOOLEANS = {"true": "True", "false": "False"}
 
 
 def name_key(name: str) -> str:
-    """Names match whatever their case, spacing and character width."""
-    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
+    """Names match whatever their case, spacing (underscores too) and character width."""
+    return "".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
 
 
 def label_of(value: object) -> str:

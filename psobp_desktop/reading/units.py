@@ -27,9 +27,10 @@ def unit_of_cell(cell: str) -> str | None:
     """The unit in a cell of a unit row: "" for a dash, None if it does not look like one."""
     bracketed = _BRACKETED.match(cell[:_LONGEST_NAME])
     inner = bracketed[1] if bracketed else cell
+    is_rate = "/" in inner and is_unit(inner.partition("/")[0])  # kg/batch
     if _NO_UNIT.fullmatch(inner):
         return ""
-    return inner if bracketed or is_unit(inner) else None
+    return inner if bracketed or is_rate or is_unit(inner) else None
 
 
 def unit_of_name(name: str) -> str:

@@ -71,16 +71,15 @@ def test_xls(read, plain):
 
 
 def test_html(read, plain):
-    page = "<table><tr><th rowspan=2>g<th colspan=2>T<th>p<tr><th>in<th>out<th>in<tr><td>A<td>1<td>2<td>3</table>"
+    page = "<table><tr><th rowspan=2>g<th colspan=2>T<th>p<tr><th>in<th>out<th>in"
+    page += "<tr><td>A<td>1<td>2<td>3</table>"
     assert plain(read(page)) == {"g": ["A"], "T in": [1], "T out": [2], "p in": [3]}
 
 
 def test_excel_2003_xml(read, plain):
     cell = "<Cell><Data ss:Type='{}'>{}</Data></Cell>"
     rows = "".join(
-        "<Row>"
-        + "".join(cell.format("String" if row is ROWS[0] else "Number", value) for value in row)
-        + "</Row>"
+        "<Row>" + "".join(cell.format("String" if row is ROWS[0] else "Number", v) for v in row) + "</Row>"
         for row in ROWS
     )
     space = "'urn:schemas-microsoft-com:office:spreadsheet'"

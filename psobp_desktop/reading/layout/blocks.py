@@ -59,7 +59,8 @@ def _letters(grid: Grid, columns: np.ndarray) -> str:
 
 def above_next_table(body: Grid, head: Grid, job: Job) -> Grid:
     """Cut the body where another header starts a different table."""
-    wordy = np.flatnonzero(~body.valued[:-1].any(axis=1) & ((body.types[:-1] == WORD).sum(axis=1) > 1))
+    wordy = np.flatnonzero(~body.valued[:-1].any(axis=1))
+    wordy = wordy[(body.types[wordy] == WORD).sum(axis=1) > 1]
     if not len(wordy) or not head.height:
         return body
     profile = Profile(body)

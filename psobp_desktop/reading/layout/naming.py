@@ -12,6 +12,7 @@ from psobp_desktop.reading.units import unit_of_cell, unit_of_name
 _MOST_HEADER_ROWS = 10
 _UNIT_LABEL = re.compile(r"\W*(units?|einheit|(计量)?单位)\W*", re.IGNORECASE)
 _REMARK = re.compile(r"(#|//|\*) ?\w.*[ :].*|# .*|.*[:：]|[^\d(（]+(: |：).+", re.DOTALL)
+_DETAIL = re.compile(r"operator|site|plant|project|author|title|version|file|操作员|项目名称", re.IGNORECASE)
 
 
 @dataclass
@@ -24,7 +25,8 @@ class Header:
 
 def is_remark(texts: list[str]) -> bool:
     """Like "# Exported today" or "Operator:, Li"."""
-    return bool(_REMARK.fullmatch(next(filter(None, texts), "")[:200]))
+    cells = [cell for cell in texts if cell] or [""]
+    return bool(_REMARK.fullmatch(cells[0][:200]) or (len(cells) == 2 and _DETAIL.fullmatch(cells[0])))
 
 
 def is_unit_row(grid: Grid, row: int) -> bool:
@@ -39,7 +41,9 @@ def is_unit_row(grid: Grid, row: int) -> bool:
     # A, V and W may be names as well; then no row as full stands above them.
     is_plain = any(re.search(r"[°℃%/(\[]", cell) for cell in texts if unit_of_cell(cell))
     above = grid.filled[:row].sum(axis=1).max()
-    return len(units) >= len(texts) / 2 and above >= (len(texts) / 2 if is_plain else len(texts))
+    if is_plain:
+        return min(len(units), above) >= len(texts) / 2
+    return len(units) > len(texts) / 2 and above >= len(texts)
 
 
 def read_header(head: Grid, used: np.ndarray, row: int | None = None) -> Header:

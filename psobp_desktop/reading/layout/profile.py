@@ -7,13 +7,16 @@ import numpy as np
 from psobp_desktop.reading.grid import Grid
 from psobp_desktop.reading.spelling import BLANK, NUMBER, TIME, WORD
 
+_SAMPLE_ROWS = 20_000
+
 
 class Profile:
     def __init__(self, grid: Grid) -> None:
         self.grid = grid
-        values = grid.valued.sum(axis=1)
+        sample = grid.take(slice(None, None, grid.height // _SAMPLE_ROWS + 1))
+        values = sample.valued.sum(axis=1)
         usual = np.median(values[values > 0]) if values.any() else 0
-        body = grid.types[values >= usual / 2]
+        body = sample.types[values >= usual / 2]
         numbers, times, words = ((body == kind).sum(axis=0) for kind in (NUMBER, TIME, WORD))
         # NUMBER or TIME for each column of values, WORD for labels, BLANK for an unused one.
         self.kinds = np.select(
@@ -24,12 +27,12 @@ class Profile:
 
     @cached_property
     def filled(self) -> np.ndarray:
-        return self.grid.filled.sum(axis=1)
+        return _per_row(self.grid.filled)
 
     @cached_property
     def hits(self) -> np.ndarray:
         """In each row, the cells that hold their column's kind of value."""
-        return ((self.grid.types == self.kinds) & self.typed).sum(axis=1)
+        return _per_row((self.grid.types == self.kinds) & self.typed)
 
     @cached_property
     def clashing(self) -> np.ndarray:
@@ -38,7 +41,11 @@ class Profile:
 
     @cached_property
     def clashes(self) -> np.ndarray:
-        return self.clashing.sum(axis=1)
+        return _per_row(self.clashing)
 
     def has_time(self, row: int) -> bool:
         return bool(((self.kinds == TIME) & (self.grid.types[row] == TIME)).any())
+
+
+def _per_row(marks: np.ndarray) -> np.ndarray:
+    return marks.sum(axis=1, dtype=np.int16).astype(int)  # several times faster than counting in 64 bits

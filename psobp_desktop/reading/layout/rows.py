@@ -26,9 +26,11 @@ _TOTAL = re.compile(
 )
 _STATISTIC = re.compile(
     r"average|avg|mean|median|max(imum)?|min(imum)?|std\.? ?(dev)?|stdev|sd|standard deviation|count|range"
+    r"|[ul][sc]l"
     r"|mittelwert|.? *(平 *均|均值|最[大小高低])[值数]?|中位数|标准偏?差|方差|极差|计数|[上下]限",
     re.IGNORECASE,
 )
+_LONG_NOTE = 25  # characters; nobody mistypes a number at such length
 
 
 def data_rows(body: Grid, head: Grid, job: Job) -> Grid:
@@ -71,43 +73,44 @@ def _repeated_headers(profile: Profile, head: Grid) -> list[int]:
 def _notes(profile: Profile, keep: np.ndarray, predicting: bool) -> list[int]:
     """Rows without values. One that holds only a sample's label, or words for gaps, is still a sample."""
     body = profile.grid
-    valued = np.flatnonzero(keep & (profile.hits > profile.clashes))
-    if not len(valued):
+    samples = np.flatnonzero(keep & (profile.hits > profile.clashes))
+    if not len(samples):
         return []
 
     @cache
-    def longest_label(column: int) -> int:
-        return max(map(len, body.column(column)[valued].texts()))
+    def labels(column: int) -> tuple[int, bool]:
+        """The longest label of the samples, and whether any of them reads like a note."""
+        texts = set(body.column(column)[samples[:: len(samples) // 1000 + 1]].texts())
+        return max(map(len, texts)), any(_reads_like_note([cell]) for cell in texts)
 
-    notes, in_footer = [], False
+    notes, in_footer, last = [], False, samples[-1]
     sparse = profile.filled <= max(profile.width / 2, 1)
-    suspects = (profile.hits == 0) & (sparse | (np.arange(body.height) > valued[-1]))
-    suspects[valued[-1] :] |= (profile.clashes > 0)[valued[-1] :] | sparse[valued[-1] :]
+    suspects = (profile.hits == 0) & sparse
+    suspects[last:] |= (profile.hits[last:] == 0) | (profile.clashes[last:] > 0)
     for row in np.flatnonzero(keep & suspects).tolist():
-        texts = body.row(row).texts()
         column = int(body.filled[row].argmax())
-        is_last, cell = row >= valued[-1], texts[column]
-        if body.types[row, column] in (NUMBER, TIME) or (body.types[row, column] == GAP and len(cell) < 4):
+        texts, kind, is_lone = body.row(row).texts(), body.types[row, column], profile.filled[row] == 1
+        length = len(texts[column])
+        if kind in (NUMBER, TIME) or (kind == GAP and length < 4):
             continue
-        is_note = bool(_NOTE.fullmatch(cell)) or is_remark(texts)
-        is_apart = is_last and not profile.hits[row] and (in_footer or body.follows_blank(row))
+        is_apart = row >= last and not profile.hits[row] and (in_footer or body.follows_blank(row))
         if profile.typed[column]:
-            is_lone = profile.filled[row] == 1 and profile.width > 1 and body.types[row, column] == WORD
-            is_note |= (
-                (is_lone and (len(cell) > 25 or (column == 0 and profile.width > 3)))
-                if predicting
-                else (is_lone or is_apart)
-            )
+            is_lone &= profile.width > 1 and kind == WORD
+            is_surely_lone = is_lone and (length > _LONG_NOTE or (column == 0 and profile.width > 3))
+            is_note = _reads_like_note(texts) or (is_surely_lone if predicting else is_lone or is_apart)
         else:
-            is_note = (
-                is_note and cell not in body.column(column)[valued[:1000]].texts() and not profile.hits[row]
-            )
-            is_note |= profile.filled[row] == 1 and len(cell) > 2 * longest_label(column) + 4 and column == 0
-            is_note |= is_apart and (in_footer or not predicting or len(cell) > 25)
+            longest, labels_like_notes = labels(column)
+            is_note = _reads_like_note(texts) and not labels_like_notes and not profile.hits[row]
+            is_note |= is_lone and column == 0 and length > 2 * longest + 4
+            is_note |= is_apart and (in_footer or not predicting or length > _LONG_NOTE)
         if is_note:
             notes.append(row)
-            in_footer = is_last
+            in_footer = row >= last
     return notes
+
+
+def _reads_like_note(texts: list[str]) -> bool:
+    return bool(_NOTE.fullmatch(next(filter(None, texts), ""))) or is_remark(texts)
 
 
 def _totals(profile: Profile, keep: np.ndarray) -> list[int]:

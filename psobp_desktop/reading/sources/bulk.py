@@ -1,14 +1,15 @@
 """The body of a large text file, parsed in C without the interpreter lock."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import Any
 
 import numpy as np
 
-from psobp_desktop.reading.grid import GridBuilder, grid_of
+from psobp_desktop.reading.grid import Parted, grid_of
 from psobp_desktop.reading.job import Job
 from psobp_desktop.reading.spelling import NUMBER, TIME, WORD
 from psobp_desktop.reading.values.numbers import decimal_evidence, likelier_mark
@@ -35,12 +36,19 @@ class BulkReader:
             or self._mark == separator
         }
 
-    def add(self, block: bytes, builder: GridBuilder) -> bool:
-        """False if the block is too irregular, and must be read cell by cell."""
+    def parse_all(self, blocks: Iterator[bytes]) -> Iterator[tuple[bytes, list[Parted] | None]]:
+        """Each block with its columns, or with None if it is irregular and must be read cell by cell."""
+        import pandas  # noqa: F401 (here, and not in two threads at once)
+
+        with ThreadPoolExecutor(2) as pool:
+            while batch := list(islice(blocks, 6)):
+                yield from zip(batch, pool.map(self._parse, batch), strict=True)
+
+    def _parse(self, block: bytes) -> list[Parted] | None:
         import pandas as pd
 
         if not self._separator.isascii() or self._width == 0 or b"\0" in block:
-            return False
+            return None
         # A first line of empty cells fixes the width, so that pandas refuses a longer row.
         ruler = self._separator.join(['""'] * self._width).encode() + b"\n"
         try:
@@ -57,11 +65,10 @@ class BulkReader:
                 low_memory=False,
             )
         except (ValueError, OverflowError):
-            return False
-        builder.add_columns([self._parted(column, cells) for column, cells in frame.items()], len(frame) - 1)
-        return True
+            return None
+        return [self._parted(column, cells) for column, cells in frame.items()]
 
-    def _parted(self, column: Any, cells: Any) -> tuple[np.ndarray | None, list[str] | None]:
+    def _parted(self, column: Any, cells: Any) -> Parted:
         import pandas as pd
 
         if cells.dtype.kind in "fiu":

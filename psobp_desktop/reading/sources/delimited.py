@@ -30,23 +30,33 @@ def delimited_grid(data: bytes, job: Job) -> Grid:
     if len(separator) != 1 or separator in '"\r\n':
         raise UserError(text("The separator must be one character, such as a comma or a semicolon."))
     job.detected["separator"] = separator
-    builder, bulk = GridBuilder(), None
-    widths: list[int] = []
-    for block in _blocks(data):
-        check_stop(job.stop)
-        if separator == SPACES:
-            rows = list(split_aligned(block.decode().splitlines(), sample))
-            block = "\n".join(map("\t".join, rows)).encode() + b"\n"
-            if not (bulk and bulk.add(block, builder)):
-                builder.add_rows(rows)
-        elif not (bulk and bulk.add(block, builder)):
-            rows = _rows(block.decode(), separator, builder.height)
-            widths = widths or [len(row) for row in rows[:PROBE_ROWS]]
-            builder.add_rows(rows)
-        if bulk is None and len(data) > _SMALL_FILE:
-            bulk = BulkReader(rows, "\t" if separator == SPACES else separator, job)
     _check_last_line(data, separator, job)
-    return builder.grid(widths)
+    if separator == SPACES:
+        return _grid((_tabbed(block, sample) for block in _blocks(data)), "\t", len(data), job)
+    return _grid(_blocks(data), separator, len(data), job)
+
+
+def _tabbed(block: bytes, sample: list[str]) -> bytes:
+    lines = StringIO()
+    csv.writer(lines, delimiter="\t").writerows(split_aligned(block.decode().splitlines(), sample))
+    return lines.getvalue().encode()
+
+
+def _grid(blocks: Iterator[bytes], separator: str, size: int, job: Job) -> Grid:
+    builder = GridBuilder()
+    rows = _rows(next(blocks, b"").decode(), separator, 0)
+    builder.add_rows(rows)
+    if size > _SMALL_FILE:
+        parsed = BulkReader(rows, separator, job).parse_all(blocks)
+    else:
+        parsed = ((block, None) for block in blocks)
+    for block, columns in parsed:
+        check_stop(job.stop)
+        if columns:
+            builder.add_columns(columns)
+        else:
+            builder.add_rows(_rows(block.decode(), separator, builder.height))
+    return builder.grid([len(row) for row in rows[:PROBE_ROWS]])
 
 
 def _blocks(data: bytes) -> Iterator[bytes]:

@@ -21,17 +21,25 @@ def to_utf8(data: bytes, job: Job) -> bytes:
         encoding = job.detected["encoding"] = found["encoding"]
     if encoding is None:
         raise not_a_table()
+    if encoding == "utf-8" and data.isascii():
+        return _checked(data)  # already what is wanted; two copies of a large file are spared
     try:
-        content = data.decode(encoding, errors="replace").removeprefix("\ufeff").rstrip("\0\x1a")
+        content = data.decode(encoding, errors="replace").removeprefix("\ufeff")
     except (LookupError, UnicodeError):
         raise UserError(text("There is no encoding called {name}.", name=encoding)) from None
-    if len(re.findall("[\0-\x08\x0e-\x19]", content[:4096])) > len(content[:4096]) / 50:
-        raise not_a_table()
     if "\ufffd" in content:
         job.note(text("Some characters are not valid {name}. Try another encoding.", name=encoding))
     elif not encoding.startswith("utf-8"):
         job.note(text("The text is read as {name}.", name=encoding))
-    return content.encode(errors="replace")
+    return _checked(content.encode(errors="replace"))
+
+
+def _checked(data: bytes) -> bytes:
+    data = data.rstrip(b"\0\x1a")  # loggers pad their files
+    start = data[:4096]
+    if len(re.findall(rb"[\0-\x08\x0e-\x19]", start)) > len(start) / 50:
+        raise not_a_table()
+    return data
 
 
 def _telling_part(data: bytes) -> bytes:

@@ -89,7 +89,7 @@ def _sheet(matrices: dict[str, np.ndarray]) -> Sheet:
         builder = GridBuilder()
         if len(matrices) > 1 or len(names) == 1:
             builder.add_rows([names])
-        builder.add_columns([(column, None) for column in block.T], len(block))
+        builder.add_columns([(column, None) for column in block.T])
         return builder.grid()
 
     return Sheet(" + ".join(matrices), len(block), grid, grid)

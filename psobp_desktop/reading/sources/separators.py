@@ -14,6 +14,7 @@ _SEPARATORS = "\t;|,，；"  # the rarer in ordinary text, the earlier
 _TOKEN = re.compile(
     r'"[^"]*"|\d+[-/.]\d+[-/.]\d+ \d+:[\d:.]+(?: [AP]M\b)?|[^\s\d]\S* [(\[][^\s\d][^\s]*[)\]]|\S+'
 )
+_DATE_AND_TIME = re.compile(r"\b(date|日期)\s+(time|时间)\b", re.IGNORECASE)
 
 Span = tuple[int, int]
 
@@ -74,6 +75,10 @@ def _uneven_line(line: str, tokens: list[str], width: int, spans: list[Span]) ->
         return phrases
     if line.lstrip().startswith(("#", "%")) and len(tokens) == width + 1:
         return tokens[1:]  # a header behind a comment sign
+    if len(tokens) == width + 1 and (joined := _DATE_AND_TIME.sub(r"\1_\2", line)) != line:
+        return _TOKEN.findall(joined)
+    if len(tokens) == width - 1 and all(token.startswith('"') for token in tokens):
+        return ["", *tokens]  # R writes no name above its row names
     if len(phrases) == 1 and _readable_share([tokens]) < 0.5:
         return phrases  # a title or a note
     if not spans:

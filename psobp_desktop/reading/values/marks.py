@@ -51,6 +51,8 @@ def decimal_marks(fields: list[Field], job: Job) -> list[Mark]:
 def _evidence(field: Field) -> np.ndarray:
     """A remark such as "1,2" in a column of words proves nothing."""
     counts = decimal_evidence(field.cells)
+    if not counts.any():
+        return counts
     types = field.cells.types
     is_numeric = field.spec or 2 * counts.sum() + (types == NUMBER).sum() >= (types == WORD).sum()
     return counts if is_numeric else np.zeros(4, int)

@@ -1,5 +1,7 @@
 """Which columns are times, and what had to be assumed about them."""
 
+import re
+
 import numpy as np
 
 from psobp_desktop.language import Text, text
@@ -42,6 +44,8 @@ def read_times(field: Field, job: Job) -> Times | None:
         return None
     if not fixed and read < np.isin(types, (NUMBER, TIME, WORD)).sum() / 2:
         return None
+    if not fixed and not times.dated and re.search("ratio\\b|比", field.name, re.IGNORECASE):
+        return None  # 1:20
     if field.clock is not None:
         times.values = np.where(np.isnat(field.clock), times.values, times.values + field.clock)
     elif not times.dated and not field.spec:
