@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from importlib import import_module
 from pathlib import Path
 
 from PySide6.QtCore import QLocale, QObject, QTimer
@@ -11,8 +12,19 @@ from psobp_desktop import APP_NAME
 from psobp_desktop.language import Language, set_language
 from psobp_desktop.preferences import Preferences
 from psobp_desktop.ui.theme import apply_theme
+from psobp_desktop.ui.unexpected import ErrorCatcher, tell_of_failed_start
 from psobp_desktop.ui.window import MainWindow
 from psobp_desktop.ui.workspace import Workspace
+
+# Left out of the start, and loaded one at a time while the user looks at the new window. That is done on the
+# GUI thread, because PySide sets its types up on first use, which two threads must not do at once.
+_LOADED_LATER = (
+    "pyqtgraph",
+    "openpyxl",
+    *(f"psobp_desktop.ui.{page}.tab" for page in ("dataset", "model", "results", "predict")),
+    "psobp_desktop.export.reports",
+)
+_FIRST_PAINT_MS = 100
 
 
 def launch(path: Path | None, language: Language | None) -> int:
@@ -20,6 +32,20 @@ def launch(path: Path | None, language: Language | None) -> int:
     preferences = Preferences.load()
     system: Language = "zh" if QLocale.system().language() == QLocale.Language.Chinese else "en"
     set_language(language or preferences.language or system)
+    try:
+        window = open_window(app, preferences)
+    except Exception as error:
+        tell_of_failed_start(error)
+        return 1
+    ErrorCatcher(window.workspace)
+    window.show()
+    QTimer.singleShot(_FIRST_PAINT_MS, lambda: _load(_LOADED_LATER))
+    if path:
+        window.workspace.open(path)
+    return app.exec()
+
+
+def open_window(app: QApplication, preferences: Preferences) -> MainWindow:
     apply_theme(app)
     window = MainWindow(Workspace(preferences))
 
@@ -29,10 +55,13 @@ def launch(path: Path | None, language: Language | None) -> int:
 
     app.styleHints().colorSchemeChanged.connect(follow_system_theme)
     share_interpreter(app)
-    window.show()
-    if path:
-        window.workspace.open(path)
-    return app.exec()
+    return window
+
+
+def _load(modules: tuple[str, ...]) -> None:
+    if modules:
+        import_module(modules[0])
+        QTimer.singleShot(1, lambda: _load(modules[1:]))
 
 
 def share_interpreter(owner: QObject) -> None:

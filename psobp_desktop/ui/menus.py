@@ -12,6 +12,7 @@ from psobp_desktop.modelling.samples import SAMPLES
 from psobp_desktop.ui.about import show_about
 from psobp_desktop.ui.jobs import Jobs
 from psobp_desktop.ui.theme import icon
+from psobp_desktop.ui.unexpected import open_log
 from psobp_desktop.ui.widgets.basics import literal
 from psobp_desktop.ui.workspace import Workspace
 
@@ -42,7 +43,9 @@ class MenuBar(QMenuBar):
             action = languages.addAction(name, partial(switch, language))
             action.setCheckable(True)
             action.setChecked(language == current_language())
-        self.addMenu(_("&Help")).addAction(_("About"), partial(show_about, window))
+        help_menu = self.addMenu(_("&Help"))
+        help_menu.addAction(_("Error log"), partial(open_log, window))
+        help_menu.addAction(_("About"), partial(show_about, window))
         workspace.runs.changed.connect(self._enable_actions)
         self._enable_actions()
 

@@ -7,11 +7,7 @@ from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
 from psobp_desktop.language import _
 from psobp_desktop.ui.dataset.start_page import StartPage
-from psobp_desktop.ui.dataset.tab import DatasetTab
 from psobp_desktop.ui.jobs import Jobs
-from psobp_desktop.ui.model.tab import ModelTab
-from psobp_desktop.ui.predict.tab import PredictTab
-from psobp_desktop.ui.results.tab import ResultsTab
 from psobp_desktop.ui.theme import icon
 from psobp_desktop.ui.widgets.basics import button, invitation
 from psobp_desktop.ui.workspace import Workspace
@@ -51,15 +47,36 @@ class Pages(QTabWidget):
             action = button(_("Open a model…"), jobs.open_model, "open", "primary")
             return invitation(icon_name, _("Train a model, or open a saved one."), action)
 
+        # Imported late, to keep pyqtgraph and openpyxl off the way to the first paint.
+        def dataset_tab() -> QWidget:
+            from psobp_desktop.ui.dataset.tab import DatasetTab
+
+            return DatasetTab(workspace, jobs)
+
+        def model_tab() -> QWidget:
+            from psobp_desktop.ui.model.tab import ModelTab
+
+            return ModelTab(workspace)
+
+        def results_tab() -> QWidget:
+            from psobp_desktop.ui.results.tab import ResultsTab
+
+            return ResultsTab(workspace, jobs)
+
+        def predict_tab() -> QWidget:
+            from psobp_desktop.ui.predict.tab import PredictTab
+
+            return PredictTab(workspace, jobs)
+
         for icon_name, title, page in (
             (
                 "table",
                 _("Dataset"),
-                _Page(StartPage(workspace, jobs), has_data, lambda: DatasetTab(workspace, jobs)),
+                _Page(StartPage(workspace, jobs), has_data, dataset_tab),
             ),
-            ("network", _("Model"), _Page(needs_data(), has_data, lambda: ModelTab(workspace))),
-            ("chart", _("Results"), _Page(needs_run("chart"), has_run, lambda: ResultsTab(workspace, jobs))),
-            ("aim", _("Predict"), _Page(needs_run("aim"), has_run, lambda: PredictTab(workspace, jobs))),
+            ("network", _("Model"), _Page(needs_data(), has_data, model_tab)),
+            ("chart", _("Results"), _Page(needs_run("chart"), has_run, results_tab)),
+            ("aim", _("Predict"), _Page(needs_run("aim"), has_run, predict_tab)),
         ):
             self.addTab(page, icon(icon_name), title)
         for signal in (self.currentChanged, workspace.data.table_changed, workspace.runs.changed):

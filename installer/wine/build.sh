@@ -1,0 +1,12 @@
+source "$(dirname "$0")/prefix.sh"
+use_prefix /work/build-prefix
+export WINEPATH='Z:\work\python;Z:\work\python\Library\bin' PYTHONUTF8=1
+
+timeout 1800 wine python/python.exe -m PyInstaller --noconfirm --log-level WARN source/installer/psobp.spec
+timeout 600 wine python/python.exe source/installer/check_bundle.py dist/psobp-desktop &
+check=$!
+# NSIS's usual 32-bit installer does not start under a 64-bit Wine.
+makensis -V2 -INPUTCHARSET UTF8 "-XTarget amd64-unicode" -DBUILD=/work/build/psobp -DDIST=/work/dist \
+    -DCOMPRESSOR="$COMPRESSOR" source/installer/setup.nsi
+wait $check
+wineserver --wait

@@ -1,0 +1,144 @@
+"""The steps of the self-test. They follow the app's own tables of formats, so a new format is tested too."""
+
+import pkgutil
+from collections.abc import Callable, Iterator
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtGui import QColor, QFont, QImage, QRawFont
+
+import psobp_desktop
+from psobp_desktop.export.charts import Style
+from psobp_desktop.export.predictions import PREDICTION_SUFFIXES, save_predictions
+from psobp_desktop.export.reports import REPORT_SUFFIXES, save_report
+from psobp_desktop.export.templates import save_entry_workbook, save_training_template
+from psobp_desktop.language import _
+from psobp_desktop.modelling.model_file import SUFFIX, save_run
+from psobp_desktop.modelling.prediction import Prediction
+from psobp_desktop.modelling.run import Run
+from psobp_desktop.modelling.samples import SAMPLES
+from psobp_desktop.modelling.settings import Settings
+from psobp_desktop.reading import SUFFIXES, read_table
+from psobp_desktop.self_test.bench import Bench, Failure, expect
+from psobp_desktop.self_test.table import COLUMNS, sample_path
+from psobp_desktop.ui.about import AboutDialog
+from psobp_desktop.ui.theme import shipped_font
+from psobp_desktop.ui.widgets.chart_view import ChartView
+from psobp_desktop.ui.workspace import Page
+
+Step = Callable[[Bench], object]
+Writer = Callable[[Run, Path], object]
+
+
+def steps() -> Iterator[tuple[str, Step]]:
+    yield _("Load every module"), _load_modules
+    yield _("Chinese font"), _check_font
+    yield _("Third-party licences"), _show_licences
+    for suffix in SUFFIXES:
+        yield _("Read {format}", format=suffix), partial(_read, suffix)
+    yield _("Train"), _train
+    yield _("Draw the curves"), _draw
+    yield _("Save, reopen and predict"), _save_and_reopen
+    for suffix in PREDICTION_SUFFIXES:
+        yield f"{_('Predictions')} {suffix}", partial(_write_predictions, suffix)
+    for title, suffixes, write in _documents():
+        for suffix in suffixes:
+            yield f"{title} {suffix}", partial(_write, title + suffix, write)
+
+
+def _documents() -> Iterator[tuple[str, tuple[str, ...], Writer]]:
+    yield _("Model report"), REPORT_SUFFIXES, save_report
+    yield _("Entry workbook"), (".xlsx",), lambda run, path: save_entry_workbook(run.model, path)
+    yield _("Training data"), (".xlsx",), lambda _run, path: save_training_template(path)
+
+
+def _load_modules(_bench: Bench) -> None:
+    for module in pkgutil.walk_packages(psobp_desktop.__path__, "psobp_desktop."):
+        if not module.name.endswith("__main__"):
+            import_module(module.name)
+
+
+def _check_font(_bench: Bench) -> None:
+    font = QRawFont.fromFont(QFont(shipped_font()))
+    expect(font.familyName() == shipped_font(), "The shipped font is not used.")
+    expect(all(font.glyphIndexesForString("粒子群预测")), "The shipped font lacks Chinese.")
+
+
+def _show_licences(bench: Bench) -> None:
+    dialog = AboutDialog(bench.window)
+    for row in range(dialog.titles.count()):
+        dialog.titles.setCurrentRow(row)
+        expect(dialog.licence.toPlainText(), f"{dialog.titles.item(row).text()} has no licence text.")
+
+
+def _read(suffix: str, bench: Bench) -> None:
+    bench.workspace.open(sample_path(suffix))
+    bench.settle()
+    table = bench.workspace.data.table
+    found = [column.values.tolist() for column in table.columns] if table else None
+    expect(found == list(COLUMNS.values()), f"The values were read as {found}.")
+    if table and suffix != ".mat":  # MATLAB's variables cannot have Chinese names
+        expect(table.names == list(COLUMNS), f"The names were read as {table.names}.")
+
+
+def _train(bench: Bench) -> None:
+    bench.workspace.open(SAMPLES[0].path)
+    bench.settle()
+    bench.workspace.data.set_settings(Settings(method="pso-bp"))
+    bench.workspace.train()
+    bench.settle()
+    prediction = _predict(bench)
+    measured = prediction.table[bench.run.model.target_specs[0].name].values
+    error = np.sqrt(np.nanmean((prediction.predicted[:, 0] - measured) ** 2))
+    expect(error < np.nanstd(measured) / 2, f"The model's RMSE is {error}.")
+
+
+def _draw(bench: Bench) -> None:
+    for page in Page:
+        bench.window.pages.setCurrentIndex(page)
+        bench.settle()
+        views = [view for view in bench.window.findChildren(ChartView) if view.isVisible()]
+        if page in (Page.MODEL, Page.RESULTS):
+            expect(views and all(map(_is_painted, views)), f"A chart of the {page.name} page is blank.")
+
+
+def _is_painted(view: ChartView) -> bool:
+    """Whether the plot holds pixels in the colour of one of its curves. Axes and grid are grey."""
+    image = view.plot.grab().toImage().convertToFormat(QImage.Format.Format_RGBA8888)
+    pixels = np.frombuffer(image.constBits(), np.uint8).reshape(-1, 4)[:, :3].astype(int)
+    coloured = pixels[np.ptp(pixels, axis=1) > 50]
+    curves = (QColor(series.colour) for series in view.chart.series if series.style is not Style.MARK)
+    return any(
+        (abs(coloured - (colour.red(), colour.green(), colour.blue())).max(axis=1) < 90).sum() > 20
+        for colour in curves
+    )
+
+
+def _predict(bench: Bench) -> Prediction:
+    predictions = bench.workspace.predictions
+    predictions.predict_file(SAMPLES[0].path)
+    bench.settle()
+    if predictions.from_file is None:
+        raise Failure(str(predictions.file_problem))
+    return predictions.from_file
+
+
+def _save_and_reopen(bench: Bench) -> None:
+    trained, before = bench.run, _predict(bench).predicted
+    bench.workspace.open(bench.save("模型" + SUFFIX, partial(save_run, trained)))
+    bench.settle()
+    expect(bench.run is not trained, "The model was not reopened.")
+    expect(np.array_equal(_predict(bench).predicted, before, equal_nan=True), "It predicts other values.")
+
+
+def _write_predictions(suffix: str, bench: Bench) -> None:
+    prediction = _predict(bench)
+    path = bench.save("预测" + suffix, partial(save_predictions, bench.run, prediction))
+    written = read_table(path)[bench.run.model.target_specs[0].name + "_predicted"].values
+    expect(np.allclose(written, prediction.predicted[:, 0], equal_nan=True), "The file holds other values.")
+
+
+def _write(name: str, write: Writer, bench: Bench) -> None:
+    bench.save(name, partial(write, bench.run))
