@@ -56,6 +56,7 @@ def test_reads_like_the_clean_file(read, plain, content):
         ("g,x\nLow,1\nHigh,9\nAverage,4\n", {"g": ["Low", "High", "Average"], "x": [1, 9, 4]}),
         ("Site,N\nlot,x\na,1\nb,2\n", {"lot": ["a", "b"], "x": [1, 2]}),
         ("lot,x\nA: old,1\nB: new,\n", {"lot": ["A: old", "B: new"], "x": [1, None]}),
+        ("lot,x\nA,1\n\nB,\n", {"lot": ["A", "B"], "x": [1, None]}),
         ("mix,x\n1:2,1\n1:3,2\n", {"mix": ["1:2", "1:3"], "x": [1, 2]}),
         ("Date Time T\n2020-01-01 08:00 1\n", {"Date_Time": ["2020-01-01T08:00"], "T": [1]}),
         ("a,b\n1,2\n2,4\n3,6\n", {"a": [1, 2, 3], "b": [2, 4, 6]}),

@@ -102,7 +102,7 @@ def _notes(profile: Profile, keep: np.ndarray, predicting: bool) -> list[int]:
             longest, labels_like_notes = labels(column)
             is_note = _reads_like_note(texts) and not labels_like_notes and not profile.hits[row]
             is_note |= is_lone and column == 0 and length > 2 * longest + 4
-            is_note |= is_apart and (in_footer or not predicting or length > _LONG_NOTE)
+            is_note |= is_apart and (in_footer or length > (_LONG_NOTE if predicting else longest + 2))
         if is_note:
             notes.append(row)
             in_footer = row >= last
