@@ -7,6 +7,7 @@ from pathlib import Path
 from psobp_desktop import __version__
 from psobp_desktop.dataset.reading_choices import READING_CHOICES
 from psobp_desktop.language import Language, _
+from psobp_desktop.modelling.comparison.plan import COUNTS, SCHEMES
 from psobp_desktop.modelling.settings import declared
 from psobp_desktop.preferences import system_language
 
@@ -54,6 +55,7 @@ def _commands() -> dict[str, tuple[str, Callable[[Parser], None]]]:
         "inspect": (_("show how a file is read"), _inspect),
         "train": (_("train a model and save it"), _train),
         "predict": (_("predict every row of a file"), _predict),
+        "compare": (_("compare methods on the same splits"), _compare),
         "report": (_("write the report of a model"), _report),
         "self-test": (_("check that the app works on this PC"), lambda _parser: None),
     }
@@ -156,6 +158,26 @@ def _inspect(parser: Parser) -> None:
 def _train(parser: Parser) -> None:
     _recipe(parser)
     _out(parser, "MODEL.psobp")
+    _json(parser)
+
+
+def _compare(parser: Parser) -> None:
+    _recipe(parser)
+    parser.add_argument(
+        "--methods",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="NAME",
+        help=_("the methods to compare; bp and linear always take part"),
+    )
+    parser.add_argument("--scheme", choices=list(SCHEMES), help=_("how the rows are split"))
+    for name, count in COUNTS.items():
+        parser.add_argument("--" + name.replace("_", "-"), type=int, metavar="N", help=str(count.label))
+    parser.add_argument(
+        "--all-rows", action="store_true", help=_("also use the rows that train keeps back as test rows")
+    )
+    parser.add_argument("--out", type=Path, metavar="FILE.xlsx", help=_("the file to write"))
     _json(parser)
 
 

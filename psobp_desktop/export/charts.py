@@ -41,6 +41,7 @@ class Chart:
     y_label: str
     series: list[Series] = field(default_factory=list)
     log_y: bool = False
+    y_ticks: dict[float, str] = field(default_factory=dict)  # names at 1, 2, 3… in place of numbers
 
     @property
     def dated(self) -> bool:

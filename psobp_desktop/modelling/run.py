@@ -8,6 +8,7 @@ import numpy as np
 from psobp_desktop.dataset.split import Part, Split
 from psobp_desktop.engine.records import Ending
 from psobp_desktop.language import Text
+from psobp_desktop.modelling.comparison.record import Comparison
 from psobp_desktop.modelling.methods import METHODS
 from psobp_desktop.modelling.metrics import Scores
 from psobp_desktop.modelling.model import Model
@@ -23,13 +24,24 @@ class DataFacts(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Stage(msgspec.Struct, frozen=True, kw_only=True):
-    """One loop of the training. Errors are MSE on scaled targets."""
+    """One loop of the training. Errors are the chosen loss on scaled targets."""
 
     # Swarm: (iterations, 3) best, mean, diversity. BP: (epochs + 1, 2) training, validation.
     curves: np.ndarray
     best_step: int
     ending: Ending
     seconds: float
+    evaluations: int = 0  # of the fitness, by a swarm
+
+
+class SizeTrial(msgspec.Struct, frozen=True):
+    """One network of a search for the hidden size."""
+
+    hidden: tuple[int, ...]
+    validation_error: float
+
+    def __str__(self) -> str:
+        return "-".join(map(str, self.hidden))
 
 
 class PartScores(msgspec.Struct, frozen=True):
@@ -72,12 +84,14 @@ class Run(msgspec.Struct, frozen=True, kw_only=True, eq=False):
     data: DataFacts
     swarm: Stage | None
     bp: Stage | None
+    sizes: tuple[SizeTrial, ...] = ()
     notes: tuple[Text, ...]
     stopped: bool
     seconds: float
     scores: tuple[TargetScores, ...]
     points: Points
     typical_inputs: np.ndarray  # a bounded sample of training rows, as `Preparation.codes`
+    comparison: Comparison | None = None  # of methods, on the same data
 
     def __post_init__(self) -> None:
         targets = len(self.model.target_specs)

@@ -1,11 +1,13 @@
 """A `Chart` as a native Excel chart, with its numbers on a sheet of their own."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from openpyxl.chart import BarChart, Reference, ScatterChart
 from openpyxl.chart.data_source import AxDataSource, NumData, NumDataSource, NumFmt, NumRef, NumVal
+from openpyxl.chart.label import DataLabelList
 from openpyxl.chart.legend import LegendEntry
 from openpyxl.chart.marker import Marker
 from openpyxl.chart.series import Series as BarSeries
@@ -80,9 +82,24 @@ class ChartMaker:
         ys = np.concatenate([[], *(series.y for series in drawn)])
         _bound(native.x_axis, date_scale(xs) if chart.dated else linear_scale(xs))
         _bound(native.y_axis, log_scale(ys) if chart.log_y else linear_scale(ys))
+        if chart.y_ticks:
+            self._name_ticks(native, chart)
         native.x_axis.crosses = native.y_axis.crosses = "min"
         native.y_axis.crossBetween = native.x_axis.crossBetween = "midCat"
         return native
+
+    def _name_ticks(self, native: Any, chart: Chart) -> None:
+        """A scatter chart's axis cannot show words, so each name labels an unseen point inside the plot."""
+        _bound(native.y_axis, Scale(0.5, len(chart.y_ticks) + 0.5, 1, ";;;"))
+        scale, step = native.x_axis.scaling, native.x_axis.majorUnit
+        scale.min -= step * math.ceil((scale.max - scale.min) / step / 8)
+        for place, name in chart.y_ticks.items():
+            point = Series(name, np.array([scale.min]), np.array([place]), Style.DOTS, "")
+            x, y = self._store(chart, point, "General")
+            item = XYSeries(xVal=x, yVal=y, tx=SeriesLabel(v=printable(name)), marker=Marker("none"))
+            hidden = dict.fromkeys(("showVal", "showCatName", "showLegendKey", "showPercent"), False)
+            item.dLbls = DataLabelList(dLblPos="r", showSerName=True, txPr=_small_print(), **hidden)  # type: ignore[arg-type]
+            native.series.append(item)
 
     def _bars(self, chart: Chart, drawn: list[Series]) -> Any:
         native = BarChart(gapWidth=8)
@@ -148,7 +165,7 @@ def _paint(item: XYSeries, series: Series) -> None:
 
 
 def _place_legend(native: Any, drawn: list[Series]) -> None:
-    for item, series in zip(native.series, drawn, strict=True):
+    for item, series in zip(native.series, drawn, strict=False):
         item.tx = SeriesLabel(v=printable(series.name) or " ")
     if not any(series.name for series in drawn):
         native.legend = None

@@ -202,7 +202,7 @@ def _holds_figures(column: tuple[Cell, ...]) -> bool:
 def _is_wide(chart: Chart) -> bool:
     """Trends get the whole width."""
     lines = sum(series.style is Style.LINE for series in chart.series)
-    return not chart.log_y and 2 * lines > len(chart.series)
+    return bool(chart.y_ticks) or (not chart.log_y and 2 * lines > len(chart.series))
 
 
 def _listing_of(section: Section) -> Grid | None:

@@ -82,6 +82,7 @@ class Plot(pg.PlotWidget):
             self._drawn = [self._new_item(series) for series in chart.series]
         for item, series in zip(self._drawn, chart.series, strict=True):
             _set_data(item, series)
+        self.plotItem.getAxis("left").setTicks([list(chart.y_ticks.items())] if chart.y_ticks else None)
         self.plotItem.vb.enableAutoRange()
 
     def _set_axes(self, chart: Chart) -> None:

@@ -1,0 +1,68 @@
+"""The finished repeats of a comparison. A model file may hold one."""
+
+import msgspec
+import numpy as np
+
+from psobp_desktop.dataset.split import Split
+from psobp_desktop.modelling.methods import METHODS
+from psobp_desktop.modelling.recipe import Recipe
+from psobp_desktop.reading import ColumnSpec
+
+RMSE, MAE, R2 = range(3)
+
+
+class Entrant(msgspec.Struct, frozen=True, kw_only=True, eq=False):
+    method: str
+    figures: np.ndarray  # (repeats, splits, targets, 3), on the test rows
+    seconds: float  # of one fit, on average
+    swarm_curve: np.ndarray  # the median over the fits, as is the next
+    bp_curve: np.ndarray
+
+
+class Comparison(msgspec.Struct, frozen=True, kw_only=True, eq=False):
+    recipe: Recipe
+    source: str
+    fingerprint: str
+    split: Split
+    targets: tuple[ColumnSpec, ...]
+    row_count: int
+    kept_out: int  # the working model's test rows
+    split_rows: tuple[tuple[int, int], ...]  # to train and validate, and to test, in the first repeat
+    entrants: tuple[Entrant, ...]
+    # These two are (targets, entrants, entrants).
+    differences: np.ndarray  # in RMSE as the paired test sees it: the row's less the column's
+    p_values: np.ndarray  # adjusted for the number of pairs; NaN where there is too little to test
+
+    def __post_init__(self) -> None:
+        targets, count = len(self.targets), len(self.entrants)
+        shapes = {entrant.figures.shape for entrant in self.entrants}
+        if (
+            shapes != {(max(self.repeats, 1), len(self.split_rows), targets, 3)}
+            or {self.differences.shape, self.p_values.shape} != {(targets, count, count)}
+            or not METHODS.keys() >= set(self.methods) >= {"bp", "linear"}
+        ):
+            raise ValueError("the comparison's figures do not fit its methods")
+
+    @property
+    def methods(self) -> list[str]:
+        return [entrant.method for entrant in self.entrants]
+
+    @property
+    def repeats(self) -> int:
+        """Fewer than planned, if it was stopped."""
+        return len(self.entrants[0].figures)
+
+    def figures(self, entrant: int, target: int, figure: int = RMSE) -> np.ndarray:
+        """One for each fit that counts."""
+        splits = counted_splits(self.recipe)
+        return self.entrants[entrant].figures[:, splits, target, figure].ravel()
+
+    def ranking(self, target: int) -> list[int]:
+        """Entrants, the lowest mean RMSE first."""
+        means = [self.figures(entrant, target).mean() for entrant in range(len(self.entrants))]
+        return np.argsort(means, kind="stable").tolist()
+
+
+def counted_splits(recipe: Recipe) -> slice:
+    """A growing training set is judged at its full size."""
+    return slice(-1, None) if recipe.comparing.scheme == "growing" else slice(None)
