@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from psobp_desktop.reading.limits import check_size
+from psobp_desktop.reading.limits import MAX_CELLS, check_size
 from psobp_desktop.reading.names import label_of
 from psobp_desktop.reading.spelling import BLANK, NUMBER, TIME, shapes_of, type_of
 
@@ -119,13 +119,14 @@ class Grid:
 class GridBuilder:
     """Collects a source's cells block by block, so that no step holds the interpreter for long."""
 
-    def __init__(self) -> None:
+    def __init__(self, expected_rows: int = 0) -> None:
         self.height = 0
         self.width = 0
         self._texts = [""]
         self._shapes = {"": 0}
         self._shape_codes = [np.zeros(1, np.int32)]
-        self._numbers: list[tuple[slice, int, np.ndarray]] = []
+        # Numbers go straight to their place: touching fresh memory twice costs as much as parsing.
+        self._numbers = np.empty((expected_rows, 0))
         self._codes: list[tuple[slice, int, np.ndarray]] = []
 
     def add_rows(self, rows: Sequence[Sequence[Any]], spell: Callable[[Any], str] = str) -> None:
@@ -142,19 +143,24 @@ class GridBuilder:
     def grid(self, line_widths: Sequence[int] = ()) -> Grid:
         shape = (self.height, self.width)
         words = Words(self._texts, np.concatenate(self._shape_codes), list(self._shapes))
-        numbers = np.full(shape, np.nan, order="F")
+        numbers = self._numbers[: self.height]
         codes, types = np.zeros(shape, np.int32, order="F"), np.zeros(shape, np.uint8, order="F")
         for rows, column, block in self._codes:
             codes[rows, column], types[rows, column] = block, words.types[block]
-        while self._numbers:
-            rows, column, block = self._numbers.pop()
-            numbers[rows, column] = block
-            np.putmask(types[rows, column], ~np.isnan(block), NUMBER)
+        np.copyto(types, NUMBER, where=~np.isnan(numbers), casting="unsafe")
         return Grid(numbers, codes, types, words, np.arange(shape[0]), np.arange(shape[1]), line_widths)
 
     def _grow(self, rows: int, width: int) -> None:
-        self.height, self.width = self.height + rows, max(self.width, width)
+        top, old = self.height, self._numbers
+        self.height, self.width = top + rows, max(self.width, width)
         check_size(self.height, self.width)
+        if self.height > len(old) or self.width > old.shape[1]:
+            room = len(old) if self.height <= len(old) else max(self.height, 2 * len(old))
+            room = min(room, MAX_CELLS // max(self.width, 1))
+            self._numbers = np.empty((room, self.width), order="F")
+            self._numbers[:top] = np.nan
+            self._numbers[:top, : old.shape[1]] = old[:top]
+        self._numbers[top : self.height] = np.nan
 
     def _put(self, column: int, cells: Sequence[Any], spell: Callable[[Any], str]) -> None:
         kinds = set(map(type, cells))
@@ -170,7 +176,7 @@ class GridBuilder:
 
     def _store(self, column: int, numbers: np.ndarray | None, texts: Sequence[str] | None) -> None:
         if numbers is not None:
-            self._numbers.append((slice(self.height - len(numbers), self.height), column, numbers))
+            self._numbers[self.height - len(numbers) : self.height, column] = numbers
         if texts is not None and any(texts):
             self._codes.append((slice(self.height - len(texts), self.height), column, self._encode(texts)))
 

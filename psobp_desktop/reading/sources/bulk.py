@@ -1,10 +1,9 @@
 """The body of a large text file, parsed in C without the interpreter lock."""
 
 import re
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from io import BytesIO
-from itertools import islice, zip_longest
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -36,15 +35,8 @@ class BulkReader:
             or self._mark == separator
         }
 
-    def parse_all(self, blocks: Iterator[bytes]) -> Iterator[tuple[bytes, list[Parted] | None]]:
-        """Each block with its columns, or with None if it is irregular and must be read cell by cell."""
-        import pandas  # noqa: F401 (here, and not in two threads at once)
-
-        with ThreadPoolExecutor(2) as pool:
-            while batch := list(islice(blocks, 6)):
-                yield from zip(batch, pool.map(self._parse, batch), strict=True)
-
-    def _parse(self, block: bytes) -> list[Parted] | None:
+    def parse(self, block: bytes) -> list[Parted] | None:
+        """The block's columns, or None if it is irregular and must be read cell by cell."""
         import pandas as pd
 
         if not self._separator.isascii() or self._width == 0 or b"\0" in block:

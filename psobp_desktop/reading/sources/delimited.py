@@ -14,15 +14,16 @@ from psobp_desktop.reading.sources.bulk import BulkReader
 from psobp_desktop.reading.sources.separators import SPACES, find_separator, split_aligned
 
 _SMALL_FILE = 1_000_000  # below this, importing pandas takes longer than reading without it
-_FIRST_BLOCK = 150_000
-_BLOCK = 2_000_000
+_FIRST_BLOCK = 80_000
+_BLOCK = 4_000_000
 _DECLARED = re.compile(rb'"?sep=([^\r\n])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 
 
 def delimited_grid(data: bytes, job: Job) -> Grid:
     if b"\n" not in data[:_FIRST_BLOCK]:
         data = data.replace(b"\r", b"\n")
-    check_size(data.count(b"\n"), 1)
+    lines = data.count(b"\n") + 1
+    check_size(lines, 1)
     declared = _DECLARED.match(data)
     data = data[declared.end() :] if declared else data
     sample = data[:_FIRST_BLOCK].decode(errors="ignore").splitlines()[:PROBE_ROWS]
@@ -32,8 +33,8 @@ def delimited_grid(data: bytes, job: Job) -> Grid:
     job.detected["separator"] = separator
     _check_last_line(data, separator, job)
     if separator == SPACES:
-        return _grid((_tabbed(block, sample) for block in _blocks(data)), "\t", len(data), job)
-    return _grid(_blocks(data), separator, len(data), job)
+        return _grid((_tabbed(block, sample) for block in _blocks(data)), "\t", len(data), lines, job)
+    return _grid(_blocks(data), separator, len(data), lines, job)
 
 
 def _tabbed(block: bytes, sample: list[str]) -> bytes:
@@ -42,17 +43,14 @@ def _tabbed(block: bytes, sample: list[str]) -> bytes:
     return lines.getvalue().encode()
 
 
-def _grid(blocks: Iterator[bytes], separator: str, size: int, job: Job) -> Grid:
-    builder = GridBuilder()
+def _grid(blocks: Iterator[bytes], separator: str, size: int, lines: int, job: Job) -> Grid:
+    builder = GridBuilder(lines)
     rows = _rows(next(blocks, b"").decode(), separator, 0)
     builder.add_rows(rows)
-    if size > _SMALL_FILE:
-        parsed = BulkReader(rows, separator, job).parse_all(blocks)
-    else:
-        parsed = ((block, None) for block in blocks)
-    for block, columns in parsed:
+    bulk = BulkReader(rows, separator, job) if size > _SMALL_FILE else None
+    for block in blocks:
         check_stop(job.stop)
-        if columns:
+        if bulk and (columns := bulk.parse(block)):
             builder.add_columns(columns)
         else:
             builder.add_rows(_rows(block.decode(), separator, builder.height))

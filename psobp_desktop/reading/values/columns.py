@@ -112,7 +112,7 @@ def _without_gap_codes(columns: list[Column], fields: list[Field], job: Job) -> 
         codes = dict.fromkeys(numeric, every)
     for index in new:
         column = columns[index]
-        largest = float(np.fmax.reduce(np.abs(column.values)))
+        largest = float(max(np.fmax.reduce(column.values), -np.fmin.reduce(column.values)))
         spec = msgspec.structs.replace(
             column.spec, gap_codes=codes[index], largest=None if np.isnan(largest) else largest
         )
