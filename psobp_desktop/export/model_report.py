@@ -4,7 +4,9 @@ import math
 
 from psobp_desktop.dataset.split import Part
 from psobp_desktop.export.charts import labelled
+from psobp_desktop.export.comparison_tables import comparison_section
 from psobp_desktop.export.document import Block, Cell, Document, Figure, Grid, Heading, Paragraph, Section
+from psobp_desktop.export.network_tables import weights_section
 from psobp_desktop.export.run_charts import (
     by_row_chart,
     part_label,
@@ -19,6 +21,7 @@ from psobp_desktop.export.run_tables import (
     metrics_notes,
     settings_grid,
     training_grid,
+    training_remarks,
 )
 from psobp_desktop.language import _, listing
 from psobp_desktop.modelling.methods import METHODS
@@ -30,9 +33,11 @@ from psobp_desktop.numerals import decimals_for
 def model_report(run: Run) -> Document:
     specs = run.model.target_specs
     charts = [_chart_section(run, target) for target in range(len(specs))]
+    compared = [comparison_section(run.comparison)] if run.comparison else []
+    appendices = [_rows_section(run), weights_section(run.model)]
     return Document(
         _("Model report: {targets}", targets=listing((spec.name for spec in specs), most=3)),
-        [_summary_section(run), *charts, _data_section(run), _method_section(run), _rows_section(run)],
+        [_summary_section(run), *charts, _data_section(run), _method_section(run), *compared, *appendices],
     )
 
 
@@ -110,6 +115,7 @@ def _method_section(run: Run) -> Section:
         [
             Paragraph(str(METHODS[run.recipe.settings.method].help)),
             training_grid(run),
+            *map(Paragraph, training_remarks(run)),
             *training_charts(run),
             Heading(_("Settings")),
             settings_grid(run),

@@ -76,6 +76,13 @@ class Jobs:
             _("Model report"), REPORT_SUFFIXES, lambda run, path, _stop: save_report(run, path)
         )
 
+    def save_comparison_report(self) -> None:
+        from psobp_desktop.export.reports import REPORT_SUFFIXES, save_comparison_report
+
+        comparison, title = self._workspace.comparing.comparison, _("Comparison of methods")
+        if comparison and (path := self._ask_to_save(title, title, REPORT_SUFFIXES)):
+            self._workspace.save(path, lambda _stop: save_comparison_report(comparison, path))
+
     def save_entry_workbook(self) -> None:
         from psobp_desktop.export.templates import save_entry_workbook
 

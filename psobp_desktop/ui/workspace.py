@@ -11,7 +11,9 @@ from psobp_desktop import RESOURCES
 from psobp_desktop.files import check_destination
 from psobp_desktop.language import text
 from psobp_desktop.modelling.model_file import SUFFIX
+from psobp_desktop.modelling.samples import sample_at
 from psobp_desktop.preferences import Preferences
+from psobp_desktop.ui.state.comparison import ComparisonState
 from psobp_desktop.ui.state.data import DataState
 from psobp_desktop.ui.state.predictions import PredictionState
 from psobp_desktop.ui.state.runs import RunState
@@ -36,6 +38,7 @@ class Workspace(QObject):
         self.tasks = TaskRunner(self)
         self.data = DataState(self.tasks)
         self.runs = RunState(self.tasks)
+        self.comparing = ComparisonState(self.tasks, self.data, self.runs)
         self.predictions = PredictionState(self.tasks, self.runs)
         self.tasks.failed.connect(self.problem)
         self.data.opened.connect(lambda path: self._arrive(path, Page.DATASET))
@@ -46,10 +49,12 @@ class Workspace(QObject):
         if path.suffix.lower() == SUFFIX:
             self.runs.open(path)
         else:
-            self.data.open(path)
+            sample = sample_at(path)
+            self.data.open(path, sample.set_up if sample else None)
 
     def train(self) -> None:
         if self.data.table is not None and not self.runs.training:
+            self.comparing.in_view = False
             self.runs.train(self.data.table, self.data.recipe)
             self.page_wanted.emit(Page.MODEL)
 

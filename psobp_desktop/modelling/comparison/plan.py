@@ -66,7 +66,7 @@ def check_plan(plan: Comparing) -> None:
             )
         )
     for name, count in COUNTS.items():
-        if not count.low <= getattr(plan, name) <= count.high:
+        if count.scheme in (None, plan.scheme) and not count.low <= getattr(plan, name) <= count.high:
             raise UserError(
                 text(
                     "{label} must be a whole number from {low} to {high}.",

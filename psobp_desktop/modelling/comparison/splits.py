@@ -27,12 +27,8 @@ class Splitter:
         self._places = np.flatnonzero(taking_part)  # in the selection's sequence
         self._units = np.unique(selection.units[self._places], return_inverse=True)[1]
         self.row_count = len(self._places)
-        self.count = {
-            "holdout": 1,
-            "folds": plan.folds,
-            "rolling": self._window_count(),
-            "growing": plan.sizes,
-        }[plan.scheme]
+        counts = {"holdout": 1, "folds": plan.folds, "growing": plan.sizes}
+        self.count = self._window_count() if plan.scheme == "rolling" else counts[plan.scheme]
 
     def seed(self, repeat: int, index: int = 0) -> int:
         return int(np.random.SeedSequence([self._settings.seed, repeat, index]).generate_state(1)[0])
@@ -82,7 +78,7 @@ class Splitter:
         """The last window may lack up to half of its test rows."""
         plan = self._plan
         spare = self.row_count - plan.train_rows - (plan.test_rows + 1) // 2
-        if spare < 0 and plan.scheme == "rolling":
+        if spare < 0:
             raise UserError(
                 text(
                     "A window of {window:,} rows does not fit in the {count:,} rows of the comparison. "

@@ -1,10 +1,11 @@
 """Settings and the Train button on the left, live plots in the centre."""
 
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QTabWidget
 
 from psobp_desktop.language import _
 from psobp_desktop.modelling.methods import METHODS
 from psobp_desktop.modelling.settings import Settings, declared
+from psobp_desktop.ui.model.compare import CompareView
 from psobp_desktop.ui.model.live_plots import LivePlots
 from psobp_desktop.ui.model.settings_form import SettingsForm
 from psobp_desktop.ui.theme import icon
@@ -15,6 +16,7 @@ from psobp_desktop.ui.widgets.basics import (
     column,
     holding,
     label,
+    page,
     row,
     scrolling,
     side_and_centre,
@@ -37,10 +39,14 @@ class ModelTab(QFrame):
         self.train_button = button("", self._train_or_stop, look="primary")
         self.train_button.setMinimumHeight(44)
         self.problem, self.plots = Banner(), LivePlots(workspace)
+        self.compare, self.views = CompareView(workspace), QTabWidget()
+        self.views.addTab(page(self.plots), _("Training curves"))
+        self.views.addTab(self.compare, _("Compare"))
+        self.views.currentChanged.connect(self._remember_view)
         folding = row(self.advanced_button, STRETCH, self.defaults_button)
         forms = scrolling(holding(column(self.basic, self._method_help, folding, self.advanced, STRETCH)))
         side = column(forms, self.problem, self.train_button, grow=forms)
-        self.setLayout(side_and_centre(side, column(self.plots), 270))
+        self.setLayout(side_and_centre(side, column(self.views), 270))
         for signal in (
             self.basic.problems_changed,
             self.advanced.problems_changed,
@@ -49,6 +55,9 @@ class ModelTab(QFrame):
         ):
             signal.connect(self._show_state)
         self._show_state()
+
+    def _remember_view(self, index: int) -> None:
+        self._workspace.comparing.in_view = bool(index)
 
     def _fold(self) -> None:
         unfold = self.advanced.isHidden()
@@ -70,6 +79,8 @@ class ModelTab(QFrame):
         data, training = self._workspace.data, self._workspace.runs.training
         problem = next(iter((self.basic.problems | self.advanced.problems).values()), data.problem)
         self.problem.say("poor", problem)
+        self.views.setCurrentIndex(int(self._workspace.comparing.in_view))
+        self.compare.allow(problem is None)
         self._method_help.setText(str(METHODS[data.recipe.settings.method].help))
         self.train_button.setText(_("Stop") if training else _("Train"))
         self.train_button.setIcon(icon("stop" if training else "play", "on_accent"))

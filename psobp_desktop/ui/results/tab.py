@@ -4,12 +4,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QTabWidget
 
-from psobp_desktop.export.run_charts import regression_charts, residual_charts, training_charts
+from psobp_desktop.export.run_charts import regression_charts, residual_charts
 from psobp_desktop.export.run_tables import accuracy_line
 from psobp_desktop.language import _, current_language, listing
 from psobp_desktop.modelling.verdict import verdict
 from psobp_desktop.ui.jobs import Jobs
-from psobp_desktop.ui.results.views import Charts, Details, Overview, ResultView
+from psobp_desktop.ui.results.comparison import RunComparison
+from psobp_desktop.ui.results.network import NetworkView
+from psobp_desktop.ui.results.views import Charts, Details, Overview, ResultView, TrainingCurves
 from psobp_desktop.ui.state.runs import KeptRun
 from psobp_desktop.ui.theme import TIGHT
 from psobp_desktop.ui.widgets.banner import Banner
@@ -34,11 +36,14 @@ class ResultsTab(QFrame):
             _("Predict with it"), lambda: workspace.page_wanted.emit(Page.PREDICT), "aim"
         )
         self.verdict, self.overview, self.views = Banner(), Overview(), QTabWidget()
+        self.network, self.comparison = NetworkView(), RunComparison()
         for title, view in (
             (_("Overview"), self.overview),
             (_("Regression"), Charts(regression_charts)),
             (_("Residuals"), Charts(residual_charts)),
-            (_("Training curves"), Charts(lambda run, _target: training_charts(run))),
+            (_("Training curves"), TrainingCurves()),
+            (_("Network"), self.network),
+            (_("Comparison"), self.comparison),
             (_("Details"), Details()),
         ):
             self.views.addTab(view, title)
@@ -51,11 +56,16 @@ class ResultsTab(QFrame):
         self.run_list.currentRowChanged.connect(self._choose_run)
         self.views.currentChanged.connect(self._show_run)
         self._runs.changed.connect(self._show_list)
+        self._runs.compared.connect(self._draw_afresh)
         self._runs.current_changed.connect(self._show_current)
         self._show_list()
         self._show_current()
 
     def showEvent(self, event: QShowEvent) -> None:
+        self._show_run()
+
+    def _draw_afresh(self) -> None:
+        self._drawn.clear()
         self._show_run()
 
     def _choose_run(self, position: int) -> None:

@@ -1,11 +1,14 @@
 """The runs so far, and the one in training."""
 
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
 from psobp_desktop.language import text
+from psobp_desktop.modelling.comparison.record import Comparison
+from psobp_desktop.modelling.comparison.running import with_comparison
 from psobp_desktop.modelling.fitted import Progress
 from psobp_desktop.modelling.model_file import load_run
 from psobp_desktop.modelling.recipe import Recipe
@@ -33,6 +36,7 @@ class RunState(QObject):
     opened = Signal(object)
     trained = Signal()
     stepped = Signal()
+    compared = Signal()
 
     def __init__(self, tasks: TaskRunner) -> None:
         super().__init__(tasks)
@@ -41,6 +45,7 @@ class RunState(QObject):
         self.all: list[KeptRun] = []
         self.current: KeptRun | None = None
         self.live: LiveRun | None = None
+        self._comparisons: list[Comparison] = []
 
     @property
     def training(self) -> bool:
@@ -59,7 +64,7 @@ class RunState(QObject):
 
         def done(run: Run) -> None:
             live.run = run
-            self._add(run, None)
+            self._add(reduce(with_comparison, self._comparisons, run), None)
             self.trained.emit()
 
         self._tasks.start(
@@ -68,6 +73,13 @@ class RunState(QObject):
 
     def stop(self) -> None:
         self._tasks.stop("train")
+
+    def add_comparison(self, comparison: Comparison) -> None:
+        """It goes with every run on the same data, earlier or later."""
+        self._comparisons.append(comparison)
+        for kept in self.all:
+            kept.run = with_comparison(kept.run, comparison)
+        self.compared.emit()
 
     def open(self, path: Path) -> None:
         def done(run: Run) -> None:

@@ -1,0 +1,84 @@
+"""The choices of a comparison."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QMenu, QPushButton, QWidget, QWidgetAction
+
+from psobp_desktop.language import _
+from psobp_desktop.modelling.comparison.plan import BASELINES, COUNTS, SCHEMES
+from psobp_desktop.modelling.methods import METHODS
+from psobp_desktop.ui.state.comparison import ComparisonState
+from psobp_desktop.ui.theme import GAP, TIGHT
+from psobp_desktop.ui.widgets.basics import STRETCH, chooser, column, fill, holding, label, row, set_look, tip
+
+
+class CompareForm(QFrame):
+    def __init__(self, state: ComparisonState, start_button: QWidget) -> None:
+        super().__init__()
+        self._state = state
+        self.methods = {name: self._method_box(name) for name in METHODS}
+        self.methods_button = QPushButton()
+        # As one widget, the list stays open while several methods are ticked.
+        listed = QWidgetAction(menu := QMenu(self.methods_button))
+        listed.setDefaultWidget(holding(column(*self.methods.values(), margin=GAP)))
+        menu.addAction(listed)
+        self.methods_button.setMenu(menu)
+        self.scheme = chooser(lambda index: state.set_plan(scheme=list(SCHEMES)[index]))
+        self.scheme.setMinimumWidth(170)
+        fill(self.scheme, map(str, SCHEMES.values()), 0)
+        self.all_rows = QCheckBox(_("Use the test rows too"))
+        self.all_rows.setToolTip(
+            tip(_("Then no rows are left untouched to judge the method that you choose."))
+        )
+        self.all_rows.clicked.connect(lambda ticked: state.set_plan(all_rows=ticked))
+        self.counts = {name: QLineEdit() for name in COUNTS}
+        self._fields = {name: self._count_field(name) for name in COUNTS}
+        repeats, *sizes = self._fields.values()
+        first = row(self.methods_button, self.scheme, repeats, self.all_rows, STRETCH, start_button)
+        self._sizes = holding(row(*sizes, STRETCH))
+        self.setLayout(column(first, self._sizes, spacing=TIGHT))
+        state.plan_changed.connect(self.show_plan)
+        self.show_plan()
+
+    def _method_box(self, name: str) -> QCheckBox:
+        box = QCheckBox(str(METHODS[name].label))
+        box.setEnabled(name not in BASELINES)
+        box.setToolTip(tip(METHODS[name].help))
+        box.clicked.connect(self._choose_methods)
+        return box
+
+    def _count_field(self, name: str) -> QFrame:
+        editor, caption = self.counts[name], label(str(COUNTS[name].label))
+        editor.setFixedWidth(76 if COUNTS[name].high > 1000 else 48)
+        editor.textEdited.connect(partial(self._enter, name))
+        caption.setBuddy(editor)
+        return holding(row(caption, editor, spacing=TIGHT))
+
+    def _choose_methods(self) -> None:
+        self._state.set_plan(methods=tuple(name for name, box in self.methods.items() if box.isChecked()))
+
+    def _enter(self, name: str, typed: str) -> None:
+        self._state.set_plan(**{name: _count_in(typed)})
+
+    def show_plan(self) -> None:
+        plan, chosen = self._state.plan, self._state.methods
+        for name, box in self.methods.items():
+            box.setChecked(name in chosen)
+        self.methods_button.setText(_("Methods: {count}", count=len(chosen)))
+        self.scheme.setCurrentIndex(list(SCHEMES).index(plan.scheme))
+        self.all_rows.setChecked(plan.all_rows)
+        self._sizes.setVisible(plan.scheme != "holdout")
+        for name, editor in self.counts.items():
+            count, value = COUNTS[name], getattr(plan, name)
+            self._fields[name].setVisible(count.scheme in (None, plan.scheme))
+            set_look(editor, "" if count.low <= value <= count.high else "problem")
+            if _count_in(editor.text()) != value:
+                editor.setText(str(value))
+
+
+def _count_in(typed: str) -> int:
+    """0, which no count allows, for what is no whole number."""
+    try:
+        return int(typed.replace(",", ""))
+    except ValueError:
+        return 0

@@ -1,0 +1,62 @@
+"""The Network view: a diagram, and the weights and the scaling as tables."""
+
+from PySide6.QtWidgets import QStackedWidget
+
+from psobp_desktop.export.network_tables import (
+    layer_grid,
+    layer_rule,
+    layers_of,
+    member_titles,
+    scaling_grid,
+    scaling_rules,
+)
+from psobp_desktop.language import _
+from psobp_desktop.modelling.model import Model
+from psobp_desktop.modelling.run import Run
+from psobp_desktop.ui.results.network_diagram import NetworkDiagram
+from psobp_desktop.ui.results.views import ResultView
+from psobp_desktop.ui.theme import TIGHT
+from psobp_desktop.ui.widgets.basics import chooser, column, fill, holding, label, page, row
+from psobp_desktop.ui.widgets.grid_view import GridView
+
+
+class NetworkView(ResultView):
+    _model: Model
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.member, self.part = chooser(self._show_member), chooser(self._show_part)
+        for box in (self.member, self.part):
+            box.setMinimumWidth(170)
+        self.diagram, self.table, self.rule = NetworkDiagram(), GridView(), label(look="muted", wrap=True)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(holding(column(self.diagram, margin=TIGHT), "card"))
+        self._pages.addWidget(self.table)
+        controls = row(self.member, self.part, self.rule, grow=self.rule)
+        self.setLayout(column(page(controls, self._pages, grow=self._pages)))
+
+    def show_run(self, run: Run, target: int) -> None:
+        self._model = run.model
+        fill(self.member, member_titles(run.model), 0)
+        self.member.setVisible(len(run.model.members) > 1)
+        self._show_member(0)
+
+    def _show_member(self, index: int) -> None:
+        layers = layers_of(self._model, self._model.members[index])
+        self.diagram.show_layers(layers)
+        parts = [_("Diagram"), *(_("Weights: {layer}", layer=layer.title) for layer in layers), _("Scaling")]
+        before = self.part.currentText()
+        fill(self.part, parts, parts.index(before) if before in parts else 0)
+        self._show_part(self.part.currentIndex())
+
+    def _show_part(self, index: int) -> None:
+        layers = self.diagram.layers
+        self._pages.setCurrentIndex(min(index, 1))
+        if index == 0:
+            self.rule.setText(_("Blue weights are positive, red ones negative; thicker is larger."))
+        elif index <= len(layers):
+            self.rule.setText(layer_rule(self._model.members[self.member.currentIndex()], index - 1))
+            self.table.show_grid(layer_grid(layers[index - 1]))
+        else:
+            self.rule.setText(" ".join(scaling_rules(self._model)))
+            self.table.show_grid(scaling_grid(self._model))

@@ -1,0 +1,62 @@
+"""A comparison's finding, tables and charts on one page that scrolls."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame
+
+from psobp_desktop.export.charts import Chart
+from psobp_desktop.export.comparison_charts import box_chart, convergence_charts, growth_charts
+from psobp_desktop.export.comparison_tables import pairs_grid, summary_grid
+from psobp_desktop.language import _, joined_sentences
+from psobp_desktop.modelling.comparison.findings import finding, how_compared
+from psobp_desktop.modelling.comparison.record import Comparison
+from psobp_desktop.ui.widgets.banner import Banner
+from psobp_desktop.ui.widgets.basics import STRETCH, column, holding, label, scrolling
+from psobp_desktop.ui.widgets.chart_view import ChartView
+from psobp_desktop.ui.widgets.grid_view import GridView
+
+_CURVES_HEIGHT, _BOX_HEIGHT, _FRAME_HEIGHT = 270, 26, 100
+
+
+class ComparisonView(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.finding, self.how = Banner(), label(look="muted", wrap=True)
+        self.summary, self.pairs = GridView(whole=True), GridView(whole=True)
+        self.charts: list[ChartView] = []
+        self._chart_column = column()
+        blocks = (
+            self.finding,
+            self.summary,
+            self._chart_column,
+            label(_("How they were compared"), "strong"),
+        )
+        self.area = scrolling(holding(column(*blocks, self.how, self.pairs, STRETCH)))
+        self.setLayout(column(self.area))
+
+    def show_comparison(self, comparison: Comparison, target: int) -> None:
+        found = finding(comparison, target)
+        self.finding.say(found.tone, joined_sentences(found.details), found.headline)
+        self.summary.show_grid(summary_grid(comparison, target))
+        self.pairs.show_grid(pairs_grid(comparison, target))
+        self.how.setText(str(joined_sentences(how_compared(comparison))))
+        self._show_charts(
+            [
+                box_chart(comparison, target),
+                *growth_charts(comparison, target),
+                *convergence_charts(comparison),
+            ]
+        )
+
+    def _show_charts(self, charts: list[Chart]) -> None:
+        while len(self.charts) < len(charts):
+            self.charts.append(view := ChartView())
+            view.plot.setAttribute(
+                Qt.WidgetAttribute.WA_TransparentForMouseEvents
+            )  # the wheel scrolls the page
+            self._chart_column.addWidget(view)
+        for position, view in enumerate(self.charts):
+            view.setVisible(position < len(charts))
+        for view, chart in zip(self.charts, charts, strict=False):
+            boxes = len(chart.y_ticks)
+            view.setFixedHeight(_FRAME_HEIGHT + _BOX_HEIGHT * boxes if boxes else _CURVES_HEIGHT)
+            view.show_chart(chart)
