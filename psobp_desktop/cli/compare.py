@@ -50,7 +50,7 @@ def run(arguments: Namespace) -> None:
 
 def _plan(arguments: Namespace) -> Comparing:
     counts = {name: count for name in COUNTS if (count := getattr(arguments, name)) is not None}
-    implied = next(filter(None, (COUNTS[name].scheme for name in counts)), "holdout")
+    implied = next(filter(None, (COUNTS[name].scheme for name in counts)), Comparing().scheme)
     methods = [name.lower() for entry in arguments.methods for name in entry.split(",") if name]
     return Comparing(
         methods=tuple(methods) or None,

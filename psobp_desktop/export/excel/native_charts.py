@@ -96,7 +96,8 @@ class ChartMaker:
         for place, name in chart.y_ticks.items():
             point = Series(name, np.array([scale.min]), np.array([place]), Style.DOTS, "")
             x, y = self._store(chart, point, "General")
-            item = XYSeries(xVal=x, yVal=y, tx=SeriesLabel(v=printable(name)), marker=Marker("none"))
+            item = XYSeries(xVal=x, yVal=y, smooth=False, marker=Marker("none"))
+            item.tx = SeriesLabel(v=printable(name))
             hidden = dict.fromkeys(("showVal", "showCatName", "showLegendKey", "showPercent"), False)
             item.dLbls = DataLabelList(dLblPos="r", showSerName=True, txPr=_small_print(), **hidden)  # type: ignore[arg-type]
             native.series.append(item)

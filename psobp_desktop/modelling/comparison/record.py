@@ -14,8 +14,8 @@ RMSE, MAE, R2 = range(3)
 class Entrant(msgspec.Struct, frozen=True, kw_only=True, eq=False):
     method: str
     figures: np.ndarray  # (repeats, splits, targets, 3), on the test rows
-    seconds: float  # of one fit, on average
-    swarm_curve: np.ndarray  # the median over the fits, as is the next
+    seconds: float  # of one fit: the median over the fits, as are the curves
+    swarm_curve: np.ndarray
     bp_curve: np.ndarray
 
 

@@ -23,7 +23,11 @@ def block_t_test(differences: np.ndarray) -> float:
     repeats, blocks = differences.shape
     if min(repeats, blocks) < 2:
         return np.nan
-    shares = [(means.var(ddof=1) / len(means), len(means) - 1) for means in map(differences.mean, (0, 1))]
+    by_block, by_seed = differences.mean(axis=0), differences.mean(axis=1)
+    shares = [
+        (by_block.var(ddof=1) / blocks * (1 + 2 * _likeness_of_neighbours(by_block)), blocks - 1),
+        (by_seed.var(ddof=1) / repeats, repeats - 1),
+    ]
     variance = sum(share for share, _freedom in shares)
     # Welch and Satterthwaite's degrees of freedom, but never more than the blocks give.
     freedom = 1 / sum((share / variance) ** 2 / own for share, own in shares) if variance > 0 else 1
@@ -36,6 +40,13 @@ def holm(p_values: np.ndarray) -> np.ndarray:
     adjusted = np.empty_like(p_values)
     adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
     return np.minimum(adjusted, 1)
+
+
+def _likeness_of_neighbours(values: np.ndarray) -> float:
+    """The autocorrelation at lag 1, less its bias, if positive. Under drift, blocks repeat each other."""
+    offsets = values - values.mean()
+    total = offsets @ offsets
+    return max(0.0, offsets[1:] @ offsets[:-1] / total + 1 / len(values)) if total > 0 else 0.0
 
 
 def _p_value(mean: float, variance: float, freedom: float) -> float:

@@ -69,7 +69,7 @@ class Tally:
             Entrant(
                 method=name,
                 figures=np.array(kept["figures"]),
-                seconds=float(np.mean(kept["seconds"])),
+                seconds=float(np.median(kept["seconds"])),
                 swarm_curve=_median_curve(kept["swarm"]),
                 bp_curve=_median_curve(kept["bp"]),
             )

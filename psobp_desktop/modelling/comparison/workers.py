@@ -72,8 +72,10 @@ class _Crew(Generic[Job, Result]):
             child.kill()
         for _thread in self._threads:
             self._jobs.put(None)
-        for worker in (*self._threads, *self._children):
-            worker.join()
+        for thread in self._threads:
+            thread.join()
+        for child in self._children:
+            child.join()
 
     def _begin(self, target: Callable[..., None], *arguments: object) -> None:
         thread = Thread(target=target, args=arguments, daemon=True)

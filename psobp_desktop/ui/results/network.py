@@ -53,7 +53,7 @@ class NetworkView(ResultView):
         layers = self.diagram.layers
         self._pages.setCurrentIndex(min(index, 1))
         if index == 0:
-            self.rule.setText(_("Blue weights are positive, red ones negative; thicker is larger."))
+            self.rule.setText(_("Blue weights are positive, orange ones negative; thicker is larger."))
         elif index <= len(layers):
             self.rule.setText(layer_rule(self._model.members[self.member.currentIndex()], index - 1))
             self.table.show_grid(layer_grid(layers[index - 1]))

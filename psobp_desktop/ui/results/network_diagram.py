@@ -44,9 +44,9 @@ class NetworkDiagram(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for layer, sources, units in zip(self.layers, places, places[1:], strict=False):
                 _draw_weights(painter, layer.weights, sources, units)
-            for x, title, units, column in zip(xs, titles, names, places, strict=True):
+            for x, title, count, column in zip(xs, titles, map(len, names), places, strict=True):
                 painter.setPen(colour("muted"))
-                painter.drawText(QRectF(x - 100, 0, 200, 18), _Align.AlignCenter, f"{title} ({len(units)})")
+                painter.drawText(QRectF(x - 100, 0, 200, 18), _Align.AlignCenter, f"{title} ({count})")
                 _draw_units(painter, column)
             self._draw_names(painter, names[0], places[0], before=True)
             self._draw_names(painter, names[-1], places[-1], before=False)

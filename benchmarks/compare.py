@@ -1,0 +1,45 @@
+"""Time a comparison of every classic method, 10 repeats: python benchmarks/compare.py DATA
+
+DATA/tables/concrete.csv is the table. The same fits run on one core, on threads, and as the app runs them.
+"""
+
+import os
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from threading import Event
+
+from psobp_desktop.dataset.roles import suggest_roles
+from psobp_desktop.modelling.comparison.plan import Comparing
+from psobp_desktop.modelling.comparison.running import compare
+from psobp_desktop.modelling.comparison.splits import Splitter
+from psobp_desktop.modelling.comparison.trial import Trial, Trier
+from psobp_desktop.modelling.fitted import finish
+from psobp_desktop.modelling.methods import METHODS
+from psobp_desktop.modelling.recipe import Recipe
+from psobp_desktop.reading import read_table
+
+
+def report(name: str, work: Callable[[], object]) -> None:
+    started, before = time.perf_counter(), sum(os.times()[:4])
+    work()
+    print(f"{name}: {time.perf_counter() - started:.1f} s; processor {sum(os.times()[:4]) - before:.1f} s")
+
+
+def main() -> None:
+    table = read_table(Path(sys.argv[1], "tables", "concrete.csv"))
+    plan = Comparing(methods=tuple(name for name, method in METHODS.items() if method.is_classic))
+    recipe = Recipe(roles=suggest_roles(table), comparing=plan)
+    trier = Trier(Splitter(recipe.select(table), plan, recipe.settings), recipe.settings)
+    trials = [Trial(repeat, 0, method) for repeat in range(plan.repeats) for method in plan.compared("bp")]
+    trier(trials[0], Event())  # the late imports
+    report("one worker", lambda: finish(compare(table, recipe, cores=1)))
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        report("threads", lambda: list(pool.map(lambda trial: trier(trial, Event()), trials)))
+    report("processes, as in the app", lambda: finish(compare(table, recipe)))
+
+
+if __name__ == "__main__":
+    main()
