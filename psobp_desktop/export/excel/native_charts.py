@@ -99,7 +99,7 @@ class ChartMaker:
             item = XYSeries(xVal=x, yVal=y, smooth=False, marker=Marker("none"))
             item.tx = SeriesLabel(v=printable(name))
             hidden = dict.fromkeys(("showVal", "showCatName", "showLegendKey", "showPercent"), False)
-            item.dLbls = DataLabelList(dLblPos="r", showSerName=True, txPr=_small_print(), **hidden)  # type: ignore[arg-type]
+            item.dLbls = DataLabelList(dLblPos="r", showSerName=True, txPr=_small_print(), **hidden)
             native.series.append(item)
 
     def _bars(self, chart: Chart, drawn: list[Series]) -> Any:
