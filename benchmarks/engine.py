@@ -21,7 +21,9 @@ from psobp_desktop.engine.descent import descend
 from psobp_desktop.engine.network import Network
 from psobp_desktop.engine.rows import Rows
 from psobp_desktop.engine.search import search
-from psobp_desktop.engine.settings import SwarmSettings, TrainerSettings
+from psobp_desktop.engine.swarms import SWARMS
+from psobp_desktop.engine.swarms.settings import SwarmSettings
+from psobp_desktop.engine.trainers.settings import TrainerSettings
 
 Run = Callable[[], int]  # returns the number of iterations or epochs that it made
 
@@ -49,8 +51,8 @@ def start_for(rows: Rows) -> np.ndarray:
     return network_for(rows).random_weights(np.random.default_rng(0))
 
 
-def our_swarm(rows: Rows, settings: SwarmSettings) -> int:
-    return sum(1 for _ in search(network_for(rows), rows, settings, 0, np.random.default_rng(0), Event()))
+def our_swarm(rows: Rows, settings: SwarmSettings, swarm: str = "pso") -> int:
+    return sum(1 for _ in search(network_for(rows), rows, settings, np.random.default_rng(0), Event(), swarm))
 
 
 def our_lm(rows: Rows, epochs: int) -> int:
@@ -96,6 +98,20 @@ def time_swarms(tables: dict[str, Rows], repeats: int, large_iterations: int) ->
         compare(name, partial(our_swarm, rows, settings), peers, repeats)
 
 
+def time_other_swarms(tables: dict[str, Rows], repeats: int) -> None:
+    """CPU time for the same evaluations, over PSO's."""
+    swarms = {name: (SwarmSettings(), name) for name in SWARMS}
+    swarms["ga-pso, serial"] = SwarmSettings(hybrid="serial"), "ga-pso"
+    swarms["ga-pso, parallel"] = SwarmSettings(hybrid="parallel"), "ga-pso"
+    print("\n| Table |", " | ".join(swarms), "|\n|---|" + "--:|" * len(swarms))
+    for name in ("concrete", "ccpp"):
+        runs: list[Run] = [
+            partial(on_one_thread, partial(our_swarm, tables[name], *s)) for s in swarms.values()
+        ]
+        times = step_times(runs, repeats)[:, 1]
+        print(f"| {name} |", " | ".join(f"{ratio:.2f}" for ratio in times / times[0]), "|", flush=True)
+
+
 def time_trainers(tables: dict[str, Rows], repeats: int) -> None:
     heading("epoch")
     for name, rows in tables.items():
@@ -127,7 +143,7 @@ def measure_memory() -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--only", choices=["pso", "lm", "memory"])
+    parser.add_argument("--only", choices=["pso", "swarms", "lm", "memory"])
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--large-iterations", type=int, default=3, help="PSO iterations on 300,000 rows")
     options = parser.parse_args()
@@ -139,6 +155,8 @@ def main() -> None:
     tables["simulated"] = simulated(300_000)
     if options.only in (None, "pso"):
         time_swarms(tables, options.repeats, options.large_iterations)
+    if options.only in (None, "swarms"):
+        time_other_swarms(tables, options.repeats)
     if options.only in (None, "lm"):
         time_trainers(tables, options.repeats)
     if options.only in (None, "memory"):

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import least_squares
 
 from psobp_desktop.engine.rows import Rows
-from psobp_desktop.engine.settings import SwarmSettings
+from psobp_desktop.engine.swarms.settings import SwarmSettings
 
 HIDDEN = 10
 

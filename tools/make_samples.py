@@ -1,12 +1,22 @@
-"""Write the simulated sample workbooks. The same seed always gives the same cells."""
+"""Write the simulated sample workbooks. The same seed always gives the same cells.
+
+python -m tools.make_samples
+"""
+
+from typing import get_args
 
 import numpy as np
 
-from psobp_desktop import RESOURCES
 from psobp_desktop.export.excel.cells import Book
 from psobp_desktop.export.excel.long_table import LongTable
 from psobp_desktop.files import saving
+from psobp_desktop.language import Language
+from psobp_desktop.modelling.samples import SAMPLES
 from psobp_desktop.reading import Column, ColumnSpec, Kind
+from tools.iso7730 import predicted_mean_vote, vapour_pressure
+
+COMFORT_ROWS = 3000
+AIR_DAYS = 1461
 
 ROWS = 2991
 SEED = 2008
@@ -14,29 +24,6 @@ NOISE = 0.03
 DRIFT = 0.02
 GAP_SHARE = 0.003
 SPLASH_SPEED = 150
-
-SHEETS = {"en": "Coating (simulated)", "zh": "镀层重量（模拟数据）"}
-HEADERS = {
-    "en": (
-        "Time",
-        "Coil ID",
-        "Air-knife pressure (kPa)",
-        "Nozzle distance (mm)",
-        "Line speed (m/min)",
-        "Strip thickness (mm)",
-        "Coating weight (g/m²)",
-    ),
-    "zh": (
-        "时间",
-        "钢卷号",
-        "气刀压力 (kPa)",
-        "气刀距离 (mm)",
-        "带钢速度 (m/min)",
-        "带钢厚度 (mm)",
-        "镀层重量 (g/m²)",
-    ),
-}
-KINDS = (Kind.TIME, Kind.TEXT, *[Kind.NUMBER] * 5)
 
 # Of pressure, distance, speed and thickness.
 LOWEST, HIGHEST = np.array([10, 8, 60, 0.4]), np.array([60, 30, 170, 2.5])
@@ -79,14 +66,104 @@ def simulate_coating() -> list[np.ndarray]:
     return [times, np.array([f"C{25001 + number}" for number in coil], dtype=object), *inputs, weight]
 
 
+def simulate_comfort() -> list[np.ndarray]:
+    """Even draws over the ranges in which ISO 7730 holds, which end at a vote of 2 either way."""
+    rng = np.random.default_rng(7730)
+    drawn = rng.uniform([10, 10, 0, 10, 0.8, 0], [30, 40, 1, 90, 4, 2], (4 * COMFORT_ROWS, 6))
+    inputs = [values.round(places) for values, places in zip(drawn.T, (1, 1, 2, 0, 2, 2), strict=True)]
+    vote = predicted_mean_vote(*inputs)
+    valid = (np.abs(vote) <= 2) & (vapour_pressure(inputs[0], inputs[3]) <= 2700)
+    return [values[valid][:COMFORT_ROWS] for values in (*inputs, vote.round(4))]
+
+
+def simulate_air() -> list[np.ndarray]:
+    """A made-up city. Winter and still air raise every pollutant but ozone, which follows the sun."""
+    from scipy.signal import lfilter
+
+    rng = np.random.default_rng(25)
+    days = np.arange(AIR_DAYS)
+    winter = np.cos(2 * np.pi * (days - 10) / 365.25)
+    stillness, damp, dust = lfilter([0.7], [1, -0.7], rng.normal(size=(3, AIR_DAYS)))
+
+    def pollutant(usual: float, swing: np.ndarray, noise: float) -> np.ndarray:
+        return usual * np.exp(swing + rng.normal(0, noise, AIR_DAYS))
+
+    fine = pollutant(42, 0.45 * winter + 0.42 * stillness + 0.15 * damp, 0.06)
+    coarse = pollutant(26, 0.15 * winter + 0.3 * stillness - 0.15 * damp + 0.2 * dust, 0.1)
+    return [
+        np.datetime64("2021-01-01", "ms") + days * np.timedelta64(1, "D"),
+        (fine + coarse).round(),
+        pollutant(9, 0.2 * winter + 0.2 * stillness - 0.1 * damp, 0.15).round(),
+        pollutant(38, 0.15 * winter + 0.25 * stillness, 0.12).round(),
+        pollutant(0.8, 0.18 * winter + 0.16 * stillness + 0.12 * damp, 0.07).round(2),
+        pollutant(85, -0.5 * winter + 0.08 * stillness - 0.2 * damp, 0.2).round(),
+        fine.round(),
+    ]
+
+
+def simulate_function() -> list[np.ndarray]:
+    x = np.linspace(-3, 3, 301).round(2)
+    return [x, (np.sin(2 * x) + 0.5 * np.cos(5 * x) + 0.2 * x**2).round(6)]
+
+
+# The simulation, then the sheet's name and the headers, each in English and Chinese.
+WORKBOOKS = {
+    "coating": (
+        simulate_coating,
+        [
+            ("Coating (simulated)", "镀层重量（模拟数据）"),
+            ("Time", "时间"),
+            ("Coil ID", "钢卷号"),
+            ("Air-knife pressure (kPa)", "气刀压力 (kPa)"),
+            ("Nozzle distance (mm)", "气刀距离 (mm)"),
+            ("Line speed (m/min)", "带钢速度 (m/min)"),
+            ("Strip thickness (mm)", "带钢厚度 (mm)"),
+            ("Coating weight (g/m²)", "镀层重量 (g/m²)"),
+        ],
+    ),
+    "comfort": (
+        simulate_comfort,
+        [
+            ("Thermal comfort (simulated)", "热舒适（模拟数据）"),
+            ("Air temperature (°C)", "空气温度 (°C)"),
+            ("Radiant temperature (°C)", "平均辐射温度 (°C)"),
+            ("Air speed (m/s)", "风速 (m/s)"),
+            ("Relative humidity (%)", "相对湿度 (%)"),
+            ("Metabolic rate (met)", "代谢率 (met)"),
+            ("Clothing (clo)", "服装热阻 (clo)"),
+            ("PMV", "PMV"),
+        ],
+    ),
+    "air": (
+        simulate_air,
+        [
+            ("Air quality (simulated)", "空气质量（模拟数据）"),
+            ("Date", "日期"),
+            *(
+                (name, name)
+                for name in ("PM10 (μg/m³)", "SO2 (μg/m³)", "NO2 (μg/m³)", "CO (mg/m³)", "O3 (μg/m³)")
+            ),
+            ("PM2.5 (μg/m³)", "PM2.5 (μg/m³)"),
+        ],
+    ),
+    "function": (
+        simulate_function,
+        [("Test function (simulated)", "测试函数（模拟数据）"), ("x", "x"), ("y", "y")],
+    ),
+}
+KINDS = {"M": Kind.TIME, "O": Kind.TEXT, "f": Kind.NUMBER}
+
+
 def main() -> None:
-    folder = RESOURCES / "samples"
-    folder.mkdir(exist_ok=True)
-    for language, headers in HEADERS.items():
-        described = zip(headers, KINDS, simulate_coating(), strict=True)
-        columns = [Column(ColumnSpec(name=name, kind=kind), values) for name, kind, values in described]
-        with saving(folder / f"coating-{language}.xlsx") as file:
-            LongTable(Book(), SHEETS[language], columns, {}).save(file)
+    for sample in SAMPLES:
+        simulate, names = WORKBOOKS[sample.key]
+        for language, (sheet, *headers) in zip(get_args(Language), zip(*names, strict=True), strict=True):
+            columns = [
+                Column(ColumnSpec(name=name, kind=KINDS[values.dtype.kind]), values)
+                for name, values in zip(headers, simulate(), strict=True)
+            ]
+            with saving(sample.path_in(language)) as file:
+                LongTable(Book(), sheet, columns, {}).save(file)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from typing import Any
 
 from psobp_desktop.cli.inputs import files_read, table_and_recipe
 from psobp_desktop.cli.printing import notify, print_grid, print_json
-from psobp_desktop.export.run_tables import metrics_grid, metrics_notes
+from psobp_desktop.export.run_tables import metrics_grid, metrics_notes, training_remarks
 from psobp_desktop.files import check_destination
 from psobp_desktop.language import _
 from psobp_desktop.modelling.fitted import finish
@@ -21,6 +21,7 @@ def run(arguments: Namespace) -> None:
     trained = finish(train(table, recipe))
     save_run(trained, arguments.out)
     notify(notice for notice in trained.data.notices if notice not in table.notices)
+    notify(training_remarks(trained))
     notify([_("Saved {name}.", name=arguments.out)])
     if arguments.json:
         print_json(_summary(trained))

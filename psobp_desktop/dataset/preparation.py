@@ -2,11 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Literal
 
 import msgspec
 import numpy as np
 
 from psobp_desktop.reading import Column, ColumnSpec, Kind
+
+Scaling = Literal["z-score", "minmax", "minmax01"]
 
 MOST_LEVELS = 50
 UNKNOWN_LEVEL = -1.0
@@ -79,26 +82,33 @@ class Preparation(msgspec.Struct, frozen=True):
         return scaled * [t.spread for t in self.targets] + [t.centre for t in self.targets]
 
 
-def fit_preparation(inputs: Sequence[Column], targets: Sequence[Column], rows: np.ndarray) -> Preparation:
+def fit_preparation(
+    inputs: Sequence[Column], targets: Sequence[Column], rows: np.ndarray, scaling: Scaling = "z-score"
+) -> Preparation:
     return Preparation(
-        tuple(_quantity(c, rows) if c.kind is Kind.NUMBER else _category(c, rows) for c in inputs),
-        tuple(_quantity(column, rows) for column in targets),
+        tuple(_quantity(c, rows, scaling) if c.kind is Kind.NUMBER else _category(c, rows) for c in inputs),
+        tuple(_quantity(column, rows, scaling) for column in targets),
     )
 
 
-def _quantity(column: Column, rows: np.ndarray) -> Quantity:
+def _quantity(column: Column, rows: np.ndarray, scaling: Scaling) -> Quantity:
     values = column.values[rows]
     values = values[~np.isnan(values)]
     if len(values) == 0:
         values = np.zeros(1)
     low, high = float(values.min()), float(values.max())
+    centre, spread = {
+        "z-score": (float(values.mean()), float(values.std())),
+        "minmax": ((low + high) / 2, (high - low) / 2),
+        "minmax01": (low, high - low),
+    }[scaling]
     return Quantity(
         spec=column.spec,
         low=low,
         high=high,
         fill=float(np.median(values)),
-        centre=float(values.mean()),
-        spread=float(values.std()) if high > low else 0.0,
+        centre=centre,
+        spread=spread if high > low else 0.0,
     )
 
 

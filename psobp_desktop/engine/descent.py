@@ -7,16 +7,15 @@ from threading import Event
 
 import numpy as np
 
-from psobp_desktop.engine.fitness import mean_squared_error
+from psobp_desktop.engine.fitness import error_of
 from psobp_desktop.engine.network import Network
+from psobp_desktop.engine.objective import SQUARED, Objective
 from psobp_desktop.engine.records import Ending, Epoch, Outcome
 from psobp_desktop.engine.rows import Rows
-from psobp_desktop.engine.settings import TrainerSettings
-from psobp_desktop.engine.trainers import Trainer
-from psobp_desktop.engine.trainers.lm import check_size, levenberg_marquardt
+from psobp_desktop.engine.trainers import TRAINERS
+from psobp_desktop.engine.trainers.problem import Problem
+from psobp_desktop.engine.trainers.settings import TrainerSettings
 from psobp_desktop.errors import Stopped
-
-__all__ = ["check_size", "descend"]
 
 # A start is given up if this many epochs take less than this share off the error.
 TRIAL_EPOCHS = 3
@@ -31,26 +30,28 @@ def descend(
     settings: TrainerSettings,
     stop: Event,
     fallbacks: Sequence[np.ndarray] = (),
-    trainer: Trainer = levenberg_marquardt,
+    objective: Objective = SQUARED,
 ) -> Generator[Epoch, None, Outcome]:
     """Train from `weights`, or from a fallback if they lead nowhere, yielding the start and each epoch."""
+    trainer, problem = TRAINERS[settings.algorithm], Problem(network, training, objective, stop)
+    watched = settings.early_stopping and not trainer.regularises and bool(validation and validation.measured)
 
     def validation_error(candidate: np.ndarray) -> float:
         if validation is None or not validation.measured:
             return math.nan
-        return mean_squared_error(network, candidate, validation, stop)
+        return error_of(network, candidate, validation, stop, objective.unpenalised)
 
     def epochs_from(start: np.ndarray) -> Iterator[Epoch]:
-        for number, (reached, error) in enumerate(trainer(network, start, training, settings, stop)):
+        for number, (reached, error) in enumerate(trainer.epochs(problem, start, settings)):
             yield Epoch(number, error, validation_error(reached), reached)
 
     best = Epoch(0, math.nan, math.nan, weights)
     try:
         for epoch in _first_that_moves(epochs_from(weights), map(epochs_from, fallbacks)):
-            if _is_better(epoch, best):
+            if trainer.regularises or _is_better(epoch, best, watched):
                 best = epoch
             yield epoch
-            if ending := _ending(epoch, best, settings):
+            if ending := _ending(epoch, best, settings, objective.goal, watched):
                 return Outcome(best.weights, ending, best.epoch)
     except Stopped:
         return Outcome(best.weights, Ending.stopped, best.epoch)
@@ -85,17 +86,19 @@ def _then_stop(epochs: list[Epoch]) -> Iterator[Epoch]:
     raise Stopped
 
 
-def _is_better(epoch: Epoch, best: Epoch) -> bool:
+def _is_better(epoch: Epoch, best: Epoch, watched: bool) -> bool:
     if epoch.epoch == 0:
         return True
-    if math.isnan(epoch.validation_error):
+    if not watched:
         return epoch.training_error < best.training_error
     return epoch.validation_error < best.validation_error
 
 
-def _ending(epoch: Epoch, best: Epoch, settings: TrainerSettings) -> Ending | None:
-    if epoch.training_error <= settings.goal:
+def _ending(
+    epoch: Epoch, best: Epoch, settings: TrainerSettings, goal: float, watched: bool
+) -> Ending | None:
+    if epoch.training_error <= goal:
         return Ending.goal
-    if not math.isnan(epoch.validation_error) and epoch.epoch - best.epoch >= settings.patience:
+    if watched and epoch.epoch - best.epoch >= settings.patience:
         return Ending.validation
     return Ending.limit if epoch.epoch >= settings.epochs else None

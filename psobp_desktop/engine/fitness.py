@@ -7,6 +7,7 @@ from threading import Event
 import numpy as np
 
 from psobp_desktop.engine.network import Network
+from psobp_desktop.engine.objective import SQUARED, Objective
 from psobp_desktop.engine.rows import Rows
 from psobp_desktop.engine.threads import blocks, chunks, in_order, scratch
 from psobp_desktop.errors import check_stop
@@ -19,27 +20,36 @@ _TILES_PER_CHUNK = 16
 _NARROWEST = 32
 
 
-def mean_squared_errors(network: Network, population: np.ndarray, rows: Rows, stop: Event) -> np.ndarray:
+def errors_of(
+    network: Network, population: np.ndarray, rows: Rows, stop: Event, objective: Objective = SQUARED
+) -> np.ndarray:
     """The error of each weight vector in population (candidates, weights). Raises Stopped."""
     group_size = max(_GROUP_UNITS // max(network.sizes[1:]), 1)
-    sums = [_squared_errors(network, population[g], rows, stop) for g in blocks(len(population), group_size)]
+    groups = (population[group] for group in blocks(len(population), group_size))
+    sums = np.concatenate([_summed_losses(network, group, rows, stop, objective) for group in groups])
     # fmin turns the NaN of an overflow into infinity, which compares as worst.
-    return np.fmin(np.concatenate(sums) / max(rows.measured, 1), np.inf)
+    return np.fmin(sums / max(rows.measured, 1) + objective.penalty(network, population), np.inf)
 
 
-def mean_squared_error(network: Network, weights: np.ndarray, rows: Rows, stop: Event) -> float:
-    return float(mean_squared_errors(network, weights[None], rows, stop)[0])
+def error_of(
+    network: Network, weights: np.ndarray, rows: Rows, stop: Event, objective: Objective = SQUARED
+) -> float:
+    return float(errors_of(network, weights[None], rows, stop, objective)[0])
 
 
-def _squared_errors(network: Network, group: np.ndarray, rows: Rows, stop: Event) -> np.ndarray:
+def _summed_losses(
+    network: Network, group: np.ndarray, rows: Rows, stop: Event, objective: Objective
+) -> np.ndarray:
     width = max(len(group) * max(network.sizes[1:]), 2 * network.sizes[0], _NARROWEST)
     pieces = chunks(len(rows), max(_TILE_VALUES // width, 1), _TILES_PER_CHUNK)
-    work = partial(_chunk_sums, _logistic_form(network, group), rows, stop)
+    work = partial(_chunk_sums, _logistic_form(network, group), rows, stop, objective)
     return sum(in_order(work, pieces), np.zeros(len(group)))
 
 
 @np.errstate(all="ignore")  # exp overflows in a saturated unit, which rightly gives 0
-def _chunk_sums(layers: list[np.ndarray], rows: Rows, stop: Event, chunk: Iterable[slice]) -> np.ndarray:
+def _chunk_sums(
+    layers: list[np.ndarray], rows: Rows, stop: Event, objective: Objective, chunk: Iterable[slice]
+) -> np.ndarray:
     sums = np.zeros(len(layers[0]))
     for block in chunk:
         check_stop(stop)
@@ -47,8 +57,7 @@ def _chunk_sums(layers: list[np.ndarray], rows: Rows, stop: Event, chunk: Iterab
         errors -= targets
         if rows.has_gaps:
             np.copyto(errors, 0, where=np.isnan(targets))
-        errors = errors.reshape(len(sums), -1)
-        sums += np.vecdot(errors, errors)
+        sums += objective.summed(errors.reshape(len(sums), -1))
     return sums
 
 

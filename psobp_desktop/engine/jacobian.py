@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from psobp_desktop.engine.network import Network
+from psobp_desktop.engine.objective import SQUARED, Objective
 
 
 class Factors(NamedTuple):
@@ -38,14 +39,18 @@ def propagate(network: Network, weights: np.ndarray, x: np.ndarray, y: np.ndarra
     return Activity(layers, inputs, y.T - layers[-1].T @ inputs[-1])
 
 
-def factors(network: Network, activity: Activity) -> Iterator[Factors]:
-    """The factors of each output, over the rows in which it was measured."""
+def factors(network: Network, activity: Activity, objective: Objective = SQUARED) -> Iterator[Factors]:
+    """The factors of each output, over the rows in which it was measured, weighted to suit the loss."""
     layers, inputs, residuals = activity
     slopes = [network.slope(values[:-1]) for values in inputs[1:]]
     for output, errors in enumerate(residuals):
         whole = Factors(inputs, _deltas(layers, slopes, output, len(errors)), errors)
         gaps = np.isnan(errors)
-        yield _select(whole, ~gaps) if gaps.any() else whole
+        part = _select(whole, ~gaps) if gaps.any() else whole
+        if objective.loss != "mse":
+            roots = np.sqrt(objective.shares(part.residuals))
+            part = Factors(part.inputs, [deltas * roots for deltas in part.deltas], part.residuals * roots)
+        yield part
 
 
 def expand(part: Factors, matrix: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ class Network(msgspec.Struct, frozen=True):
     """`sizes` counts the inputs, each hidden layer's units and the outputs. Outputs are linear."""
 
     sizes: tuple[int, ...]
-    activation: Literal["tanh", "logistic"] = "tanh"
+    activation: Literal["tanh", "logistic", "relu"] = "tanh"
 
     @property
     def weight_count(self) -> int:
@@ -47,6 +47,8 @@ class Network(msgspec.Struct, frozen=True):
         """Apply the hidden units' activation in place."""
         if self.activation == "tanh":
             return np.tanh(sums, out=sums)
+        if self.activation == "relu":  # only in a committee, which has its own trainer for it
+            return np.maximum(sums, 0, out=sums)
         # The logistic function by way of tanh, which cannot overflow.
         sums *= 0.5
         np.tanh(sums, out=sums)
@@ -65,4 +67,15 @@ class Network(msgspec.Struct, frozen=True):
         weights = rng.uniform(-1, 1, self.weight_count)
         for layer in self.layers(weights):
             layer /= np.sqrt(len(layer))
+        return weights
+
+    def nguyen_widrow_weights(self, rng: np.random.Generator) -> np.ndarray:
+        """A start whose hidden units share out the range -1 to 1 of their inputs (Nguyen and Widrow 1990)."""
+        weights = rng.uniform(-0.5, 0.5, self.weight_count)
+        for layer in self.layers(weights)[:-1]:
+            fan_in, units = layer[:-1].shape
+            # The logistic function is half as steep as tanh.
+            length = 0.7 * units ** (1 / fan_in) * (1 if self.activation == "tanh" else 2)
+            layer[:-1] *= length / np.linalg.norm(layer[:-1], axis=0)
+            layer[-1] *= 2 * length
         return weights

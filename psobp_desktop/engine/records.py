@@ -1,4 +1,4 @@
-"""What a search and a descent report. Errors are mean squared errors on scaled targets."""
+"""What a search and a descent report. Errors are the chosen loss on scaled targets."""
 
 from dataclasses import dataclass
 from enum import StrEnum, auto
@@ -46,3 +46,4 @@ class Outcome:
     ending: Ending
     best_step: int  # the iteration or epoch that gave the weights; 0 if none was finished
     runners_up: tuple[np.ndarray, ...] = ()  # a swarm's next best positions
+    evaluations: int = 0  # the positions that a swarm had scored

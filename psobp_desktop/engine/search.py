@@ -2,17 +2,22 @@
 
 from collections import deque
 from collections.abc import Callable, Generator
+from itertools import islice
 from threading import Event
 
 import numpy as np
 
-from psobp_desktop.engine.fitness import mean_squared_errors
+from psobp_desktop.engine.fitness import errors_of
 from psobp_desktop.engine.network import Network
+from psobp_desktop.engine.objective import SQUARED, Objective
 from psobp_desktop.engine.records import Ending, Outcome, SwarmStep
 from psobp_desktop.engine.rows import Rows
-from psobp_desktop.engine.settings import SwarmSettings
-from psobp_desktop.engine.swarms import Swarm
-from psobp_desktop.engine.swarms.pso import ParticleSwarm
+from psobp_desktop.engine.swarms import SWARMS, Swarm
+from psobp_desktop.engine.swarms.population import diversity
+from psobp_desktop.engine.swarms.settings import SwarmSettings
+from psobp_desktop.engine.trainers import TRAINERS
+from psobp_desktop.engine.trainers.problem import Problem
+from psobp_desktop.engine.trainers.settings import TrainerSettings
 from psobp_desktop.errors import Stopped
 
 # A swarm has converged when it has both levelled and collapsed.
@@ -23,24 +28,64 @@ COLLAPSED_DIVERSITY = 0.005
 RUNNERS_UP = 3
 
 
+Score = Callable[[np.ndarray], np.ndarray]
+
+
 def search(
-    network: Network, rows: Rows, settings: SwarmSettings, goal: float, rng: np.random.Generator, stop: Event
+    network: Network,
+    rows: Rows,
+    settings: SwarmSettings,
+    rng: np.random.Generator,
+    stop: Event,
+    swarm: str = "pso",
+    objective: Objective = SQUARED,
 ) -> Generator[SwarmStep, None, Outcome]:
     """Search for the weights with the lowest error on the rows, yielding after each iteration."""
-    swarm = ParticleSwarm(network.weight_count, settings, rng)
     return run_swarm(
-        swarm,
-        lambda positions: mean_squared_errors(network, positions, rows, stop),
+        SWARMS[swarm](position_limits(network, settings), settings, rng),
+        lambda positions: errors_of(network, positions, rows, stop, objective),
         settings.iterations,
-        goal,
+        objective.goal,
     )
 
 
+def refining_search(
+    problem: Problem,
+    validation: Rows,
+    settings: SwarmSettings,
+    trainer: TrainerSettings,
+    rng: np.random.Generator,
+    swarm: str,
+) -> Generator[SwarmStep, None, Outcome]:
+    """Each candidate is trained for a few epochs, keeps those weights, and is scored on validation rows."""
+    network, _rows, objective, stop = problem
+
+    def refined(start: np.ndarray) -> np.ndarray:
+        epochs = TRAINERS[trainer.algorithm].epochs(problem, start, trainer)
+        *_earlier, (weights, _error) = islice(epochs, settings.refine_epochs + 1)
+        return weights
+
+    def score(positions: np.ndarray) -> np.ndarray:
+        positions[:] = [refined(position) for position in positions]
+        return errors_of(network, positions, validation, stop, objective)
+
+    searcher = SWARMS[swarm](position_limits(network, settings), settings, rng)
+    return run_swarm(searcher, score, settings.iterations, goal=0)
+
+
+def position_limits(network: Network, settings: SwarmSettings) -> np.ndarray:
+    limits = np.full(network.weight_count, settings.position_limit)
+    if settings.position_range == "layer":
+        for layer in network.layers(limits):
+            layer[:] = 2 * np.sqrt(6 / sum(layer[:-1].shape))
+    return limits
+
+
 def run_swarm(
-    swarm: Swarm, score: Callable[[np.ndarray], np.ndarray], iterations: int, goal: float
+    swarm: Swarm, score: Score, iterations: int, goal: float
 ) -> Generator[SwarmStep, None, Outcome]:
     """Minimise `score`, which rates a whole population and may raise Stopped."""
-    best, best_step, ending = np.inf, 0, Ending.limit
+    best, best_step, evaluations, ending = np.inf, 0, 0, Ending.limit
     recent: deque[float] = deque(maxlen=LEVEL_ITERATIONS + 1)
     for iteration in range(1, iterations + 1):
         positions = swarm.ask()
@@ -50,6 +95,7 @@ def run_swarm(
             ending = Ending.stopped
             break
         swarm.tell(fitness)
+        evaluations += len(fitness)
         if (lowest := float(fitness.min())) < best:
             best, best_step = lowest, iteration
         recent.append(best)
@@ -60,13 +106,7 @@ def run_swarm(
             ending = early
             break
     leader, *runners_up = swarm.leaders(1 + RUNNERS_UP)
-    return Outcome(leader, ending, best_step, tuple(runners_up))
-
-
-def diversity(positions: np.ndarray, leader: np.ndarray) -> float:
-    offsets = positions - leader
-    distance = np.sqrt(np.vecdot(offsets, offsets)).sum() / len(positions)
-    return float(distance / max(np.sqrt(leader @ leader), 1e-12))
+    return Outcome(leader, ending, best_step, tuple(runners_up), evaluations)
 
 
 def _early_ending(step: SwarmStep, recent: deque[float], goal: float) -> Ending | None:

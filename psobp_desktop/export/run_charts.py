@@ -3,6 +3,7 @@
 import numpy as np
 
 from psobp_desktop.dataset.split import PART_LABELS, Part
+from psobp_desktop.engine.objective import LOSS_LABELS
 from psobp_desktop.export.charts import (
     BLUE,
     GREEN,
@@ -19,6 +20,7 @@ from psobp_desktop.export.charts import (
 from psobp_desktop.language import _
 from psobp_desktop.modelling.evaluation import USED_PARTS
 from psobp_desktop.modelling.run import Run
+from psobp_desktop.modelling.settings import in_effect
 from psobp_desktop.numerals import figure
 from psobp_desktop.reading import ColumnSpec
 
@@ -100,13 +102,17 @@ def residual_charts(run: Run, target: int) -> list[Chart]:
     ]
 
 
-def fitness_chart(curves: np.ndarray) -> Chart:
+def loss_label(loss: str) -> str:
+    return _("{loss} (scaled)", loss=LOSS_LABELS[loss])
+
+
+def fitness_chart(curves: np.ndarray, loss: str = "mse") -> Chart:
     iterations = np.arange(1.0, len(curves) + 1)
     series = [
         Series(_("Best"), iterations, curves[:, 0], Style.LINE, BLUE),
         Series(_("Mean"), iterations, curves[:, 1], Style.LINE, ORANGE),
     ]
-    return Chart(_("Swarm fitness"), _("Iteration"), _("MSE (scaled)"), series, log_y=True)
+    return Chart(_("Swarm fitness"), _("Iteration"), loss_label(loss), series, log_y=True)
 
 
 def diversity_chart(curves: np.ndarray) -> Chart:
@@ -114,7 +120,7 @@ def diversity_chart(curves: np.ndarray) -> Chart:
     return Chart(_("Swarm diversity"), _("Iteration"), _("Diversity"), [series])
 
 
-def epoch_chart(curves: np.ndarray, best_epoch: int | None) -> Chart:
+def epoch_chart(curves: np.ndarray, best_epoch: int | None, loss: str = "mse") -> Chart:
     epochs = np.arange(float(len(curves)))
     series = [
         Series(part_label(part), epochs, curves[:, part], Style.LINE, PART_COLOURS[part])
@@ -124,13 +130,27 @@ def epoch_chart(curves: np.ndarray, best_epoch: int | None) -> Chart:
         best = slice(best_epoch, best_epoch + 1)
         name = _("Best: epoch {epoch}", epoch=best_epoch)
         series.append(Series(name, epochs[best], curves[best, Part.VALIDATION], Style.MARK, VERMILION))
-    return Chart(_("BP error by epoch"), _("Epoch"), _("MSE (scaled)"), series, log_y=True)
+    return Chart(_("BP error by epoch"), _("Epoch"), loss_label(loss), series, log_y=True)
+
+
+def size_chart(run: Run) -> Chart:
+    units = np.array([trial.hidden[0] for trial in run.sizes], dtype=float)
+    errors = np.array([trial.validation_error for trial in run.sizes])
+    best = int(errors.argmin())
+    series = [
+        Series(part_label(Part.VALIDATION), units, errors, Style.LINE, GREEN),
+        Series(
+            _("Chosen: {size}", size=run.sizes[best]), units[[best]], errors[[best]], Style.MARK, VERMILION
+        ),
+    ]
+    return Chart(_("Size search"), _("Hidden units"), loss_label(run.recipe.settings.objective.loss), series)
 
 
 def training_charts(run: Run) -> list[Chart]:
-    charts = []
+    loss = in_effect(run.recipe.settings).objective.loss
+    charts = [size_chart(run)] if run.sizes else []
     if run.swarm and len(run.swarm.curves):
-        charts.append(fitness_chart(run.swarm.curves))
+        charts.append(fitness_chart(run.swarm.curves, loss))
     if run.bp and len(run.bp.curves):
-        charts.append(epoch_chart(run.bp.curves, run.bp.best_step))
+        charts.append(epoch_chart(run.bp.curves, run.bp.best_step, loss))
     return charts

@@ -6,6 +6,7 @@ from psobp_desktop.export.charts import labelled
 from psobp_desktop.export.document import Cell, Figure, Grid
 from psobp_desktop.export.run_charts import part_label
 from psobp_desktop.language import _, listing
+from psobp_desktop.modelling.diagnosis import diagnose
 from psobp_desktop.modelling.methods import METHODS
 from psobp_desktop.modelling.metrics import Scores
 from psobp_desktop.modelling.model import Model
@@ -94,13 +95,21 @@ def training_grid(run: Run) -> Grid:
     rows: list[list[Cell]] = [[_("Model"), str(run.title)], [_("Trained"), run.created]]
     if run.swarm:
         words = _(
-            "{count} iterations; {ending}", count=len(run.swarm.curves), ending=ENDINGS[run.swarm.ending]
+            "{count} iterations, {evaluations:,} evaluations; {ending}",
+            count=len(run.swarm.curves),
+            evaluations=run.swarm.evaluations,
+            ending=ENDINGS[run.swarm.ending],
         )
         rows.append([_("Swarm"), words])
     if run.bp:
         rows.append([_("BP"), _("{count} epochs; {ending}", count=run.epochs, ending=ENDINGS[run.bp.ending])])
     rows += [[_("Time taken"), f"{figure(run.seconds, 2)} s"], [_("App version"), run.app_version]]
     return Grid([], rows)
+
+
+def training_remarks(run: Run) -> list[str]:
+    """What the method chose or had to change, and what its curves say."""
+    return [str(remark) for remark in (*run.notes, *diagnose(run))]
 
 
 def settings_grid(run: Run) -> Grid:

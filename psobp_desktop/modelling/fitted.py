@@ -15,7 +15,7 @@ from psobp_desktop.engine.records import Epoch, Outcome, SwarmStep
 from psobp_desktop.engine.rows import Rows
 from psobp_desktop.language import Text
 from psobp_desktop.modelling.model import Model, row_blocks
-from psobp_desktop.modelling.run import Stage
+from psobp_desktop.modelling.run import SizeTrial, Stage
 
 Step = TypeVar("Step")
 Result = TypeVar("Result")
@@ -24,7 +24,7 @@ Record = TypeVar("Record", SwarmStep, Epoch)
 
 @dataclass(frozen=True)
 class Preview:
-    """The first record of a run: a few validation rows on which any later weights can be shown."""
+    """The first record of each network: a few validation rows on which any later weights can be shown."""
 
     preparation: Preparation
     network: Network
@@ -46,6 +46,7 @@ class Fitted:
     swarm: Stage | None = None
     bp: Stage | None = None
     notes: tuple[Text, ...] = ()  # what the method chose or had to change
+    sizes: tuple[SizeTrial, ...] = ()
 
 
 def finish(steps: Generator[Step, None, Result], on_step: Callable[[Step], object] | None = None) -> Result:
@@ -81,6 +82,7 @@ def recorded(
                 best_step=outcome.best_step,
                 ending=outcome.ending,
                 seconds=perf_counter() - started,
+                evaluations=outcome.evaluations,
             )
         curves.append(step.figures)
         yield step

@@ -3,15 +3,19 @@
 import math
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 
+from psobp_desktop.dataset.preparation import Scaling
 from psobp_desktop.dataset.split import Order
-from psobp_desktop.engine.settings import SwarmSettings, TrainerSettings, setting
+from psobp_desktop.engine.declaration import Condition, Declaration, Group, setting
+from psobp_desktop.engine.objective import Objective
+from psobp_desktop.engine.swarms.settings import SwarmSettings
+from psobp_desktop.engine.trainers.settings import TrainerSettings
 from psobp_desktop.errors import UserError
 from psobp_desktop.language import Text, listing, text
 from psobp_desktop.modelling.methods import METHODS
@@ -19,14 +23,31 @@ from psobp_desktop.numerals import plain
 
 MOST_UNITS = 1000
 
+_ROWS = Group(text("Held-out rows"), {})
+_NETWORK = Group(text("Network"), {"is_classic": [True]})
+
+_SWITCH = {"on": text("On"), "off": text("Off")}
+_SWITCH_WORDS = {
+    **dict.fromkeys(("on", "true", "yes", "1", "开", "是"), True),
+    **dict.fromkeys(("off", "false", "no", "0", "关", "否"), False),
+}
+
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
-    method: Annotated[str, setting(text("Method"), text("How the model is made."))] = "pso-bp"
+    method: Annotated[
+        str,
+        setting(
+            text("Method"),
+            text("How the model is made."),
+            choices={name: method.label for name, method in METHODS.items()},
+        ),
+    ] = "pso-bp"
     hidden: Annotated[
         tuple[Annotated[int, msgspec.Meta(ge=1, le=MOST_UNITS)], ...],
         setting(
             text("Hidden units"),
             text("Units in the hidden layer, such as 10, or in two layers, such as 8,4."),
+            when={"size_search": ["off"]},
             min_length=1,
             max_length=2,
         ),
@@ -44,6 +65,13 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
         setting(
             text("Test rows"),
             text("Automatic: the newest with times or lags, blocks for a log, else random."),
+            _ROWS,
+            choices={
+                "auto": text("Automatic"),
+                "time": text("Newest"),
+                "blocks": text("Blocks"),
+                "none": text("Random"),
+            },
         ),
     ] = "auto"
     validation_share: Annotated[
@@ -51,69 +79,102 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
         setting(
             text("Validation share"),
             text("The share of the other rows that stops the training and sets the interval."),
+            _ROWS,
             ge=0.01,
             le=0.5,
         ),
     ] = 0.15
+    size_search: Annotated[
+        Literal["off", "one", "two"],
+        setting(
+            text("Size search"),
+            text("Try 10 hidden sizes, and keep the one with the lowest validation error."),
+            _NETWORK,
+            choices={"off": text("Off"), "one": text("One layer"), "two": text("Two layers")},
+        ),
+    ] = "off"
+    activation: Annotated[
+        Literal["tanh", "logistic"],
+        setting(
+            text("Activation"),
+            text("The hidden units' function. In MATLAB: tansig and logsig."),
+            _NETWORK,
+            choices={"tanh": text("tanh"), "logistic": text("Logistic")},
+        ),
+    ] = "tanh"
+    scaling: Annotated[
+        Scaling,
+        setting(
+            text("Scaling"),
+            text("How inputs and targets are scaled, without the test rows."),
+            _NETWORK,
+            choices={"z-score": text("z-score"), "minmax": text("−1 to 1"), "minmax01": text("0 to 1")},
+        ),
+    ] = "z-score"
+    objective: Objective = msgspec.field(default_factory=Objective)
     swarm: SwarmSettings = msgspec.field(default_factory=SwarmSettings)
     trainer: TrainerSettings = msgspec.field(default_factory=TrainerSettings)
-
-
-_CHOICES: dict[str, dict[str, Text]] = {
-    "method": {name: method.label for name, method in METHODS.items()},
-    "order": {
-        "auto": text("Automatic"),
-        "time": text("Newest"),
-        "blocks": text("Blocks"),
-        "none": text("Random"),
-    },
-}
 
 
 @dataclass(frozen=True)
 class Setting:
     name: str
+    attribute: str
     section: str | None  # the field of Settings that holds it, if it is nested
     annotation: Any
     meta: msgspec.Meta
 
     @property
+    def _declaration(self) -> Declaration:
+        return (self.meta.extra or {})["declaration"]
+
+    @property
     def label(self) -> Text:
-        return (self.meta.extra or {})["label"]
+        return self._declaration.label
+
+    @property
+    def group(self) -> Group | None:
+        return self._declaration.group
 
     @property
     def help(self) -> Text:
-        return (self.meta.extra or {})["help"]
+        return self._declaration.help
 
     @property
     def type(self) -> Any:
         return get_args(self.annotation)[0]
 
     @property
-    def choices(self) -> dict[str, Text]:
-        return _CHOICES.get(self.name, {})
+    def choices(self) -> Mapping[str, Text]:
+        return _SWITCH if self.type is bool else self._declaration.choices
 
     def value(self, settings: Settings) -> Any:
-        return getattr(getattr(settings, self.section) if self.section else settings, self.name)
+        return getattr(getattr(settings, self.section) if self.section else settings, self.attribute)
+
+    def set_to(self, settings: Settings, value: Any) -> Settings:
+        change = {self.attribute: value}
+        if self.section:
+            change = {self.section: msgspec.structs.replace(getattr(settings, self.section), **change)}
+        return msgspec.structs.replace(settings, **change)
 
     def typed(self, settings: Settings) -> str:
         """The value as a user would type it."""
         value = self.value(settings)
+        if isinstance(value, bool):
+            return "on" if value else "off"
         if isinstance(value, tuple):
             return ",".join(map(str, value))
         return plain(value) if isinstance(value, float) else str(value)
 
     def applies(self, settings: Settings) -> bool:
-        method = METHODS[settings.method]
-        if self.name == "hidden":
-            return method.has_network
-        return {"swarm": method.searches, "trainer": method.descends, None: True}[self.section]
+        in_group = self.group is None or _holds(self.group.when, settings)
+        return in_group and any(_holds(condition, settings) for condition in self._declaration.when)
 
     def parse(self, typed: str) -> Any:
         entry = unicodedata.normalize("NFKC", typed).strip()
         try:
             value = msgspec.convert(self._literal(entry), self.annotation)
-            if not self.choices or value in self.choices:
+            if not self._declaration.choices or value in self.choices:
                 return value
         except (ValueError, msgspec.ValidationError):
             pass
@@ -128,6 +189,8 @@ class Setting:
         )
 
     def _literal(self, entry: str) -> Any:
+        if self.type is bool:
+            return _SWITCH_WORDS.get(entry.lower())
         if self.choices:
             return entry.lower()
         if self.type is int:
@@ -149,6 +212,15 @@ class Setting:
         return text("a number between {low} and {high}", **bounds)
 
 
+def _holds(condition: Condition, settings: Settings) -> bool:
+    def has_one_of(name: str, values: Collection[object]) -> bool:
+        if other := declared().get(name):
+            return other.typed(settings) in values and other.applies(settings)
+        return getattr(METHODS[settings.method], name) in values
+
+    return all(has_one_of(name, values) for name, values in condition.items())
+
+
 @cache
 def declared() -> dict[str, Setting]:
     found: dict[str, Setting] = {}
@@ -158,7 +230,8 @@ def declared() -> dict[str, Setting]:
             if isinstance(field.type, type) and issubclass(field.type, msgspec.Struct):
                 collect(field.type, field.name)
             else:
-                found[field.name] = Setting(field.name, section, field.type, get_args(field.type)[1])
+                meta = get_args(field.type)[1]
+                found[field.encode_name] = Setting(field.encode_name, field.name, section, field.type, meta)
 
     collect(Settings, None)
     return found
@@ -176,8 +249,14 @@ def changed(settings: Settings, entries: Mapping[str, str]) -> Settings:
                     names=listing(declared(), most=100),
                 )
             )
-        change = {item.name: item.parse(typed)}
-        if item.section:
-            change = {item.section: msgspec.structs.replace(getattr(settings, item.section), **change)}
-        settings = msgspec.structs.replace(settings, **change)
+        settings = item.set_to(settings, item.parse(typed))
     return settings
+
+
+def in_effect(settings: Settings) -> Settings:
+    """With the default for all that does not apply, so that a hidden setting changes nothing."""
+    effective = Settings()
+    for item in declared().values():
+        if item.applies(settings):
+            effective = item.set_to(effective, item.value(settings))
+    return effective

@@ -55,6 +55,7 @@ def train(table: Table, recipe: Recipe, stop: Event | None = None) -> Generator[
         data=facts,
         swarm=fitted.swarm,
         bp=fitted.bp,
+        sizes=fitted.sizes,
         notes=fitted.notes,
         stopped=any(stage and stage.ending is Ending.stopped for stage in (fitted.swarm, fitted.bp)),
         scores=judge.target_scores(model, predicted, linear_scores),

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 from threading import Event
 
 import numpy as np
@@ -6,9 +7,11 @@ import pytest
 
 from psobp_desktop.engine.descent import descend
 from psobp_desktop.engine.network import Network
+from psobp_desktop.engine.objective import Objective
 from psobp_desktop.engine.records import Ending
 from psobp_desktop.engine.rows import Rows
-from psobp_desktop.engine.settings import TrainerSettings
+from psobp_desktop.engine.trainers import TRAINERS
+from psobp_desktop.engine.trainers.settings import TrainerSettings
 from psobp_desktop.errors import Stopped
 
 # On this row the error of the weights (0, b) is b squared, so a script sets the validation error too.
@@ -17,11 +20,11 @@ ORIGIN = Rows(np.zeros((1, 1), np.float32), np.zeros((1, 1), np.float32))
 
 
 @pytest.fixture
-def play(finish):
+def play(finish, monkeypatch):
     """Descend through made-up (training, validation) errors. Scripts after the first are fallbacks."""
 
-    def run(*scripts, validation=ORIGIN, **settings):
-        def trainer(network, start, *_):
+    def run(*scripts, validation=ORIGIN, goal=0, **settings):
+        def trainer(problem, start, *_):
             for errors in scripts[int(start[0])]:
                 if errors is Stopped:
                     raise Stopped
@@ -29,7 +32,8 @@ def play(finish):
 
         first, *others = (np.array([number, 0.0]) for number in range(len(scripts)))
         rules = TrainerSettings(**settings)
-        return finish(descend(LINE, first, ORIGIN, validation, rules, Event(), others, trainer))
+        monkeypatch.setitem(TRAINERS, rules.algorithm, replace(TRAINERS[rules.algorithm], epochs=trainer))
+        return finish(descend(LINE, first, ORIGIN, validation, rules, Event(), others, Objective(goal=goal)))
 
     return run
 
@@ -45,6 +49,8 @@ SCRIPT = [(9, 16), (8, 4), (7, 9), (6, 1), (5, 9), (4, 1), (3, 4)]
         ({"epochs": 2}, (Ending.limit, 2, 1)),
         ({"goal": 6}, (Ending.goal, 3, 3)),
         ({}, (Ending.stalled, 6, 3)),
+        ({"early_stopping": False, "patience": 1}, (Ending.stalled, 6, 6)),
+        ({"algorithm": "br", "patience": 1}, (Ending.stalled, 6, 6)),
         ({"validation": None, "patience": 1}, (Ending.stalled, 6, 6)),
     ],
 )

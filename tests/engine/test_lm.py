@@ -4,14 +4,15 @@ import numpy as np
 import pytest
 from scipy.optimize import least_squares
 
-from psobp_desktop.engine.descent import check_size, descend
+from psobp_desktop.engine.descent import descend
 from psobp_desktop.engine.jacobian import expand, factors, propagate
 from psobp_desktop.engine.network import Network
+from psobp_desktop.engine.objective import SQUARED, Objective
 from psobp_desktop.engine.records import Ending
 from psobp_desktop.engine.rows import Rows
-from psobp_desktop.engine.settings import TrainerSettings
 from psobp_desktop.engine.trainers.normal_equations import evaluate, linearise
-from psobp_desktop.errors import UserError
+from psobp_desktop.engine.trainers.problem import Problem
+from psobp_desktop.engine.trainers.settings import TrainerSettings
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -55,12 +56,15 @@ def test_every_route_gives_the_textbook_step(sizes, count, gaps, make_rows, rng)
     network = Network(sizes)
     rows, weights = make_rows(network, count, gaps), network.random_weights(rng)
     jacobian, errors = jacobian_and_residuals(network, weights, rows)
-    point = evaluate(network, weights, rows, Event())
+    problem = Problem(network, rows, SQUARED, Event())
+    point = evaluate(problem, weights)
     assert point.error == pytest.approx(np.mean(errors**2), 1e-5)
-    step_for = linearise(network, point, rows, Event())
-    for mu in (count / 1000, count / 10):
-        expected = np.linalg.solve(jacobian.T @ jacobian + mu * np.eye(len(weights)), jacobian.T @ errors)
-        assert np.linalg.norm(step_for(mu) - expected) < 1e-3 * np.linalg.norm(expected)
+    system = linearise(problem, point)
+    for mu, pull in ((count / 1000, 0 * weights), (count / 10, count * weights)):
+        expected = np.linalg.solve(
+            jacobian.T @ jacobian + mu * np.eye(len(weights)), jacobian.T @ errors - pull
+        )
+        assert np.linalg.norm(system.step(mu, pull) - expected) < 1e-3 * np.linalg.norm(expected)
 
 
 @pytest.mark.parametrize("activation", ["tanh", "logistic"])
@@ -91,14 +95,9 @@ def test_noise_free_rows_with_duplicate_and_constant_columns(sizes, count, rng, 
 def test_a_start_without_a_gradient_gives_way_to_a_fallback(rng, finish):
     network, x = Network((1, 3, 1)), np.linspace(-1, 1, 50, dtype=np.float32)[:, None]
     flat, fallback = np.zeros(10), network.random_weights(rng)
-    run = descend(network, flat, Rows(x, x), None, TrainerSettings(goal=1e-4), Event(), [fallback])
+    run = descend(
+        network, flat, Rows(x, x), None, TrainerSettings(), Event(), [fallback], Objective(goal=1e-4)
+    )
     epochs, outcome = finish(run)
     assert epochs[0].weights is fallback
     assert outcome.ending == Ending.goal
-
-
-def test_size_limit():
-    check_size(Network((500, 10, 1)))
-    with pytest.raises(UserError) as refusal:
-        check_size(Network((700, 10, 1)))
-    assert "7,021 weights" in refusal.value.message.en

@@ -1,13 +1,13 @@
 import math
 from threading import Event
 
-import msgspec
 import numpy as np
 import pytest
 
-from psobp_desktop.engine.fitness import mean_squared_errors
+from psobp_desktop.engine.fitness import errors_of
 from psobp_desktop.engine.network import Network
-from psobp_desktop.engine.settings import SwarmSettings, TrainerSettings
+from psobp_desktop.engine.objective import Objective
+from psobp_desktop.engine.rows import Rows
 
 
 @pytest.mark.parametrize(
@@ -43,25 +43,34 @@ def test_a_row_gives_the_same_bits_alone_as_in_a_batch(network, rng):
 def test_batched_fitness_matches_the_plain_forward_pass(network, make_rows, rng, count, gaps, candidates):
     rows, population = make_rows(network, count, gaps), rng.uniform(-1, 1, (candidates, network.weight_count))
     expected = [np.nanmean((network.forward(w, rows.x.astype(float)) - rows.y) ** 2) for w in population]
-    assert mean_squared_errors(network, population, rows, Event()) == pytest.approx(expected, 2e-5, 1e-6)
+    assert errors_of(network, population, rows, Event()) == pytest.approx(expected, 2e-5, 1e-6)
 
 
 @pytest.mark.filterwarnings("error")
 def test_saturated_units_do_not_overflow(network, make_rows, rng):
     rows, weights = make_rows(network, 200), rng.uniform(-100, 100, network.weight_count)
     expected = np.mean((network.forward(weights, rows.x.astype(float)) - rows.y) ** 2)
-    assert mean_squared_errors(network, weights[None], rows, Event()) == pytest.approx([expected], 1e-4)
+    assert errors_of(network, weights[None], rows, Event()) == pytest.approx([expected], 1e-4)
 
 
-def test_settings_have_unique_names_short_labels_and_valid_defaults():
-    kinds = (SwarmSettings, TrainerSettings)
-    fields = [field for kind in kinds for field in msgspec.inspect.type_info(kind).fields]
-    assert len({field.name for field in fields}) == len(fields)
-    assert all(len(field.type.extra["label"].en) < 22 and field.type.extra["help"].en for field in fields)
-    assert all(msgspec.convert(msgspec.to_builtins(kind()), kind) == kind() for kind in kinds)
+def test_nguyen_widrow_gives_each_hidden_unit_the_same_length(rng):
+    network = Network((2, 9, 1))
+    hidden, _ = network.layers(network.nguyen_widrow_weights(rng))
+    assert np.linalg.norm(hidden[:-1], axis=0) == pytest.approx([0.7 * 3] * 9)
+    assert 1 < np.abs(hidden[-1]).max() <= 0.7 * 3
 
 
-@pytest.mark.parametrize("values", [{"population": 1}, {"speed_limit": 2}, {"c1": math.nan}])
-def test_settings_out_of_range_are_refused(values):
-    with pytest.raises(msgspec.ValidationError):
-        msgspec.convert(values, SwarmSettings)
+@pytest.mark.parametrize(
+    ("objective", "expected"),
+    [
+        (Objective(), (0.25 + 9) / 2),
+        (Objective(loss="mae"), (0.5 + 3) / 2),
+        (Objective(loss="huber", huber_delta=2), (0.25 / 2 + 2 * (3 - 1)) / 2),
+        (Objective(l2=0.1), (0.25 + 9) / 2 + 0.1 * 2**2),
+    ],
+)
+def test_each_loss_by_hand(objective, expected):
+    rows = Rows(np.float32([[0], [1], [1]]), np.float32([[5.5], [4], [np.nan]]))
+    assert errors_of(Network((1, 1)), np.array([[2.0, 5.0]]), rows, Event(), objective) == pytest.approx(
+        [expected]
+    )

@@ -13,30 +13,35 @@ from psobp_desktop.engine.descent import descend
 from psobp_desktop.engine.network import Network
 from psobp_desktop.engine.records import Ending
 from psobp_desktop.engine.search import search
-from psobp_desktop.engine.settings import SwarmSettings, TrainerSettings
+from psobp_desktop.engine.swarms.settings import SwarmSettings
+from psobp_desktop.engine.trainers.settings import TrainerSettings
 
 ROUTES = [((4, 6, 2), 40_000), ((60, 10, 1), 1500), ((60, 10, 1), 400)]
 
 
 @pytest.fixture
 def train(finish):
-    def run(network, rows, seed=1):
+    def run(network, rows, seed=1, trainer="lm"):
         rng = np.random.default_rng(seed)
-        _, found = finish(search(network, rows, SwarmSettings(iterations=2), 0, rng, Event()))
-        epochs, _ = finish(descend(network, found.weights, rows, rows, TrainerSettings(epochs=2), Event()))
+        _, found = finish(search(network, rows, SwarmSettings(iterations=2), rng, Event()))
+        epochs, _ = finish(
+            descend(network, found.weights, rows, rows, TrainerSettings(algorithm=trainer, epochs=2), Event())
+        )
         return [(epoch.weights.tobytes(), epoch.training_error, epoch.validation_error) for epoch in epochs]
 
     return run
 
 
-@pytest.mark.parametrize(("sizes", "length"), ROUTES)
-def test_the_same_bits_on_any_number_of_cores(sizes, length, make_rows, train, monkeypatch):
+@pytest.mark.parametrize(
+    ("sizes", "length", "trainer"), [*((*route, "lm") for route in ROUTES), (*ROUTES[0], "scg")]
+)
+def test_the_same_bits_on_any_number_of_cores(sizes, length, trainer, make_rows, train, monkeypatch):
     network, results = Network(sizes), []
     rows = make_rows(network, length, gaps=0.1)
     for workers in (1, 2, 3):
         monkeypatch.setattr(threads, "WORKERS", workers)
-        results.append(train(network, rows))
-    assert results[0] == results[1] == results[2] != train(network, rows, seed=2)
+        results.append(train(network, rows, trainer=trainer))
+    assert results[0] == results[1] == results[2] != train(network, rows, seed=2, trainer=trainer)
 
 
 def test_memory_does_not_grow_with_the_rows(make_rows, train, monkeypatch):

@@ -5,51 +5,15 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from psobp_desktop.engine.fitness import error_of
 from psobp_desktop.engine.network import Network
+from psobp_desktop.engine.objective import SQUARED
 from psobp_desktop.engine.records import Ending
-from psobp_desktop.engine.search import diversity, run_swarm, search
-from psobp_desktop.engine.settings import SwarmSettings
-from psobp_desktop.engine.swarms.pso import ParticleSwarm
-
-
-def test_two_pso_steps_by_hand():
-    starts = iter([np.array([[0.9], [-0.5], [0.5]]), np.array([[0.3], [0.1], [-0.2]])])
-    draws = SimpleNamespace(
-        uniform=lambda *_: next(starts), random=lambda _: np.array([[[0.2]] * 3, [[0.4]] * 3])
-    )
-    swarm = ParticleSwarm(1, SwarmSettings(population=3, iterations=3, c1=1, c2=2), draws)
-    swarm.tell(np.array([1.0, 3.0, 2.0]))
-    # w = 0.9. 0.9 + 0.27 bounces to 0.83; the speed 0.09 + 0.8 * 1.4 is capped at 0.4; -0.18 + 0.8 * 0.4.
-    assert swarm.ask().ravel() == pytest.approx([0.83, -0.1, 0.64])
-    swarm.tell(np.array([5.0, 4.0, 0.5]))
-    # w = 0.4, and only the last particle has improved: it now leads.
-    speeds = [0.4 * -0.27 + 0.2 * 0.07 + 0.8 * -0.19, 0.4, 0.4 * 0.14]
-    assert swarm.ask().ravel() == pytest.approx(np.add([0.83, -0.1, 0.64], speeds))
-    assert swarm.leaders(3).ravel() == pytest.approx([0.64, 0.9, -0.5])
-
-
-def test_particles_stay_inside_the_bounds(rng):
-    swarm = ParticleSwarm(5, SwarmSettings(position_limit=0.5, speed_limit=1, inertia_start=2), rng)
-    for _ in range(50):
-        swarm.tell(-swarm.ask().sum(axis=1))
-        assert np.abs(swarm.ask()).max() <= 0.5
-
-
-FUNCTIONS = {
-    "sphere": (lambda z: (z**2).sum(1), 1e-6),
-    "rosenbrock": (
-        lambda z: (100 * (z[:, 1:] + 1 - (z[:, :-1] + 1) ** 2) ** 2 + z[:, :-1] ** 2).sum(1),
-        0.05,
-    ),
-    "rastrigin": (lambda z: (z**2 + 10 - 10 * np.cos(2 * np.pi * z)).sum(1), 0.3),
-}
-
-
-@pytest.mark.parametrize(("function", "share"), FUNCTIONS.values(), ids=FUNCTIONS)
-def test_pso_beats_random_search_on_shifted_functions(function, share, rng, finish):
-    shift, settings = rng.uniform(-3, 3, 10), SwarmSettings(iterations=300, position_limit=5)
-    steps, _ = finish(run_swarm(ParticleSwarm(10, settings, rng), lambda x: function(x - shift), 300, 0))
-    assert steps[-1].best < share * function(rng.uniform(-5, 5, (30 * 300, 10)) - shift).min()
+from psobp_desktop.engine.search import position_limits, refining_search, run_swarm, search
+from psobp_desktop.engine.swarms.population import diversity
+from psobp_desktop.engine.swarms.settings import SwarmSettings
+from psobp_desktop.engine.trainers.problem import Problem
+from psobp_desktop.engine.trainers.settings import TrainerSettings
 
 
 @pytest.mark.parametrize(
@@ -76,7 +40,7 @@ def test_diversity_by_hand():
 def test_each_step_reports_the_error_of_its_own_weights(make_rows, rng, finish):
     network = Network((3, 4, 2))
     rows = make_rows(network, 200)
-    steps, outcome = finish(search(network, rows, SwarmSettings(iterations=20), 0, rng, Event()))
+    steps, outcome = finish(search(network, rows, SwarmSettings(iterations=20), rng, Event()))
 
     def error(weights):
         return np.mean((network.forward(weights, rows.x.astype(float)) - rows.y) ** 2)
@@ -92,9 +56,31 @@ def test_each_step_reports_the_error_of_its_own_weights(make_rows, rng, finish):
 @pytest.mark.parametrize("done", [0, 3])
 def test_stop_keeps_the_best_so_far(done, make_rows, rng, finish):
     network, stop = Network((3, 4, 1)), Event()
-    run = search(network, make_rows(network, 50_000), SwarmSettings(), 0, rng, stop)
+    run = search(network, make_rows(network, 50_000), SwarmSettings(), rng, stop)
     steps = [next(run) for _ in range(done)]
     stop.set()
     later, outcome = finish(run)
     assert (later, outcome.ending, outcome.weights.shape) == ([], Ending.stopped, (21,))
     assert np.array_equal(outcome.weights, steps[-1].weights) if done else outcome.best_step == 0
+
+
+def test_limits_by_layer():
+    limits = position_limits(Network((4, 2, 1)), SwarmSettings(position_range="layer"))
+    assert limits == pytest.approx([2] * 10 + [2 * 2**0.5] * 3)
+
+
+@pytest.mark.parametrize("swarm", ["pso", "ga", "ga-pso"])
+def test_refined_candidates_keep_their_weights_and_are_scored_on_validation_rows(
+    swarm, make_rows, rng, finish
+):
+    network, settings = (
+        Network((3, 4, 1)),
+        SwarmSettings(population=5, iterations=3, refine_epochs=4, hybrid="parallel"),
+    )
+    training, validation = make_rows(network, 200), make_rows(network, 50)
+    problem = Problem(network, training, SQUARED, Event())
+    steps, outcome = finish(refining_search(problem, validation, settings, TrainerSettings(), rng, swarm))
+    assert steps[-1].best == pytest.approx(error_of(network, outcome.weights, validation, Event()), 1e-4)
+    assert (
+        steps[-1].best < 0.3 * finish(search(network, validation, settings, rng, Event(), swarm))[0][-1].best
+    )

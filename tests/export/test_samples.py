@@ -1,11 +1,14 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from psobp_desktop.dataset.roles import suggest_roles
 from psobp_desktop.language import set_language
+from psobp_desktop.modelling.recipe import Recipe
 from psobp_desktop.modelling.samples import SAMPLES
 from psobp_desktop.reading import read_table
-from tools.make_samples import SPLASH_SPEED, coating_weight, simulate_coating
+from tools.iso7730 import predicted_mean_vote
+from tools.make_samples import SPLASH_SPEED, WORKBOOKS, coating_weight, simulate_coating
 
 
 def test_the_formula_gives_a_weight_worked_by_hand():
@@ -21,13 +24,27 @@ def test_the_simulation_has_its_noise_gaps_and_splashing():
     assert 0 < np.isnan(excess).mean() < 0.02
 
 
+def test_pmv_agrees_with_the_standards_own_table(real_data):
+    table = pd.read_csv(real_data / "tables/iso7730_pmv.csv")
+    assert predicted_mean_vote(*table.to_numpy().T[:6]) == pytest.approx(table["pmv"].to_numpy(), abs=0.01)
+
+
+ROLES = {
+    "coating": ["time", "ignore", *["input"] * 4, "target"],
+    "comfort": [*["input"] * 6, "target"],
+    "air": ["time", *["input"] * 5, "target"],
+    "function": ["input", "target"],
+}
+
+
+@pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.key)
 @pytest.mark.parametrize(("language", "word"), [("en", "simulated"), ("zh", "模拟")])
-def test_the_shipped_sample_is_the_simulation_and_opens_with_the_right_roles(language, word):
+def test_a_shipped_sample_is_its_simulation_and_opens_with_the_right_roles(sample, language, word):
     set_language(language)
-    table = read_table(SAMPLES[0].path)
-    roles = suggest_roles(table)
-    assert len(table) == 2991
-    assert word in table.sheets[0]
-    assert [roles[name] for name in table.names] == ["time", "ignore", *["input"] * 4, "target"]
-    for column, expected in zip(table.columns, simulate_coating(), strict=True):
+    table = read_table(sample.path)
+    roles = sample.set_up(table, Recipe(roles={})).roles
+    assert word in table.sheets[0] and word in str(sample.title)
+    assert [roles[name] for name in table.names] == ROLES[sample.key]
+    assert roles == suggest_roles(table)
+    for column, expected in zip(table.columns, WORKBOOKS[sample.key][0](), strict=True):
         np.testing.assert_array_equal(column.values, expected)

@@ -1,16 +1,26 @@
-"""Population searches. Each is one module that follows `Swarm`; the caller scores the positions."""
+"""Population searches. Each is one module and one line of `SWARMS`; the caller scores the positions."""
 
-from typing import Protocol
+from collections.abc import Callable
 
 import numpy as np
 
+from psobp_desktop.engine.swarms.bsa import BirdSwarm
+from psobp_desktop.engine.swarms.de import DifferentialEvolution
+from psobp_desktop.engine.swarms.ga import GeneticAlgorithm
+from psobp_desktop.engine.swarms.ga_pso import hybrid_swarm
+from psobp_desktop.engine.swarms.ipso import ImprovedSwarm
+from psobp_desktop.engine.swarms.population import Swarm
+from psobp_desktop.engine.swarms.pso import ParticleSwarm
+from psobp_desktop.engine.swarms.settings import SwarmSettings
 
-class Swarm(Protocol):
-    def ask(self) -> np.ndarray:
-        """The positions to score next, (population, dimensions)."""
+__all__ = ["SWARMS", "Swarm"]
 
-    def tell(self, fitness: np.ndarray) -> None:
-        """Take the scores of the positions last asked for. Lower is better."""
-
-    def leaders(self, count: int) -> np.ndarray:
-        """A copy of the best positions found so far, best first."""
+# The first argument holds the limit of each dimension: positions lie between minus and plus it.
+SWARMS: dict[str, Callable[[np.ndarray, SwarmSettings, np.random.Generator], Swarm]] = {
+    "pso": ParticleSwarm,
+    "ipso": ImprovedSwarm,
+    "ga-pso": hybrid_swarm,
+    "bsa": BirdSwarm,
+    "ga": GeneticAlgorithm,
+    "de": DifferentialEvolution,
+}

@@ -2,52 +2,37 @@
 
 import numpy as np
 
-from psobp_desktop.engine.settings import SwarmSettings
+from psobp_desktop.engine.swarms.population import Population, within
+from psobp_desktop.engine.swarms.settings import SwarmSettings
 
 
-class ParticleSwarm:
-    def __init__(self, dimensions: int, settings: SwarmSettings, rng: np.random.Generator) -> None:
-        self.settings = settings
-        self.rng = rng
-        self.top_speed = settings.speed_limit * 2 * settings.position_limit
-        shape = (settings.population, dimensions)
-        self.positions = rng.uniform(-settings.position_limit, settings.position_limit, shape)
-        self.velocities = rng.uniform(-self.top_speed, self.top_speed, shape)
-        self.best_positions = self.positions.copy()
-        self.best_fitness = np.full(settings.population, np.inf)
-        self.moves = 0
+class ParticleSwarm(Population):
+    def __init__(self, limits: np.ndarray, settings: SwarmSettings, rng: np.random.Generator) -> None:
+        super().__init__(limits, settings, rng)
+        self.top_speeds = 2 * settings.speed_limit * limits
+        self.velocities = 2 * settings.speed_limit * self.anywhere(settings.population)
 
-    def ask(self) -> np.ndarray:
-        return self.positions
+    def learning_factors(self) -> tuple[float, float]:
+        return self.settings.c1, self.settings.c2
 
-    def tell(self, fitness: np.ndarray) -> None:
-        improved = fitness < self.best_fitness
-        self.best_fitness[improved] = fitness[improved]
-        self.best_positions[improved] = self.positions[improved]
-        self._accelerate()
-        self._move()
-
-    def leaders(self, count: int) -> np.ndarray:
-        return self.best_positions[self.best_fitness.argsort(kind="stable")[:count]]
-
-    def _inertia(self) -> float:
-        # The first iteration scores the starting positions, so the last move scored is number iterations - 1.
-        progress = min(self.moves / max(self.settings.iterations - 2, 1), 1)
-        return (1 - progress) * self.settings.inertia_start + progress * self.settings.inertia_end
-
-    def _accelerate(self) -> None:
-        x, v = self.positions, self.velocities
+    def next_positions(self, fitness: np.ndarray) -> np.ndarray:
+        x, v, (c1, c2) = self.positions, self.velocities, self.learning_factors()
         r1, r2 = self.rng.random((2, *x.shape))
-        v *= self._inertia()
-        v += self.settings.c1 * r1 * (self.best_positions - x)
-        v += self.settings.c2 * r2 * (self.best_positions[self.best_fitness.argmin()] - x)
-        v.clip(-self.top_speed, self.top_speed, out=v)
+        v *= (1 - self.progress) * self.settings.inertia_start + self.progress * self.settings.inertia_end
+        v += c1 * r1 * (self.best_positions - x)
+        v += c2 * r2 * (self.leader - x)
+        v = self.velocities = within(v, self.top_speeds)
+        moved = x + v
+        v[np.abs(moved) > self.limits] *= -1 if self.settings.boundary == "reflect" else 0
+        return moved
 
-    def _move(self) -> None:
-        """Step, and bounce off the bounds. No step is longer than the range, so one bounce is enough."""
-        limit = self.settings.position_limit
-        moved = self.positions + self.velocities
-        inside = moved.clip(-limit, limit)
-        np.negative(self.velocities, out=self.velocities, where=moved != inside)
-        self.positions = 2 * inside - moved
-        self.moves += 1
+
+class MovingFactorSwarm(ParticleSwarm):
+    """Particles first trust themselves, and later the swarm (Ratnaweera, Halgamuge and Watson 2004)."""
+
+    def learning_factors(self) -> tuple[float, float]:
+        settings = self.settings
+        if not settings.moving_factors:
+            return super().learning_factors()
+        shift = self.progress * (settings.c_high - settings.c_low)
+        return settings.c_high - shift, settings.c_low + shift

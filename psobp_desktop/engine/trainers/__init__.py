@@ -1,14 +1,33 @@
-"""Gradient trainers. Each is one module with a function that follows `Trainer`."""
+"""Gradient trainers. Each is one module with a function that yields `Epochs`."""
 
-from collections.abc import Callable, Iterator
-from threading import Event
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
-from psobp_desktop.engine.network import Network
-from psobp_desktop.engine.rows import Rows
-from psobp_desktop.engine.settings import TrainerSettings
+from psobp_desktop.engine.trainers.br import bayesian_regularisation
+from psobp_desktop.engine.trainers.gdm import momentum_descent
+from psobp_desktop.engine.trainers.lm import levenberg_marquardt
+from psobp_desktop.engine.trainers.problem import Epochs, Problem
+from psobp_desktop.engine.trainers.scg import scaled_conjugate_gradient
+from psobp_desktop.engine.trainers.settings import TrainerName, TrainerSettings
 
-# Yields (weights, training error) for the start and after each epoch, ends when no step lowers the
-# error, and raises Stopped once the event is set.
-Trainer = Callable[[Network, np.ndarray, Rows, TrainerSettings, Event], Iterator[tuple[np.ndarray, float]]]
+MOST_WEIGHTS = 100_000
+
+
+@dataclass(frozen=True)
+class Trainer:
+    epochs: Callable[[Problem, np.ndarray, TrainerSettings], Epochs]
+    most_weights: int = MOST_WEIGHTS
+    regularises: bool = False  # it trades training error for smaller weights, so its last epoch is its best
+
+
+# A network too large for one trainer moves on to the next that fits.
+TRAINERS: dict[TrainerName, Trainer] = {
+    # Stop cannot interrupt the eigenvalues of an epoch, which take about half a second at this size.
+    "br": Trainer(bayesian_regularisation, 1500, regularises=True),
+    # An epoch's time and memory grow with the square of the weights: here, about 0.6 GB.
+    "lm": Trainer(levenberg_marquardt, 6000),
+    "scg": Trainer(scaled_conjugate_gradient),
+    "gdm": Trainer(momentum_descent),
+}

@@ -6,15 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from psobp_desktop.engine.fitness import mean_squared_error
+from psobp_desktop.engine.fitness import error_of
 from psobp_desktop.engine.jacobian import Activity, Factors, expand, factors, propagate
-from psobp_desktop.engine.network import Network
-from psobp_desktop.engine.rows import Rows
 from psobp_desktop.engine.threads import blocks, chunks, in_order, scratch
 from psobp_desktop.engine.trainers.damped import PANEL, solve_damped
+from psobp_desktop.engine.trainers.problem import Problem
 from psobp_desktop.errors import check_stop
-
-StepFor = Callable[[float], np.ndarray]
 
 # float32 sums stay accurate over a block; blocks are summed in float64.
 _BLOCK_ROWS = 4096
@@ -30,80 +27,93 @@ class Point(NamedTuple):
     activity: Activity | None  # kept for a table of one block, which then needs no second forward pass
 
 
-def evaluate(network: Network, weights: np.ndarray, rows: Rows, stop: Event) -> Point:
+class System(NamedTuple):
+    gram: np.ndarray  # the lower triangle of J'J or of JJ', which share their non-zero eigenvalues
+    step: Callable[[float, np.ndarray], np.ndarray]  # solves (J'J + mu I) step = J'e - pull
+
+
+def evaluate(problem: Problem, weights: np.ndarray) -> Point:
+    network, rows, objective, stop = problem
     if len(rows) > _BLOCK_ROWS or len(weights) > _FEW_WEIGHTS:
-        return Point(weights, mean_squared_error(network, weights, rows, stop), None)
+        return Point(weights, error_of(network, weights, rows, stop, objective), None)
     check_stop(stop)
     activity = propagate(network, weights.astype(np.float32), rows.x, rows.y)
     errors = (activity.residuals[~np.isnan(rows.y.T)] if rows.has_gaps else activity.residuals).astype(float)
-    return Point(weights, float(np.vdot(errors, errors)) / max(rows.measured, 1), activity)
+    loss = objective.summed(errors.ravel()) / max(rows.measured, 1)
+    return Point(weights, float(loss + objective.penalty(network, weights)), activity)
 
 
-def linearise(network: Network, point: Point, rows: Rows, stop: Event) -> StepFor:
-    """A function from mu to the step that solves (J'J + mu I) step = J'e."""
-    if rows.measured < len(point.weights):
-        return _dual(network, point.weights, rows, stop)
+def linearise(problem: Problem, point: Point) -> System:
+    if problem.rows.measured < len(point.weights):
+        return _dual(problem, point.weights)
     # The residuals ride along as a last column of J, so the last row of the product is J'e.
     if point.activity is not None:
-        gram = _gram(network, [point.activity], stop)
+        whole = _gram(problem, [point.activity])
     elif len(point.weights) <= _FEW_WEIGHTS:
-        gram = _gram_by_chunks(network, point.weights, rows, stop)
+        whole = _gram_by_chunks(problem, point.weights)
     else:
-        gram = _gram_by_panels(network, point.weights, rows, stop)
-    return lambda mu: solve_damped(gram[:-1, :-1], mu, gram[-1, :-1], stop)
+        whole = _gram_by_panels(problem, point.weights)
+    gram, slope = whole[:-1, :-1], whole[-1, :-1]
+    return System(gram, lambda mu, pull: solve_damped(gram, mu, slope - pull, problem.stop))
 
 
-def _activities(
-    network: Network, weights: np.ndarray, rows: Rows, cuts: Iterable[slice]
-) -> Iterator[Activity]:
-    single = weights.astype(np.float32)
-    return (propagate(network, single, rows.x[block], rows.y[block]) for block in cuts)
+def _activities(problem: Problem, weights: np.ndarray, cuts: Iterable[slice]) -> Iterator[Activity]:
+    single, rows = weights.astype(np.float32), problem.rows
+    return (propagate(problem.network, single, rows.x[block], rows.y[block]) for block in cuts)
 
 
-def _gram(network: Network, activities: Iterable[Activity], stop: Event) -> np.ndarray:
-    size = network.weight_count + 1
+def _gram(problem: Problem, activities: Iterable[Activity]) -> np.ndarray:
+    size = problem.network.weight_count + 1
     gram = np.zeros((size, size))
     for activity in activities:
-        for part in factors(network, activity):
-            check_stop(stop)
+        for part in factors(problem.network, activity, problem.objective):
+            check_stop(problem.stop)
             matrix = expand(part, scratch(size, len(part.residuals)))
             gram += matrix @ matrix.T
     return gram
 
 
-def _gram_by_chunks(network: Network, weights: np.ndarray, rows: Rows, stop: Event) -> np.ndarray:
+def _gram_by_chunks(problem: Problem, weights: np.ndarray) -> np.ndarray:
     grams = in_order(
-        lambda chunk: _gram(network, _activities(network, weights, rows, chunk), stop),
-        chunks(len(rows), _BLOCK_ROWS, _BLOCKS_PER_CHUNK),
+        lambda chunk: _gram(problem, _activities(problem, weights, chunk)),
+        chunks(len(problem.rows), _BLOCK_ROWS, _BLOCKS_PER_CHUNK),
     )
     return sum(grams, next(grams))
 
 
-def _gram_by_panels(network: Network, weights: np.ndarray, rows: Rows, stop: Event) -> np.ndarray:
-    size = network.weight_count + 1
+def _gram_by_panels(problem: Problem, weights: np.ndarray) -> np.ndarray:
+    size = len(weights) + 1
     gram, memory = np.zeros((size, size)), np.empty((size, _PANEL_ROWS), np.float32)
-    for activity in _activities(network, weights, rows, blocks(len(rows), _PANEL_ROWS)):
-        for part in factors(network, activity):
-            _add_lower(gram, [[expand(part, memory[:, : len(part.residuals)])]], stop)
+    for activity in _activities(problem, weights, blocks(len(problem.rows), _PANEL_ROWS)):
+        for part in factors(problem.network, activity, problem.objective):
+            _add_lower(gram, [[expand(part, memory[:, : len(part.residuals)])]], problem.stop)
     return gram
 
 
-def _dual(network: Network, weights: np.ndarray, rows: Rows, stop: Event) -> StepFor:
+def _dual(problem: Problem, weights: np.ndarray) -> System:
     """With fewer residuals than weights, step = J'(JJ' + mu I)^-1 e is the smaller system.
 
     JJ' is the sum over layers of (inputs'inputs) * (deltas'deltas), so J itself is never formed.
     """
+    network, rows, objective, stop = problem
     useful = ~np.isnan(rows.y).all(axis=1)
-    whole = _join(factors(network, propagate(network, weights, rows.x[useful], rows.y[useful])))
+    whole = _join(factors(network, propagate(network, weights, rows.x[useful], rows.y[useful]), objective))
     pairs = list(zip(whole.inputs, whole.deltas, strict=True))
     gram = np.zeros((rows.measured, rows.measured))
     _add_lower(gram, [[inputs.T, deltas.T] for inputs, deltas in pairs], stop)
 
-    def step_for(mu: float) -> np.ndarray:
-        shares = solve_damped(gram, mu, whole.residuals, stop)
-        return np.concatenate([(inputs @ (deltas * shares).T).ravel() for inputs, deltas in pairs])
+    def step(mu: float, pull: np.ndarray) -> np.ndarray:
+        # A pull first shrinks the weights; the data's step then answers the residuals that this leaves.
+        shrinkage, residuals = pull / mu, whole.residuals
+        if pull.any():
+            for layer, (inputs, deltas) in zip(network.layers(shrinkage), pairs, strict=True):
+                residuals = residuals + ((layer.T @ inputs) * deltas).sum(axis=0)
+        shares = solve_damped(gram, mu, residuals, stop)
+        return (
+            np.concatenate([(inputs @ (deltas * shares).T).ravel() for inputs, deltas in pairs]) - shrinkage
+        )
 
-    return step_for
+    return System(gram, step)
 
 
 def _join(parts: Iterable[Factors]) -> Factors:

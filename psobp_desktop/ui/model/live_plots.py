@@ -9,6 +9,7 @@ from psobp_desktop.export.charts import GREEN, Chart, Series, Style
 from psobp_desktop.export.run_charts import agreement_chart, diversity_chart, epoch_chart, fitness_chart
 from psobp_desktop.language import _
 from psobp_desktop.modelling.methods import METHODS
+from psobp_desktop.modelling.settings import in_effect
 from psobp_desktop.numerals import figure
 from psobp_desktop.ui.state.live import LiveRun
 from psobp_desktop.ui.widgets.basics import ElidedLabel, column, holding, invitation
@@ -58,12 +59,14 @@ class LivePlots(QFrame):
 
 
 def _charts(live: LiveRun) -> list[Chart]:
-    charts = []
-    if METHODS[live.settings.method].searches:
-        curves = np.array(live.swarm).reshape(-1, 3)
-        charts += [fitness_chart(curves), diversity_chart(curves)]
-    best_epoch = live.run.bp.best_step if live.run and live.run.bp else None
-    charts.append(epoch_chart(np.array(live.epochs).reshape(-1, 2), best_epoch))
+    charts, method, loss = [], METHODS[live.settings.method], in_effect(live.settings).objective.loss
+    swarm, bp = (live.run.swarm, live.run.bp) if live.run else (None, None)
+    if method.searches:
+        curves = swarm.curves if swarm else np.array(live.swarm).reshape(-1, 3)
+        charts += [fitness_chart(curves, loss), diversity_chart(curves)]
+    if method.descends or not method.searches:
+        curves = bp.curves if bp else np.array(live.epochs).reshape(-1, 2)
+        charts.append(epoch_chart(curves, bp.best_step if bp else None, loss))
     weights = live.run.model.members[0].weights if live.run else live.weights
     if live.preview is None or weights is None:
         return [*charts, Chart(_("Validation rows"), _("Measured"), _("Predicted"))]
@@ -83,6 +86,8 @@ def _status(live: LiveRun, training: bool) -> str:
         words = _("BP: epoch {done} of at most {most}", done=done, most=most)
     else:
         words = _("Swarm: iteration {done} of {most}", done=done, most=most)
+    if live.preview and in_effect(live.settings).size_search != "off":
+        words = "-".join(map(str, live.preview.network.sizes)) + " · " + words
     if (seconds := live.seconds_left) is None:
         return words
     return (

@@ -3,14 +3,20 @@
 from collections.abc import Iterable
 from functools import partial
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QFormLayout, QFrame, QLineEdit
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QFrame, QLabel, QLineEdit
 
+from psobp_desktop.engine.declaration import Group
 from psobp_desktop.errors import UserError
 from psobp_desktop.modelling.settings import Setting, changed
 from psobp_desktop.ui.state.data import DataState
 from psobp_desktop.ui.theme import GAP, TIGHT
 from psobp_desktop.ui.widgets.basics import chooser, fill, label, set_look, tip
+
+Editor = QLineEdit | QComboBox | QCheckBox
+
+# The labels of choices this long do not fit beside a caption.
+_LONG_CHOICE = 20
 
 
 class SettingsForm(QFrame):
@@ -19,29 +25,50 @@ class SettingsForm(QFrame):
     def __init__(self, data: DataState, settings: Iterable[Setting]) -> None:
         super().__init__()
         self._data, self._settings = data, list(settings)
-        self.editors: dict[str, QLineEdit | QComboBox] = {}
+        self.editors: dict[str, Editor] = {}
         self.problems: dict[str, str] = {}
+        self.headings: dict[Group, QLabel] = {}
         self._form = QFormLayout(self, horizontalSpacing=GAP, verticalSpacing=TIGHT + 2)
         self._form.setContentsMargins(0, 0, 0, 0)
+        self._form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
         for setting in self._settings:
+            if setting.group and setting.group not in self.headings:
+                heading = self.headings[setting.group] = label(str(setting.group.heading), "strong")
+                heading.setContentsMargins(0, TIGHT, 0, 0)
+                self._form.addRow(heading)
             editor = self.editors[setting.name] = self._editor(setting)
             caption = label(str(setting.label))
             caption.setMinimumWidth(118)
             caption.setBuddy(editor)
             for widget in (caption, editor):
-                widget.setToolTip(tip(setting.help))
+                widget.setToolTip(tip(f"{setting.help}\n--set {setting.name}"))
             self._form.addRow(caption, editor)
         data.recipe_changed.connect(self.show_values)
         self.show_values()
 
-    def _editor(self, setting: Setting) -> QLineEdit | QComboBox:
+    def _editor(self, setting: Setting) -> Editor:
+        if setting.type is bool:
+            switch = QCheckBox()
+            switch.clicked.connect(lambda on: self._enter(setting, str(on)))
+            return switch
         if choices := setting.choices:
             box = chooser(lambda index: self._enter(setting, list(choices)[index]))
             fill(box, map(str, choices.values()), 0)
+            if max(len(choice.en) for choice in choices.values()) > _LONG_CHOICE:
+                box.setMinimumWidth(200)
+            box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+            box.installEventFilter(self)
             return box
         line = QLineEdit()
         line.textEdited.connect(partial(self._enter, setting))
         return line
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Scrolling the form must not change a choice that passes under the mouse."""
+        if event.type() == QEvent.Type.Wheel:
+            event.ignore()
+            return True
+        return False
 
     def _enter(self, setting: Setting, typed: str) -> None:
         self.problems.pop(setting.name, None)
@@ -59,13 +86,18 @@ class SettingsForm(QFrame):
             self._form.setRowVisible(editor, applies)
             if discard_typing or not applies:
                 self.problems.pop(setting.name, None)
-            if isinstance(editor, QComboBox):
+            if isinstance(editor, QCheckBox):
+                editor.setChecked(setting.value(settings))
+            elif isinstance(editor, QComboBox):
                 editor.setCurrentIndex(list(setting.choices).index(setting.value(settings)))
             elif setting.name not in self.problems and not _reads_as(
                 setting, editor.text(), setting.value(settings)
             ):
                 editor.setText(setting.typed(settings))
             set_look(editor, "problem" if setting.name in self.problems else "")
+        shown = {setting.group for setting in self._settings if setting.applies(settings)}
+        for group, heading in self.headings.items():
+            self._form.setRowVisible(heading, group in shown)
         self.problems_changed.emit()
 
 

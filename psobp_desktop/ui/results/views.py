@@ -6,18 +6,21 @@ from PySide6.QtWidgets import QFrame, QStackedWidget
 
 from psobp_desktop.dataset.split import Part
 from psobp_desktop.export.charts import Chart
-from psobp_desktop.export.run_charts import by_row_chart, part_label
+from psobp_desktop.export.run_charts import by_row_chart, part_label, training_charts
 from psobp_desktop.export.run_tables import (
     data_grid,
     metrics_grid,
     metrics_notes,
     settings_grid,
     training_grid,
+    training_remarks,
 )
-from psobp_desktop.language import _
+from psobp_desktop.language import _, joined_sentences
+from psobp_desktop.modelling.diagnosis import diagnose
 from psobp_desktop.modelling.run import Run
 from psobp_desktop.ui.widgets.basics import (
     STRETCH,
+    ElidedLabel,
     chooser,
     column,
     empty,
@@ -46,10 +49,13 @@ class Overview(ResultView):
         self.part.setMinimumWidth(104)
         self.chart.add_control(self.part)
         self._charts: list[Callable[[], Chart]] = []
-        self.setLayout(column(page(self.metrics, self.chart, grow=self.chart)))
+        self.notes = ElidedLabel("muted")
+        self.setLayout(column(page(self.metrics, self.notes, self.chart, grow=self.chart)))
 
     def show_run(self, run: Run, target: int) -> None:
         self.metrics.show_grid(metrics_grid(run, target))
+        self.notes.setText(str(joined_sentences(run.notes)))
+        self.notes.setVisible(bool(run.notes))
         self.metrics.setToolTip(tip(notes[0]) if (notes := metrics_notes(run, target)) else "")
         parts = [
             p for p in (Part.TEST, Part.VALIDATION, Part.TRAINING, None) if run.scores[target].model.of(p)
@@ -71,12 +77,24 @@ class Charts(ResultView):
             invitation("chart", _("This model is fitted in one step, so there are no curves."))
         )
         self._pages.addWidget(self.panel)
-        self.setLayout(column(page(self._pages)))
+        self.words = label(wrap=True)
+        self.words.hide()
+        self.setLayout(column(page(self.words, self._pages, grow=self._pages)))
 
     def show_run(self, run: Run, target: int) -> None:
         charts = self._charts_of(run, target)
         self.panel.show_charts(charts)
         self._pages.setCurrentIndex(int(bool(charts)))
+
+
+class TrainingCurves(Charts):
+    def __init__(self) -> None:
+        super().__init__(lambda run, _target: training_charts(run))
+
+    def show_run(self, run: Run, target: int) -> None:
+        super().show_run(run, target)
+        self.words.setText(str(joined_sentences(diagnose(run))))
+        self.words.setVisible(bool(self.words.text()))
 
 
 class Details(ResultView):
@@ -94,6 +112,7 @@ class Details(ResultView):
             *(label(notice, wrap=True) for notice in notices),
             label(_("Method and settings"), "strong"),
             GridView(training_grid(run), whole=True),
+            *(label(remark, wrap=True) for remark in training_remarks(run)),
             GridView(settings_grid(run), whole=True),
         ):
             self._blocks.addWidget(widget)

@@ -40,6 +40,7 @@ class DataState(QObject):
         super().__init__(tasks)
         self._tasks = tasks
         self._now = _Snapshot(None, None, Recipe(roles={}))
+        self._set_aside: Settings | None = None  # the user's own, while a sample has its special ones
         self._undone: list[_Snapshot] = []
         self._done: list[_Snapshot] = []
         self.table: Table | None = None  # with its corrections
@@ -76,7 +77,7 @@ class DataState(QObject):
         read: Callable[[Event], Table],
         set_up: Callable[[Table, Recipe], Recipe] | None,
     ) -> None:
-        settings = structs.replace(self.recipe.settings, order="auto")
+        settings = structs.replace(self._set_aside or self.recipe.settings, order="auto")
 
         def work(stop: Event) -> _Snapshot:
             table = read(stop)
@@ -84,7 +85,7 @@ class DataState(QObject):
             return _Snapshot(files, table, set_up(table, recipe) if set_up else recipe)
 
         def show(snapshot: _Snapshot) -> None:
-            self._done, self._undone = [], []
+            self._done, self._undone, self._set_aside = [], [], settings if set_up else None
             self._show(snapshot)
             self.opened.emit(files.main if files else None)
 

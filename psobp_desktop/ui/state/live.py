@@ -22,7 +22,7 @@ class LiveRun:
 
     def record(self, progress: Progress) -> None:
         if isinstance(progress, Preview):
-            self.preview = progress
+            self.preview, self.weights, self.swarm, self.epochs = progress, None, [], []
             return
         self.weights = progress.weights
         curve = self.swarm if isinstance(progress, SwarmStep) else self.epochs

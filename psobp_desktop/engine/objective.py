@@ -1,0 +1,93 @@
+"""What a search and a trainer minimise: the mean loss of the residuals, plus an L2 term."""
+
+from typing import Annotated, Literal
+
+import msgspec
+import numpy as np
+
+from psobp_desktop.engine.declaration import Group, setting
+from psobp_desktop.engine.network import Network
+from psobp_desktop.language import text
+
+LOSS_LABELS = {"mse": text("MSE"), "mae": text("MAE"), "huber": text("Huber")}
+
+_FITNESS = Group(text("Fitness"), {"is_classic": [True]})
+# The absolute value has no slope at 0; its corner is rounded over this width.
+_CORNER = 1e-4
+
+
+class Objective(msgspec.Struct, frozen=True, kw_only=True):
+    loss: Annotated[
+        Literal["mse", "mae", "huber"],
+        setting(
+            text("Loss"),
+            text("What the swarm and BP minimise. MAE and Huber give outliers less weight."),
+            _FITNESS,
+            choices=LOSS_LABELS,
+        ),
+    ] = "mse"
+    huber_delta: Annotated[
+        float,
+        setting(
+            text("Huber delta"),
+            text("A scaled error beyond this counts linearly, not squared."),
+            _FITNESS,
+            when={"loss": ["huber"]},
+            ge=0.001,
+            le=100,
+        ),
+    ] = 1.0
+    l2: Annotated[
+        float,
+        setting(
+            text("L2 penalty"),
+            text("Adds this times the sum of squared weights, without thresholds. 0.001 is typical."),
+            _FITNESS,
+            ge=0,
+            le=10,
+        ),
+    ] = 0.0
+    goal: Annotated[
+        float,
+        setting(
+            text("Goal error"),
+            text("Stop at this loss on the scaled training targets."),
+            _FITNESS,
+            ge=0,
+            le=1,
+        ),
+    ] = 0.0
+
+    @property
+    def unpenalised(self) -> "Objective":
+        return msgspec.structs.replace(self, l2=0.0)
+
+    def summed(self, residuals: np.ndarray) -> np.ndarray:
+        """The loss, summed over the last axis."""
+        if self.loss == "mse":
+            return np.vecdot(residuals, residuals)
+        if self.loss == "mae":
+            return np.abs(residuals).sum(axis=-1)
+        inner = residuals.clip(-self.huber_delta, self.huber_delta)
+        return np.vecdot(inner, residuals - inner / 2)
+
+    def shares(self, residuals: np.ndarray) -> np.ndarray:
+        """The weight of each squared residual that gives it the slope of the loss, as in IRLS."""
+        if self.loss == "mse":
+            return np.ones_like(residuals)
+        if self.loss == "mae":
+            return 0.5 / np.maximum(np.abs(residuals), _CORNER)
+        return 0.5 * self.huber_delta / np.maximum(np.abs(residuals), self.huber_delta)
+
+    def pull(self, network: Network, weights: np.ndarray) -> np.ndarray:
+        """Half the gradient of the L2 term, for weights (..., weight_count)."""
+        pull = self.l2 * weights
+        for layer in network.layers(pull):
+            layer[..., -1, :] = 0
+        return pull
+
+    def penalty(self, network: Network, weights: np.ndarray) -> np.ndarray | float:
+        return np.vecdot(self.pull(network, weights), weights) if self.l2 else 0.0
+
+
+SQUARED = Objective()

@@ -1,0 +1,58 @@
+"""What a trainer is given, and the gradient of its error."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from threading import Event
+from typing import NamedTuple
+
+import numpy as np
+
+from psobp_desktop.engine.jacobian import propagate
+from psobp_desktop.engine.network import Network
+from psobp_desktop.engine.objective import Objective
+from psobp_desktop.engine.rows import Rows
+from psobp_desktop.engine.threads import chunks, in_order
+from psobp_desktop.errors import check_stop
+
+# (weights, training error) for the start and after each epoch. It ends when no step lowers the error,
+# and raises Stopped once the event is set.
+Epochs = Iterator[tuple[np.ndarray, float]]
+
+_BLOCK_VALUES = 100_000
+_FEWEST_BLOCK_ROWS = 64
+_BLOCKS_PER_CHUNK = 8
+
+
+class Problem(NamedTuple):
+    network: Network
+    rows: Rows
+    objective: Objective
+    stop: Event
+
+
+def error_and_gradient(problem: Problem, weights: np.ndarray) -> tuple[float, np.ndarray]:
+    """In float64, since conjugate gradients subtract two gradients that nearly agree."""
+    network, rows, objective, _stop = problem
+    block_rows = max(_BLOCK_VALUES // sum(network.sizes), _FEWEST_BLOCK_ROWS)
+    sums = in_order(partial(_sums, problem, weights), chunks(len(rows), block_rows, _BLOCKS_PER_CHUNK))
+    means = sum(sums, np.zeros(len(weights) + 1)) / max(rows.measured, 1)
+    pull = objective.pull(network, weights)
+    return float(means[-1] + pull @ weights), means[:-1] + 2 * pull
+
+
+def _sums(problem: Problem, weights: np.ndarray, chunk: Iterable[slice]) -> np.ndarray:
+    """The gradient of the summed loss, then the summed loss itself."""
+    network, rows, objective, stop = problem
+    sums = np.zeros(len(weights) + 1)
+    gradients = network.layers(sums[:-1])
+    for block in chunk:
+        check_stop(stop)
+        layers, inputs, residuals = propagate(network, weights, rows.x[block], rows.y[block])
+        residuals[np.isnan(rows.y[block].T)] = 0
+        sums[-1] += objective.summed(residuals.ravel())
+        deltas = -2 * objective.shares(residuals) * residuals
+        for depth in reversed(range(len(layers))):
+            gradients[depth] += inputs[depth] @ deltas.T
+            if depth:
+                deltas = (layers[depth][:-1] @ deltas) * network.slope(inputs[depth][:-1])
+    return sums
