@@ -24,6 +24,7 @@ from psobp_desktop.export.run_tables import (
     training_remarks,
 )
 from psobp_desktop.language import _, listing
+from psobp_desktop.modelling.comparison.running import TEST_ROWS_SEEN
 from psobp_desktop.modelling.methods import METHODS
 from psobp_desktop.modelling.run import Run
 from psobp_desktop.modelling.verdict import verdict
@@ -68,6 +69,8 @@ def shown_decimals(run: Run, target: int) -> int:
 
 def _summary_section(run: Run) -> Section:
     blocks: list[Block] = [identity_grid(run)]
+    if TEST_ROWS_SEEN in run.notes:
+        blocks.append(Paragraph(str(TEST_ROWS_SEEN)))
     for target in range(len(run.scores)):
         blocks += [*accuracy_blocks(run, target), by_row_chart(run, target, run.judged_on(target))]
     return Section(_("Summary"), [*blocks, *_sample_note(run)])

@@ -108,7 +108,7 @@ def with_comparison(run: Run, comparison: Comparison | None) -> Run:
     ):
         return run
     seen = _saw_test_rows(comparison, run) and TEST_ROWS_SEEN not in run.notes
-    notes = (*run.notes, TEST_ROWS_SEEN) if seen else run.notes
+    notes = (TEST_ROWS_SEEN, *run.notes) if seen else run.notes
     return msgspec.structs.replace(run, comparison=comparison, notes=notes)
 
 
