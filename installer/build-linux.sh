@@ -22,7 +22,7 @@ trap 'rm -rf "$trial"' EXIT
 tar -C "$trial" -xf "dist/$ARCHIVE"
 offline=(unshare --net)
 [ "$(id -u)" = 0 ] || offline+=(--map-root-user)
-(cd "$trial" && "${offline[@]}" env -i PATH=/nonexistent HOME="$trial" psobp-desktop/psobp self-test)
+(cd "$trial" && "${offline[@]}" env -i PATH=/nonexistent LANG=C.UTF-8 HOME="$trial" psobp-desktop/psobp self-test)
 
 say "Done"
 publish SHA256SUMS-linux.txt "$ARCHIVE"

@@ -21,7 +21,7 @@ take_snapshot() {
     rm -rf "$WORK/source" "$WORK/dist"
     mkdir "$WORK/source" "$WORK/dist"
     tar -C "$ROOT" --exclude __pycache__ -c psobp_desktop installer pyproject.toml requirements.txt |
-        tar -C "$WORK/source" -x
+        tar -C "$WORK/source" -x --touch # or PyInstaller would miss an edit made during the last build
 }
 
 # Puts the shipped libraries in the folder $1, at the versions in requirements.txt. Further arguments go to uv.

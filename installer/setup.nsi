@@ -48,7 +48,7 @@ VIAddVersionKey /LANG=0 LegalCopyright ""
 !define MUI_UNCONFIRMPAGE_TEXT_TOP "$(WhatStays)"
 !define MUI_LANGDLL_ALLLANGUAGES
 !define MUI_LANGDLL_WINDOWTITLE "${APP}"
-!define MUI_LANGDLL_INFO "请选择语言 / Choose a language"
+!define MUI_LANGDLL_INFO "$(ChooseLanguage)"
 
 !insertmacro MUI_PAGE_WELCOME
 !insertmacro MUI_PAGE_DIRECTORY
@@ -65,6 +65,7 @@ VIAddVersionKey /LANG=0 LegalCopyright ""
   LangString ${name} ${LANG_SIMPCHINESE} "${chinese}"
 !macroend
 
+!insertmacro Text ChooseLanguage "Choose a language." "请选择语言。"
 !insertmacro Text Welcome \
   "${APP} builds prediction models from your Excel and CSV files.$\n$\nIt is installed for you alone, and needs no administrator rights and no network.$\n$\nAn earlier version is replaced. Your models, data and settings are kept." \
   "${APP} 可根据 Excel 和 CSV 文件建立预测模型。$\n$\n本软件仅为当前用户安装，无需管理员权限，也无需联网。$\n$\n如已安装旧版本，将自动替换；您的模型、数据和设置均会保留。"

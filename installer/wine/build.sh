@@ -1,6 +1,7 @@
 source "$(dirname "$0")/prefix.sh"
 use_prefix /work/build-prefix
 export WINEPATH='Z:\work\python;Z:\work\python\Library\bin' PYTHONUTF8=1
+export PYINSTALLER_ZLIB_COMPRESSION_LEVEL=5 # its own 9 is far slower, for little gain
 
 timeout 1800 wine python/python.exe -m PyInstaller --noconfirm --log-level WARN source/installer/psobp.spec
 timeout 600 wine python/python.exe source/installer/check_bundle.py dist/psobp-desktop &

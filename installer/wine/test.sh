@@ -33,9 +33,11 @@ check "it installs" install
 check "there are two shortcuts" [ "$(shortcuts)" = 2 ]
 check "the self-test passes" run "$folder/psobp.exe" self-test
 
-sample=$(run winepath --windows "$folder/psobp-files/psobp_desktop/resources/formats/table.csv")
+{ echo 温度,强度; for row in {1..40}; do echo "$((row * 7 % 41)).5,$((row * 7 % 41 * 3 + row % 4))"; done; } > /tmp/数据.csv
 check "the command trains a model" \
-    run "$folder/psobp.exe" train "$sample" --target 产品强度 --method linear --test-share 0 --out "$FOLDER\\我的 模型.psobp"
+    run "$folder/psobp.exe" train 'Z:\tmp\数据.csv' --target 强度 --method pso-bp --out "$FOLDER\我的 模型.psobp"
+# Windows merges the user's file types into HKCR by itself, and Wine does not.
+for key in .psobp PSOBPDesktop.Model; do run reg copy "HKCU\\Software\\Classes\\$key" "HKCR\\$key" /s /f; done
 run start "$FOLDER\\我的 模型.psobp"
 check "a model file opens the window" window_opens
 check "an upgrade waits for the app to be closed" ends_with 4 install
