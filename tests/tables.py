@@ -50,7 +50,7 @@ def write_csv(path, columns):
 
 
 def recipe_for(table, targets=(), **settings):
-    entries = QUICK | {name: str(value) for name, value in settings.items()}
+    entries = {"method": "pso-bp"} | QUICK | {name: str(value) for name, value in settings.items()}
     return Recipe(roles=suggest_roles(table, targets), settings=changed(Settings(), entries))
 
 

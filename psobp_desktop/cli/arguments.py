@@ -14,7 +14,17 @@ from psobp_desktop.preferences import system_language
 Parser = argparse.ArgumentParser
 
 # Settings with an option of their own; --set reaches all of them.
-SETTING_OPTIONS = ("method", "seed", "test_share", "order", "hidden", "population", "iterations", "epochs")
+SETTING_OPTIONS = (
+    "method",
+    "effort",
+    "seed",
+    "test_share",
+    "order",
+    "hidden",
+    "population",
+    "iterations",
+    "epochs",
+)
 
 
 def _language_parser() -> Parser:
@@ -157,6 +167,9 @@ def _inspect(parser: Parser) -> None:
 
 def _train(parser: Parser) -> None:
     _recipe(parser)
+    parser.add_argument(
+        "--refit", action="store_true", help=_("after the test, train the saved model on all rows")
+    )
     _out(parser, "MODEL.psobp")
     _json(parser)
 

@@ -4,6 +4,8 @@ from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from psobp_desktop.cli.arguments import SETTING_OPTIONS
 from psobp_desktop.cli.printing import notify
 from psobp_desktop.dataset.combining import Files, read_combined
@@ -22,7 +24,7 @@ from psobp_desktop.dataset.steps import Steps, parse_duration, parse_horizon, pa
 from psobp_desktop.errors import UserError
 from psobp_desktop.language import text
 from psobp_desktop.modelling.recipe import Recipe
-from psobp_desktop.modelling.settings import Settings, changed
+from psobp_desktop.modelling.settings import Settings, changed, without_effect
 from psobp_desktop.reading import ColumnSpec, ReadOptions, Table
 
 
@@ -50,6 +52,10 @@ def pairs(entries: Sequence[str]) -> dict[str, str]:
 def table_and_recipe(arguments: Namespace) -> tuple[Table, Recipe]:
     options = {name: value for name in SETTING_OPTIONS if (value := getattr(arguments, name)) is not None}
     settings = changed(Settings(), options | pairs(arguments.set))
+    if settings.method == "auto" and "method" not in options | pairs(arguments.set):
+        # Whoever sets hidden units or a population means the classic method, not one that ignores them.
+        classic = replace(settings, method="pso-bp")
+        settings = classic if set(without_effect(settings)) - set(without_effect(classic)) else settings
     table = table_of(arguments)
     steps = _steps(arguments, table)
     roles = suggest_roles(table, arguments.target, arguments.inputs)

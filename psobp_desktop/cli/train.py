@@ -7,18 +7,30 @@ from psobp_desktop.cli.inputs import files_read, table_and_recipe
 from psobp_desktop.cli.printing import notify, print_grid, print_json
 from psobp_desktop.export.run_tables import metrics_grid, metrics_notes, training_remarks
 from psobp_desktop.files import check_destination
-from psobp_desktop.language import _
+from psobp_desktop.language import _, listing
 from psobp_desktop.modelling.fitted import finish
 from psobp_desktop.modelling.model_file import save_run
 from psobp_desktop.modelling.run import Run
-from psobp_desktop.modelling.training import train
+from psobp_desktop.modelling.settings import without_effect
+from psobp_desktop.modelling.training import refit, train
 from psobp_desktop.modelling.verdict import verdict
 
 
 def run(arguments: Namespace) -> None:
     check_destination(arguments.out, files_read(arguments))
     table, recipe = table_and_recipe(arguments)
+    if unused := without_effect(recipe.settings):
+        notify(
+            [
+                _(
+                    "These settings do not apply here, and are ignored: {names}.",
+                    names=listing(unused, most=100),
+                )
+            ]
+        )
     trained = finish(train(table, recipe))
+    if arguments.refit:
+        trained = finish(refit(table, trained))
     save_run(trained, arguments.out)
     notify(notice for notice in trained.data.notices if notice not in table.notices)
     notify(training_remarks(trained))
@@ -39,6 +51,8 @@ def _summary(trained: Run) -> dict[str, Any]:
         "method": trained.recipe.settings.method,
         "seed": trained.recipe.settings.seed,
         "seconds": trained.seconds,
+        "weights": model.weight_count,
+        "refitted": trained.refitted,
         "split": trained.data.split,
         "inputs": [spec.name for spec in model.input_specs],
         "swarm": {

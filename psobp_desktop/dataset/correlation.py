@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from psobp_desktop.dataset.selection import Selection
-from psobp_desktop.dataset.split import evenly
 from psobp_desktop.reading import Kind
+from psobp_desktop.sampling import evenly
 
 SIGNIFICANCE = 0.05
 _MOST_CELLS = 5_000_000

@@ -5,10 +5,10 @@ from threading import Event
 import numpy as np
 
 from psobp_desktop.dataset.selection import Selection
-from psobp_desktop.dataset.split import evenly
 from psobp_desktop.errors import UserError, check_stop
 from psobp_desktop.language import text
 from psobp_desktop.reading import Kind, Table
+from psobp_desktop.sampling import evenly
 
 LONGEST_DELAY = 120
 _MOST_ROWS = 5000

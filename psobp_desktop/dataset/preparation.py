@@ -13,6 +13,7 @@ Scaling = Literal["z-score", "minmax", "minmax01"]
 
 MOST_LEVELS = 50
 UNKNOWN_LEVEL = -1.0
+_FARTHEST_SCALED = 1e9  # its square must fit float32
 
 
 class Quantity(msgspec.Struct, frozen=True, kw_only=True, tag="number"):
@@ -29,6 +30,10 @@ class Quantity(msgspec.Struct, frozen=True, kw_only=True, tag="number"):
     def width(self) -> int:
         return 1
 
+    @property
+    def feature_names(self) -> list[str]:
+        return [self.spec.name]
+
     def codes(self, values: np.ndarray) -> np.ndarray:
         return values
 
@@ -43,6 +48,10 @@ class Category(msgspec.Struct, frozen=True, kw_only=True, tag="category"):
     spec: ColumnSpec
     levels: tuple[str, ...]
     width: int
+
+    @property
+    def feature_names(self) -> list[str]:
+        return [f"{self.spec.name} = {level}" for level in self.levels[: self.width]] or [self.spec.name]
 
     def codes(self, values: np.ndarray) -> np.ndarray:
         index: dict[str | None, float] = {level: code for code, level in enumerate(self.levels)}
@@ -64,6 +73,10 @@ class Preparation(msgspec.Struct, frozen=True):
     @property
     def width(self) -> int:
         return sum(item.width for item in self.inputs)
+
+    @property
+    def feature_names(self) -> list[str]:
+        return [name for item in self.inputs for name in item.feature_names]
 
     def codes(self, columns: Sequence[Column], rows: np.ndarray | slice) -> np.ndarray:
         """(rows, inputs): numbers as they are, categories as level numbers, gaps as NaN."""
@@ -110,6 +123,36 @@ def _quantity(column: Column, rows: np.ndarray, scaling: Scaling) -> Quantity:
         centre=centre,
         spread=spread if high > low else 0.0,
     )
+
+
+def robustly_scaled(
+    preparation: Preparation, inputs: Sequence[Column], targets: Sequence[Column], rows: np.ndarray
+) -> Preparation:
+    """With centres and spreads that outliers cannot move, so that the bulk of each column stays in view."""
+
+    def steadied(item: Quantity, column: Column) -> Quantity:
+        values = column.values[rows]
+        values = values[~np.isnan(values)]
+        if not item.spread or not outlier_count(values):
+            return item
+        bulk = np.clip(values, *np.quantile(values, [0.05, 0.95]))
+        spread = max(1.1 * float(bulk.std()), (item.high - item.low) / _FARTHEST_SCALED)
+        return msgspec.structs.replace(item, centre=float(bulk.mean()), spread=spread)
+
+    pairs = zip(preparation.inputs, inputs, strict=True)
+    return Preparation(
+        tuple(steadied(item, column) if isinstance(item, Quantity) else item for item, column in pairs),
+        tuple(map(steadied, preparation.targets, targets)),
+    )
+
+
+def outlier_count(values: np.ndarray) -> int:
+    """Values beyond the middle 90% by three times its width, which a mere long tail seldom is."""
+    if len(values) < 20:
+        return 0
+    low, high = np.quantile(values[:: max(1, len(values) // 20_000)], [0.05, 0.95], method="nearest")
+    reach = 3 * (high - low)
+    return int(np.count_nonzero((values < low - reach) | (values > high + reach))) if reach else 0
 
 
 def _category(column: Column, rows: np.ndarray) -> Category:

@@ -3,10 +3,11 @@
 import numpy as np
 
 from psobp_desktop.dataset.correlation import pearson
+from psobp_desktop.dataset.preparation import outlier_count
 from psobp_desktop.dataset.selection import Selection
-from psobp_desktop.dataset.split import evenly
 from psobp_desktop.language import Text, listing, text
 from psobp_desktop.reading import Column, Kind
+from psobp_desktop.sampling import evenly
 
 _GIVEAWAY = 0.999
 _SAMPLED_ROWS = 20_000
@@ -43,15 +44,6 @@ def screen(selection: Selection) -> list[Text]:
             text("A sensor may be stuck, with one value for this many rows: {names}.", names=listing(stuck))
         )
     return notices
-
-
-def outlier_count(values: np.ndarray) -> int:
-    """Values beyond the middle 90% by three times its width, which a mere long tail seldom is."""
-    if len(values) < 20:
-        return 0
-    low, high = np.quantile(evenly(values, _SAMPLED_ROWS), [0.05, 0.95], method="nearest")
-    reach = 3 * (high - low)
-    return int(np.count_nonzero((values < low - reach) | (values > high + reach))) if reach else 0
 
 
 def stuck_length(values: np.ndarray) -> int:

@@ -50,6 +50,9 @@ class Selection:
     @property
     def summary(self) -> Text:
         training, validation, test, _left_out = np.bincount(self.parts, minlength=len(Part))
+        if not validation:
+            words = {"training": training, "test": test, "how": SPLIT_LABELS[self.split]}
+            return text("Rows: {training:,} to train and cross-validate, {test:,} to test ({how}).", **words)
         return text(
             "Rows: {training:,} to train, {validation:,} to validate, {test:,} to test ({how}).",
             training=training,
@@ -107,7 +110,7 @@ def select(
     if split is Split.BLOCKS and order == "auto":
         notices.append(text("The rows look like a process log, so blocks of rows are held out together."))
     selection = Selection(derivation, inputs, targets, clock, split, rows, units, parts, notices)
-    _check_parts(selection)
+    _check_parts(selection, validation_share > 0)
     return selection
 
 
@@ -175,7 +178,7 @@ def _gap_notices(inputs: list[Column], rows: np.ndarray) -> list[Text]:
     ]
 
 
-def _check_parts(selection: Selection) -> None:
+def _check_parts(selection: Selection, validated: bool) -> None:
     for target in selection.targets:
         measured = ~target.gaps
         trained = target.values[measured & (selection.parts == Part.TRAINING)]
@@ -184,7 +187,7 @@ def _check_parts(selection: Selection) -> None:
             raise UserError(
                 text("The target {name} is constant, so there is nothing to predict.", name=target.name)
             )
-        if len(trained) < 3 or not (measured & (selection.parts == Part.VALIDATION)).any():
+        if len(trained) < 3 or (validated and not (measured & (selection.parts == Part.VALIDATION)).any()):
             raise UserError(
                 text(
                     "Too few different rows of {name} are left for training and validation. "

@@ -146,7 +146,3 @@ def _lowest_held_rank(rank: np.ndarray, share: float) -> int:
     rows_from_here_up = np.cumsum(counts[::-1])[::-1]
     wanted = int(len(rank) * share + 1e-9)
     return int(ranks[1 + np.argmin(np.abs(rows_from_here_up[1:] - wanted))])
-
-
-def evenly(rows: np.ndarray, most: int) -> np.ndarray:
-    return rows if len(rows) <= most else rows[np.linspace(0, len(rows) - 1, most).astype(int)]

@@ -60,7 +60,7 @@ def in_units(words: str, spec: ColumnSpec) -> str:
 
 def histogram(values: np.ndarray, colour: str) -> Series:
     values = np.clip(values[~np.isnan(values)], -1e300, 1e300)
-    low, high = values.min(), values.max()
+    low, high = (values.min(), values.max()) if len(values) else (0.0, 0.0)
     margin = max(abs(low), 1.0) / 2 if high - low <= 1e-12 * abs(low) else 0.0  # NumPy cannot bin one value
     bins = int(np.clip(np.sqrt(len(values)) * 1.5, 5, 30))
     counts, edges = np.histogram(values, bins, range=(low - margin, high + margin))

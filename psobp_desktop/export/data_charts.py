@@ -4,12 +4,13 @@ from collections import Counter
 
 import numpy as np
 
-from psobp_desktop.dataset.split import Part, evenly
+from psobp_desktop.dataset.split import Part
 from psobp_desktop.export.charts import BLUE, GREY, Chart, Series, Style, histogram, labelled
 from psobp_desktop.export.document import Cell, Figure, Grid
 from psobp_desktop.export.run_charts import PART_COLOURS, part_label
 from psobp_desktop.language import _
 from psobp_desktop.reading import Column, Kind
+from psobp_desktop.sampling import evenly
 
 _TREND_BUCKETS = 1500
 _MOST_DOTS = 3000

@@ -1,5 +1,7 @@
 """The charts of a run, in the current language."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from psobp_desktop.dataset.split import PART_LABELS, Part
@@ -19,6 +21,7 @@ from psobp_desktop.export.charts import (
 )
 from psobp_desktop.language import _
 from psobp_desktop.modelling.evaluation import USED_PARTS
+from psobp_desktop.modelling.methods import METHODS
 from psobp_desktop.modelling.run import Run
 from psobp_desktop.modelling.settings import in_effect
 from psobp_desktop.numerals import figure
@@ -31,13 +34,8 @@ def part_label(part: Part | None) -> str:
     return _("All rows") if part is None else str(PART_LABELS[part])
 
 
-def _rows_of(run: Run, target: int, part: Part | None) -> np.ndarray:
-    known = ~np.isnan(run.points.measured[:, target])
-    return known if part is None else known & (run.points.parts == part)
-
-
 def by_row_chart(run: Run, target: int, part: Part | None) -> Chart:
-    points, rows = run.points, _rows_of(run, target, part)
+    points, (rows, predicted) = run.points, run.points.of(target, part)
     if points.times is not None:
         rows = rows & ~np.isnat(points.times)
         x, x_label = points.times[rows], _("Time")
@@ -49,7 +47,7 @@ def by_row_chart(run: Run, target: int, part: Part | None) -> Chart:
         labelled(run.model.target_specs[target]),
         [
             Series(_("Measured"), x, points.measured[rows, target], Style.LINE, BLUE),
-            Series(_("Predicted"), x, points.predicted[rows, target], Style.LINE, ORANGE),
+            Series(_("Predicted"), x, predicted[rows], Style.LINE, ORANGE),
         ],
     )
 
@@ -65,13 +63,11 @@ def agreement_chart(title: str, spec: ColumnSpec, dots: list[Series]) -> Chart:
 def regression_charts(run: Run, target: int) -> list[Chart]:
     charts = []
     for part in (*USED_PARTS, None):
-        scores, rows = run.scores[target].model.of(part), _rows_of(run, target, part)
+        scores, (rows, predicted) = run.scores[target].model.of(part), run.points.of(target, part)
         if scores is None or not rows.any():
             continue
         colour = GREY if part is None else PART_COLOURS[part]
-        dots = Series(
-            "", run.points.measured[rows, target], run.points.predicted[rows, target], Style.DOTS, colour
-        )
+        dots = Series("", run.points.measured[rows, target], predicted[rows], Style.DOTS, colour)
         title = part_label(part) + ("" if scores.r is None else f"  R = {scores.r:.4f}")
         chart = agreement_chart(title, run.model.target_specs[target], [dots])
         if scores.slope is not None and scores.intercept is not None:
@@ -91,11 +87,12 @@ def residual_charts(run: Run, target: int) -> list[Chart]:
     dots = [
         Series(part_label(part), predicted[rows], residuals[rows], Style.DOTS, PART_COLOURS[part])
         for part in USED_PARTS
-        if (rows := _rows_of(run, target, part)).any()
+        if (rows := run.points.parts == part).any()
     ]
     zero = Series("", np.array([predicted.min(), predicted.max()]), np.zeros(2), Style.DASHED, GREY)
     part = run.judged_on(target)
-    bars = histogram(residuals[_rows_of(run, target, part)], PART_COLOURS[part])
+    rows, judged = run.points.of(target, part)
+    bars = histogram((judged - run.points.measured[:, target])[rows], PART_COLOURS[part])
     return [
         Chart(_("Residuals"), in_units(_("Predicted"), spec), label, [*dots, zero]),
         Chart(_("{part}: histogram of residuals", part=part_label(part)), label, _("Rows"), [bars]),
@@ -133,6 +130,11 @@ def epoch_chart(curves: np.ndarray, best_epoch: int | None, loss: str = "mse") -
     return Chart(_("BP error by epoch"), _("Epoch"), loss_label(loss), series, log_y=True)
 
 
+def rounds_chart(curves: np.ndarray) -> Chart:
+    """A committee's training. Round 0 is its linear part alone."""
+    return replace(epoch_chart(curves, None), title=_("BP error of the committee"), x_label=_("Round"))
+
+
 def size_chart(run: Run) -> Chart:
     units = np.array([trial.hidden[0] for trial in run.sizes], dtype=float)
     errors = np.array([trial.validation_error for trial in run.sizes])
@@ -143,7 +145,8 @@ def size_chart(run: Run) -> Chart:
             _("Chosen: {size}", size=run.sizes[best]), units[[best]], errors[[best]], Style.MARK, VERMILION
         ),
     ]
-    return Chart(_("Size search"), _("Hidden units"), loss_label(run.recipe.settings.objective.loss), series)
+    loss = loss_label(run.recipe.settings.objective.loss)
+    return Chart(_("Size search"), _("Hidden units"), loss, series, log_y=True)
 
 
 def training_charts(run: Run) -> list[Chart]:
@@ -152,5 +155,8 @@ def training_charts(run: Run) -> list[Chart]:
     if run.swarm and len(run.swarm.curves):
         charts.append(fitness_chart(run.swarm.curves, loss))
     if run.bp and len(run.bp.curves):
-        charts.append(epoch_chart(run.bp.curves, run.bp.best_step, loss))
+        committee = METHODS[run.recipe.settings.method].is_committee
+        charts.append(
+            rounds_chart(run.bp.curves) if committee else epoch_chart(run.bp.curves, run.bp.best_step, loss)
+        )
     return charts

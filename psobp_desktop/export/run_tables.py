@@ -58,10 +58,16 @@ def accuracy_line(run: Run, target: int) -> str:
 
 
 def metrics_notes(run: Run, target: int) -> list[str]:
-    overall = run.scores[target].model.all
-    if not overall or not overall.zero_rows:
-        return []
-    return [_("Rows left out of MAPE because the measured value is 0: {count}.", count=overall.zero_rows)]
+    overall, notes = run.scores[target].model.all, []
+    if run.points.out_of_fold is not None:
+        notes.append(
+            _("Validation is out of fold: training rows, each predicted by members that never saw it.")
+        )
+    if overall and overall.zero_rows:
+        notes.append(
+            _("Rows left out of MAPE because the measured value is 0: {count}.", count=overall.zero_rows)
+        )
+    return notes
 
 
 def valid_values(item: Input) -> str:
@@ -87,7 +93,11 @@ def data_grid(run: Run) -> Grid:
     rows: list[list[Cell]] = [[_("File"), run.data.source + (f" [{sheet}]" if sheet else "")]]
     rows.append([_("Data fingerprint"), run.data.fingerprint])
     rows.append([_("Held-out rows"), str(SPLIT_LABELS[run.data.split])])
-    rows += [[_("{part} rows", part=part_label(part)), run.data.part_rows[part]] for part in Part]
+    rows += [
+        [_("{part} rows", part=part_label(part)), run.data.part_rows[part]]
+        for part in Part
+        if run.data.part_rows[part]
+    ]
     return Grid([], rows)
 
 
@@ -101,8 +111,11 @@ def training_grid(run: Run) -> Grid:
             ending=ENDINGS[run.swarm.ending],
         )
         rows.append([_("Swarm"), words])
-    if run.bp:
+    if run.bp and METHODS[run.recipe.settings.method].is_committee:
+        rows.append([_("BP"), _("{count} rounds; {ending}", count=run.epochs, ending=ENDINGS[run.bp.ending])])
+    elif run.bp:
         rows.append([_("BP"), _("{count} epochs; {ending}", count=run.epochs, ending=ENDINGS[run.bp.ending])])
+    rows.append([_("Weights"), run.model.weight_count])
     rows += [[_("Time taken"), f"{figure(run.seconds, 2)} s"], [_("App version"), run.app_version]]
     return Grid([], rows)
 

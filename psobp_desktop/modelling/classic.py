@@ -8,23 +8,23 @@ from msgspec.structs import replace
 
 from psobp_desktop.dataset.preparation import fit_preparation
 from psobp_desktop.dataset.selection import Selection
-from psobp_desktop.dataset.split import Part, evenly
+from psobp_desktop.dataset.split import Part
 from psobp_desktop.engine.descent import descend
+from psobp_desktop.engine.members import Member
 from psobp_desktop.engine.network import Network
 from psobp_desktop.engine.records import Ending, Outcome, SwarmStep
 from psobp_desktop.engine.rows import Rows
 from psobp_desktop.engine.search import refining_search, search
 from psobp_desktop.engine.trainers.problem import Problem
 from psobp_desktop.errors import Stopped
-from psobp_desktop.modelling.fitted import Fitted, Preview, Progress, recorded, scaled_rows
+from psobp_desktop.modelling.fitted import PREVIEW_ROWS, Fitted, Preview, Progress, recorded, scaled_rows
 from psobp_desktop.modelling.methods import METHODS
-from psobp_desktop.modelling.model import Member, Model
+from psobp_desktop.modelling.model import Model
 from psobp_desktop.modelling.run import Stage
 from psobp_desktop.modelling.settings import Settings, in_effect
 from psobp_desktop.modelling.size_limits import check_size, fitting_trainer
 from psobp_desktop.modelling.size_search import candidate_sizes, search_sizes
-
-PREVIEW_ROWS = 300
+from psobp_desktop.sampling import evenly
 
 
 def fit_classic(selection: Selection, settings: Settings, stop: Event) -> Generator[Progress, None, Fitted]:

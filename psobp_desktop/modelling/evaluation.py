@@ -2,57 +2,76 @@
 
 import hashlib
 import math
+from threading import Event
 
-import msgspec
 import numpy as np
 
 from psobp_desktop.dataset.screening import screen
 from psobp_desktop.dataset.selection import Selection
-from psobp_desktop.dataset.split import Part, evenly
-from psobp_desktop.modelling.metrics import interval_margin, score
+from psobp_desktop.dataset.split import Part
+from psobp_desktop.modelling.fitted import Fitted
+from psobp_desktop.modelling.intervals import with_interval
+from psobp_desktop.modelling.metrics import score
 from psobp_desktop.modelling.model import Model
 from psobp_desktop.modelling.recipe import Recipe
-from psobp_desktop.modelling.run import DataFacts, PartScores, Points, TargetScores, judging_part
+from psobp_desktop.modelling.run import DataFacts, PartScores, Points, TargetScores
 from psobp_desktop.reading import Kind, Table
+from psobp_desktop.sampling import evenly
 
 MOST_POINTS = 20_000
 USED_PARTS = (Part.TRAINING, Part.VALIDATION, Part.TEST)
 
 
 class Judge:
-    """Scores predictions for the used rows of a selection, given in the order of its sequence."""
+    """Predicts the used rows of a selection, sets the model's interval, and scores it beside the line."""
 
-    def __init__(self, selection: Selection) -> None:
-        self._selection = selection
-        self._parts = selection.parts[selection.sequence]
-        self._measured = selection.measured(selection.sequence)
-
-    def with_interval(self, model: Model, predicted: np.ndarray) -> Model:
-        held = self._parts == Part.VALIDATION
-        residuals = predicted[held] - self._measured[held]
-        return msgspec.structs.replace(model, margins=tuple(map(interval_margin, residuals.T)))
-
-    def part_scores(self, predicted: np.ndarray) -> list[PartScores]:
-        masks = [self._parts == part for part in USED_PARTS]
-        return [
-            PartScores(*(score(y[mask], fit[mask]) for mask in masks), all=score(y, fit))  # type: ignore[misc]
-            for y, fit in zip(self._measured.T, predicted.T, strict=True)
-        ]
-
-    def target_scores(
-        self, model: Model, predicted: np.ndarray, linear: list[PartScores]
-    ) -> tuple[TargetScores, ...]:
-        return tuple(
-            TargetScores(
-                model=scores,
-                linear=linear[target],
-                previous_rmse=self._previous_rmse(target, judging_part(scores)),
-                coverage=self._coverage(target, predicted[:, target], model.margins[target]),
+    def __init__(self, selection: Selection, fitted: Fitted, line: Model, stop: Event | None) -> None:
+        self._selection, rows = selection, selection.sequence
+        self._parts, self._measured = selection.parts[rows], selection.measured(rows)
+        self._predicted, disagreement = fitted.model.opinions_on(selection.inputs, rows, stop)
+        self._linear = self._predicted if line is fitted.model else line.predict(selection.inputs, rows, stop)
+        self._out_of_fold = fitted.out_of_fold is not None
+        if fitted.out_of_fold:
+            self._held, self._held_linear = fitted.out_of_fold.on(rows, len(selection.parts))
+        else:
+            validation = (self._parts == Part.VALIDATION)[:, None]
+            self._held, self._held_linear = (
+                np.where(validation, fit, np.nan) for fit in (self._predicted, self._linear)
             )
-            for target, scores in enumerate(self.part_scores(predicted))
+        self.model = with_interval(
+            fitted.model,
+            self._held - self._measured,
+            disagreement,
+            self._out_of_fold and selection.split.by_time,
+        )
+        self._half_widths = self.model.half_widths(disagreement)
+
+    def target_scores(self) -> tuple[TargetScores, ...]:
+        return tuple(map(self._target_scores, range(len(self._selection.targets))))
+
+    def _target_scores(self, target: int) -> TargetScores:
+        measured, predicted = self._measured[:, target], self._predicted[:, target]
+        own = self._part_scores(measured, predicted, self._held[:, target])
+        tested = (self._parts == Part.TEST) & ~np.isnan(measured)
+        half_widths = self._half_widths[tested, target]
+        judged = tested if tested.any() else ~np.isnan(self._held[:, target])
+        return TargetScores(
+            model=own,
+            linear=self._part_scores(measured, self._linear[:, target], self._held_linear[:, target]),
+            previous_rmse=self._previous_rmse(measured, judged),
+            coverage=float(np.mean(np.abs(predicted - measured)[tested] <= half_widths))
+            if tested.any()
+            else None,
+            half_width=float(np.median(self._half_widths[judged, target])),
         )
 
-    def points(self, predicted: np.ndarray) -> Points:
+    def _part_scores(self, measured: np.ndarray, predicted: np.ndarray, held: np.ndarray) -> PartScores:
+        training, test = (
+            score(measured[self._parts == p], predicted[self._parts == p]) for p in (Part.TRAINING, Part.TEST)
+        )
+        return PartScores(training, score(measured, held), test, score(measured, predicted))
+
+    def points(self) -> Points:
         kept = evenly(np.arange(len(self._parts)), MOST_POINTS)
         rows, clock = self._selection.sequence[kept], self._selection.clock
         dated = clock is not None and clock.kind is Kind.TIME and self._selection.split.sequential
@@ -61,22 +80,21 @@ class Judge:
             parts=self._parts[kept],
             times=clock.values[rows] if clock and dated else None,
             measured=self._measured[kept],
-            predicted=predicted[kept],
+            predicted=self._predicted[kept],
+            out_of_fold=self._held[kept] if self._out_of_fold else None,
         )
 
-    def _previous_rmse(self, target: int, part: Part) -> float | None:
-        if not self._selection.split.sequential:
+    def _previous_rmse(self, measured: np.ndarray, judged: np.ndarray) -> float | None:
+        selection = self._selection
+        sampled = len(measured) < np.count_nonzero(selection.parts != Part.LEFT_OUT)
+        if sampled or not selection.split.sequential:
             return None
-        known = ~np.isnan(self._measured[:, target])
-        back = max(1, self._selection.derivation.horizon)  # a forecast knows no later value either
-        values = self._measured[known, target]
-        steps = (values[back:] - values[:-back])[self._parts[known][back:] == part]
+        known, back = (
+            ~np.isnan(measured),
+            max(1, selection.derivation.horizon),
+        )  # a forecast knows no later value
+        steps = (measured[known][back:] - measured[known][:-back])[judged[known][back:]]
         return math.sqrt(np.mean(steps**2)) if len(steps) else None
-
-    def _coverage(self, target: int, predicted: np.ndarray, margin: float) -> float | None:
-        measured = self._measured[:, target]
-        tested = (self._parts == Part.TEST) & ~np.isnan(measured)
-        return float(np.mean(np.abs(predicted - measured)[tested] <= margin)) if tested.any() else None
 
 
 def data_facts(table: Table, recipe: Recipe, selection: Selection) -> DataFacts:

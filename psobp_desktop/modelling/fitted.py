@@ -16,6 +16,9 @@ from psobp_desktop.engine.rows import Rows
 from psobp_desktop.language import Text
 from psobp_desktop.modelling.model import Model, row_blocks
 from psobp_desktop.modelling.run import SizeTrial, Stage
+from psobp_desktop.reading import ColumnSpec
+
+PREVIEW_ROWS = 300
 
 Step = TypeVar("Step")
 Result = TypeVar("Result")
@@ -30,14 +33,41 @@ class Preview:
     network: Network
     rows: Rows
 
-    def measured_and_predicted(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For the first target, in its units."""
+    def glimpse(self, weights: np.ndarray) -> "Glimpse":
         predicted = self.network.forward(weights, self.rows.x.astype(float))
         unscale = self.preparation.unscale_targets
-        return unscale(self.rows.y)[:, 0], unscale(predicted)[:, 0]
+        return Glimpse(self.preparation.targets[0].spec, unscale(self.rows.y)[:, 0], unscale(predicted)[:, 0])
 
 
-Progress = Preview | SwarmStep | Epoch
+@dataclass(frozen=True)
+class Glimpse:
+    """A few held-out predictions of the first target, as they stand."""
+
+    spec: ColumnSpec
+    measured: np.ndarray
+    predicted: np.ndarray
+
+
+Progress = Preview | Glimpse | SwarmStep | Epoch
+
+
+@dataclass(frozen=True)
+class OutOfFold:
+    """Each training row as predicted by members that never trained on it; NaN where there are none."""
+
+    rows: np.ndarray
+    model: np.ndarray  # (rows, targets)
+    linear: np.ndarray
+
+    @property
+    def judged(self) -> np.ndarray:
+        return self.rows[~np.isnan(self.model).all(axis=1)]
+
+    def on(self, rows: np.ndarray, table_rows: int) -> np.ndarray:
+        """(2, rows, targets): the model's and the line's."""
+        both = np.full((2, table_rows, self.model.shape[1]), np.nan)
+        both[:, self.rows] = self.model, self.linear
+        return both[:, rows]
 
 
 @dataclass(frozen=True)
@@ -47,6 +77,7 @@ class Fitted:
     bp: Stage | None = None
     notes: tuple[Text, ...] = ()  # what the method chose or had to change
     sizes: tuple[SizeTrial, ...] = ()
+    out_of_fold: OutOfFold | None = None
 
 
 def finish(steps: Generator[Step, None, Result], on_step: Callable[[Step], object] | None = None) -> Result:

@@ -11,6 +11,7 @@ class Method:
     help: Text
     swarm: str | None = None  # the name in SWARMS of the search that finds the starting weights
     descends: bool = True  # BP trains them
+    is_committee: bool = False
 
     @property
     def searches(self) -> bool:
@@ -23,10 +24,16 @@ class Method:
 
     @property
     def has_network(self) -> bool:
-        return self.is_classic
+        return self.is_classic or self.is_committee
 
 
 METHODS = {
+    "auto": Method(
+        text("Auto"),
+        text("A particle swarm chooses how to prepare the inputs, then BP trains a committee of networks."),
+        descends=False,
+        is_committee=True,
+    ),
     "pso-bp": Method(
         text("PSO-BP"),
         text("A particle swarm finds the starting weights, then BP trains the network."),

@@ -5,8 +5,6 @@ import math
 import msgspec
 import numpy as np
 
-COVERAGE = 0.9
-
 
 class Scores(msgspec.Struct, frozen=True, kw_only=True):
     """A figure is None where these rows do not define it."""
@@ -51,15 +49,3 @@ def score(measured: np.ndarray, predicted: np.ndarray) -> Scores | None:
         mape=float(100 * np.mean(miss[nonzero] / size[nonzero])) if nonzero.any() else None,
         zero_rows=int((~nonzero).sum()),
     )
-
-
-def interval_margin(residuals: np.ndarray) -> float:
-    """Half the width of an interval that holds 90% of new errors, from held-out residuals."""
-    misses = np.sort(np.abs(residuals[~np.isnan(residuals)]))
-    rank = math.ceil(COVERAGE * (len(misses) + 1))  # split conformal prediction
-    if rank <= len(misses):
-        return float(misses[rank - 1])
-    # Too few residuals to rank: assume normal errors.
-    from scipy.special import stdtrit
-
-    return float(stdtrit(len(misses), (1 + COVERAGE) / 2) * np.sqrt(np.mean(misses**2)))

@@ -1,4 +1,4 @@
-"""The one form of model that every method makes and every prediction reads."""
+"""The one form of model that every method makes, and that every prediction and export reads."""
 
 from collections.abc import Iterator, Sequence
 from threading import Event
@@ -8,35 +8,36 @@ import numpy as np
 
 from psobp_desktop.dataset.derivation import Derivation
 from psobp_desktop.dataset.preparation import Preparation
-from psobp_desktop.engine.network import Network
-from psobp_desktop.engine.threads import blocks
+from psobp_desktop.engine.members import Member, View
+from psobp_desktop.engine.threads import blocks, in_order
 from psobp_desktop.errors import check_stop
 from psobp_desktop.reading import Column, ColumnSpec
 
-_BLOCK_ROWS = 8192
-
-
-class Member(msgspec.Struct, frozen=True):
-    """A network with its weights. One without a hidden layer is a linear fit."""
-
-    network: Network
-    weights: np.ndarray
-
-    def __post_init__(self) -> None:
-        if self.weights.shape != (self.network.weight_count,) or not np.isfinite(self.weights).all():
-            raise ValueError("the weights do not fit the network")
+_BLOCK_ROWS = 4096
 
 
 class Model(msgspec.Struct, frozen=True):
+    """A target's prediction is the mean of its members' outputs, weighted by their shares.
+
+    Half the width of its 90% interval is hypot(margin, widening x disagreement), where the disagreement is
+    the members' standard deviation by the same weights, in the target's units.
+    """
+
     derivation: Derivation
     preparation: Preparation
-    members: tuple[Member, ...]  # their mean is the prediction
-    margins: tuple[float, ...] = ()  # for each target, half the width of the 90% interval
+    members: tuple[Member, ...]
+    views: tuple[View, ...] = ()
+    margins: tuple[float, ...] = ()
+    widenings: tuple[float, ...] = ()
 
     def __post_init__(self) -> None:
-        ends = (self.preparation.width, len(self.preparation.targets))
-        shapes = {(member.network.sizes[0], member.network.sizes[-1]) for member in self.members}
-        if shapes != {ends} or len(self.derivation.feeds) != len(self.preparation.inputs):
+        width, shares = self.preparation.width, np.zeros(len(self.preparation.targets))
+        widths = {None: width} | {number: view.mix.shape[1] for number, view in enumerate(self.views)}
+        fits = len(self.derivation.feeds) == len(self.preparation.inputs)
+        for member in self.members:
+            shares[member.targets] += member.share
+            fits &= member.reads(widths.get(member.view, -1)) and 0 < member.targets.stop <= len(shares)
+        if not fits or not np.allclose(shares, 1) or any(len(view.mix) != width + 1 for view in self.views):
             raise ValueError("the networks do not fit the columns")
 
     @property
@@ -54,18 +55,41 @@ class Model(msgspec.Struct, frozen=True):
         specs = [*derivation.sources, *self.input_specs, *(spec for _rule, spec in derivation.rules)]
         return list({spec.name: spec for spec in [*self.target_specs, *specs]}.values())
 
-    def predict_codes(self, codes: np.ndarray) -> np.ndarray:
-        """(rows, targets) in the targets' units, from `Preparation.codes`."""
-        with np.errstate(over="ignore", invalid="ignore"):
-            features = self.preparation.features(codes)
-            scaled = sum(member.network.forward(member.weights, features) for member in self.members)
-            return self.preparation.unscale_targets(np.divide(scaled, len(self.members)))
+    @property
+    def weight_count(self) -> int:
+        return sum(part.weight_count for parts in (self.members, self.views) for part in parts)
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def opinions(self, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The prediction and the disagreement, each (rows, targets), from `Preparation.codes`."""
+        features = self.preparation.features(codes)
+        seen = {None: features} | {number: view.apply(features) for number, view in enumerate(self.views)}
+        outputs = [member.outputs(seen[member.view]) for member in self.members]
+        mean, variance = np.zeros((2, len(codes), len(self.preparation.targets)))
+        for member, output in zip(self.members, outputs, strict=True):
+            mean[:, member.targets] += member.share * output
+        for member, output in zip(self.members, outputs, strict=True):
+            variance[:, member.targets] += member.share * (output - mean[:, member.targets]) ** 2
+        spreads = [target.spread for target in self.preparation.targets]
+        return self.preparation.unscale_targets(mean), np.sqrt(variance) * spreads
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def half_widths(self, disagreement: np.ndarray) -> np.ndarray:
+        return np.hypot(self.margins, disagreement * self.widenings)
+
+    def opinions_on(
+        self, columns: Sequence[Column], rows: np.ndarray, stop: Event | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        both = np.empty((2, len(rows), len(self.preparation.targets)))
+
+        def work(block: slice) -> None:
+            both[:, block] = self.opinions(self.preparation.codes(columns, rows[block]))
+
+        list(in_order(work, row_blocks(len(rows), stop)))
+        return both[0], both[1]
 
     def predict(self, columns: Sequence[Column], rows: np.ndarray, stop: Event | None = None) -> np.ndarray:
-        predicted = np.empty((len(rows), len(self.preparation.targets)))
-        for block in row_blocks(len(rows), stop):
-            predicted[block] = self.predict_codes(self.preparation.codes(columns, rows[block]))
-        return predicted
+        return self.opinions_on(columns, rows, stop)[0]
 
 
 def row_blocks(count: int, stop: Event | None = None) -> Iterator[slice]:

@@ -43,7 +43,8 @@ class Prediction:
 def predict(model: Model, table: Table, stop: Event | None = None) -> Prediction:
     """`table` should be read with the model's `known_specs`. No row is dropped; a horizon adds some."""
     table, derived = derive(model, table)
-    predicted = model.predict(derived.inputs, np.arange(len(table)), stop)
+    predicted, disagreement = model.opinions_on(derived.inputs, np.arange(len(table)), stop)
+    margins = model.half_widths(disagreement)
     flags = {_RULE: _broken_rules(model, table)}
     for item, column in zip(model.preparation.inputs, derived.inputs, strict=True):
         check_stop(stop)
@@ -52,9 +53,8 @@ def predict(model: Model, table: Table, stop: Event | None = None) -> Prediction
                 flags.setdefault(problem, []).append((item.spec.name, rows))
     flags[_NO_HISTORY] = [("", derived.lacks_history)]
     no_inputs = np.logical_and.reduce([column.gaps for column in derived.inputs])
-    unanswered = derived.lacks_history | no_inputs | ~np.isfinite(predicted).all(axis=1)
+    unanswered = derived.lacks_history | no_inputs | ~np.isfinite(predicted + margins).all(axis=1)
     predicted[unanswered] = np.nan
-    margins = np.array(model.margins)
     return Prediction(
         table, predicted, predicted - margins, predicted + margins, *_statuses(flags, unanswered)
     )

@@ -7,6 +7,7 @@ from psobp_desktop.dataset.roles import Role, Roles, named, suggest_roles, with_
 from psobp_desktop.dataset.selection import Selection, select
 from psobp_desktop.dataset.steps import Steps
 from psobp_desktop.modelling.comparison.plan import Comparing
+from psobp_desktop.modelling.methods import METHODS
 from psobp_desktop.modelling.settings import Settings
 from psobp_desktop.reading import Column, ReadOptions, Table
 
@@ -28,7 +29,7 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True):
             self.handwork,
             order=settings.order,
             test_share=settings.test_share,
-            validation_share=settings.validation_share,
+            validation_share=0 if METHODS[settings.method].is_committee else settings.validation_share,
             seed=settings.seed,
         )
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from psobp_desktop.dataset.split import Part, Split
 from psobp_desktop.engine.records import Ending
-from psobp_desktop.language import Text
+from psobp_desktop.language import Text, text
 from psobp_desktop.modelling.comparison.record import Comparison
 from psobp_desktop.modelling.methods import METHODS
 from psobp_desktop.modelling.metrics import Scores
@@ -59,6 +59,7 @@ class TargetScores(msgspec.Struct, frozen=True, kw_only=True):
     linear: PartScores
     previous_rmse: float | None  # of repeating the previous measured value, on the judging rows
     coverage: float | None  # the share of test rows inside the interval
+    half_width: float  # of the interval, the median on the judging rows
 
 
 class Points(msgspec.Struct, frozen=True, kw_only=True):
@@ -69,11 +70,19 @@ class Points(msgspec.Struct, frozen=True, kw_only=True):
     times: np.ndarray | None
     measured: np.ndarray  # (rows, targets)
     predicted: np.ndarray
+    out_of_fold: np.ndarray | None = None  # where training rows validate each other; NaN on other rows
 
     def __post_init__(self) -> None:
         arrays = (self.parts, self.measured, self.rows if self.times is None else self.times)
         if {len(a) for a in arrays} != {len(self.rows)} or self.measured.shape != self.predicted.shape:
             raise ValueError("the chart rows differ in length")
+
+    def of(self, target: int, part: Part | None) -> tuple[np.ndarray, np.ndarray]:
+        """Which points belong to the part and have a measured value, and the predictions for all points."""
+        known = ~np.isnan(self.measured[:, target])
+        if part is Part.VALIDATION and self.out_of_fold is not None:
+            return known & ~np.isnan(self.out_of_fold[:, target]), self.out_of_fold[:, target]
+        return known if part is None else known & (self.parts == part), self.predicted[:, target]
 
 
 class Run(msgspec.Struct, frozen=True, kw_only=True, eq=False):
@@ -87,6 +96,7 @@ class Run(msgspec.Struct, frozen=True, kw_only=True, eq=False):
     sizes: tuple[SizeTrial, ...] = ()
     notes: tuple[Text, ...]
     stopped: bool
+    refitted: bool = False  # on all rows; the data, scores and points are then those of the run before
     seconds: float
     scores: tuple[TargetScores, ...]
     points: Points
@@ -95,9 +105,8 @@ class Run(msgspec.Struct, frozen=True, kw_only=True, eq=False):
 
     def __post_init__(self) -> None:
         targets = len(self.model.target_specs)
-        if {len(self.scores), len(self.model.margins)} != {targets} or self.points.measured.shape[1:] != (
-            targets,
-        ):
+        counts = {len(self.scores), len(self.model.margins), len(self.model.widenings)}
+        if counts != {targets} or self.points.measured.shape[1:] != (targets,):
             raise ValueError("the results do not fit the targets")
         if self.recipe.settings.method not in METHODS:
             raise ValueError("unknown method")
@@ -106,8 +115,9 @@ class Run(msgspec.Struct, frozen=True, kw_only=True, eq=False):
     def title(self) -> Text:
         """Such as "PSO-BP 8-10-1"."""
         method = METHODS[self.recipe.settings.method]
-        sizes = " " + "-".join(map(str, self.model.members[0].network.sizes)) if method.has_network else ""
-        return Text(method.label.en + sizes, method.label.zh + sizes)
+        sizes = " " + "-".join(map(str, self.model.members[0].network.sizes)) if method.is_classic else ""
+        title = Text(method.label.en + sizes, method.label.zh + sizes)
+        return text("{title} (refitted)", title=title) if self.refitted else title
 
     @property
     def epochs(self) -> int:

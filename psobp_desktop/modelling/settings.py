@@ -41,7 +41,16 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
             text("How the model is made."),
             choices={name: method.label for name, method in METHODS.items()},
         ),
-    ] = "pso-bp"
+    ] = "auto"
+    effort: Annotated[
+        Literal["quick", "standard", "thorough"],
+        setting(
+            text("Effort"),
+            text("How much work Auto does. More takes longer, and is usually a little more accurate."),
+            when={"is_committee": [True]},
+            choices={"quick": text("Quick"), "standard": text("Standard"), "thorough": text("Thorough")},
+        ),
+    ] = "standard"
     hidden: Annotated[
         tuple[Annotated[int, msgspec.Meta(ge=1, le=MOST_UNITS)], ...],
         setting(
@@ -80,6 +89,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
             text("Validation share"),
             text("The share of the other rows that stops the training and sets the interval."),
             _ROWS,
+            when={"is_committee": [False]},
             ge=0.01,
             le=0.5,
         ),
@@ -251,6 +261,12 @@ def changed(settings: Settings, entries: Mapping[str, str]) -> Settings:
             )
         settings = item.set_to(settings, item.parse(typed))
     return settings
+
+
+def without_effect(settings: Settings) -> list[str]:
+    """The names of settings that were changed, but do not apply."""
+    effective = in_effect(settings)
+    return [name for name, item in declared().items() if item.value(settings) != item.value(effective)]
 
 
 def in_effect(settings: Settings) -> Settings:

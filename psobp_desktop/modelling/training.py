@@ -1,16 +1,21 @@
 """From a table and a recipe to a finished run, yielding progress on the way."""
 
+import dataclasses
 from collections.abc import Generator
 from datetime import datetime
 from threading import Event
 from time import perf_counter
 
+import numpy as np
+from msgspec.structs import replace
+
 from psobp_desktop import __version__
 from psobp_desktop.dataset.selection import Selection
-from psobp_desktop.dataset.split import evenly
+from psobp_desktop.dataset.split import Part
 from psobp_desktop.engine.records import Ending
 from psobp_desktop.engine.threads import warm_up
-from psobp_desktop.errors import check_stop
+from psobp_desktop.errors import Stopped, check_stop
+from psobp_desktop.modelling.auto import fit_auto
 from psobp_desktop.modelling.classic import fit_classic
 from psobp_desktop.modelling.evaluation import Judge, data_facts
 from psobp_desktop.modelling.fitted import Fitted, Progress
@@ -20,16 +25,19 @@ from psobp_desktop.modelling.recipe import Recipe
 from psobp_desktop.modelling.run import Run
 from psobp_desktop.modelling.settings import Settings
 from psobp_desktop.reading import Table
+from psobp_desktop.sampling import evenly
 
 TYPICAL_ROWS = 1000
+_HURRIED_WORK = 40_000_000  # rows x weights that can be judged in a moment
 
 
 def fit(selection: Selection, settings: Settings, stop: Event) -> Generator[Progress, None, Fitted]:
     """Once `stop` is set, it ends with the best model so far; before there is one, with `Stopped`."""
     warm_up()
-    if not METHODS[settings.method].has_network:
+    method = METHODS[settings.method]
+    if not method.has_network:
         return Fitted(fit_line(selection, stop))
-    return (yield from fit_classic(selection, settings, stop))
+    return (yield from (fit_classic if method.is_classic else fit_auto)(selection, settings, stop))
 
 
 def train(table: Table, recipe: Recipe, stop: Event | None = None) -> Generator[Progress, None, Run]:
@@ -39,18 +47,18 @@ def train(table: Table, recipe: Recipe, stop: Event | None = None) -> Generator[
     selection = recipe.select(table)
     check_stop(stop)
     # All that does not need the trained network comes first, so that Stop has little left to wait for.
-    judge, facts = Judge(selection), data_facts(table, recipe, selection)
-    fitted = Fitted(fit_line(selection, stop))
-    predicted = fitted.model.predict(selection.inputs, selection.sequence, stop)
-    linear_scores = judge.part_scores(predicted)
+    facts, fitted = data_facts(table, recipe, selection), Fitted(fit_line(selection, stop))
+    line = fitted.model
     if METHODS[recipe.settings.method].has_network:
         fitted = yield from fit(selection, recipe.settings, stop)
-        predicted = fitted.model.predict(selection.inputs, selection.sequence)
-    model = judge.with_interval(fitted.model, predicted)
+    try:
+        judge = Judge(selection, fitted, line, stop)
+    except Stopped:
+        judge = Judge(_sample(selection, fitted), fitted, line, None)
     return Run(
         created=datetime.now().astimezone().replace(microsecond=0),
         app_version=__version__,
-        model=model,
+        model=judge.model,
         recipe=recipe,
         data=facts,
         swarm=fitted.swarm,
@@ -58,8 +66,40 @@ def train(table: Table, recipe: Recipe, stop: Event | None = None) -> Generator[
         sizes=fitted.sizes,
         notes=fitted.notes,
         stopped=any(stage and stage.ending is Ending.stopped for stage in (fitted.swarm, fitted.bp)),
-        scores=judge.target_scores(model, predicted, linear_scores),
-        points=judge.points(predicted),
-        typical_inputs=model.preparation.codes(selection.inputs, evenly(selection.known_rows, TYPICAL_ROWS)),
+        scores=judge.target_scores(),
+        points=judge.points(),
+        typical_inputs=fitted.model.preparation.codes(
+            selection.inputs, evenly(selection.known_rows, TYPICAL_ROWS)
+        ),
         seconds=perf_counter() - started,
+    )
+
+
+def _sample(selection: Selection, fitted: Fitted) -> Selection:
+    """After Stop, a large table is judged on a sample that has rows of each target in each part."""
+    most = int(np.clip(_HURRIED_WORK / fitted.model.weight_count, 4000, 30_000))
+    if len(selection.sequence) <= most:
+        return selection
+    kept = np.zeros(len(selection.parts), dtype=bool)
+    for rows in [selection.rows(part) for part in Part] + (
+        [fitted.out_of_fold.judged] if fitted.out_of_fold else []
+    ):
+        for target in selection.targets:
+            kept[evenly(rows[~np.isnan(target.values[rows])], most // (3 * len(selection.targets)))] = True
+    places = kept[selection.sequence]
+    return dataclasses.replace(selection, sequence=selection.sequence[places], units=selection.units[places])
+
+
+def refit(table: Table, run: Run, stop: Event | None = None) -> Generator[Progress, None, Run]:
+    """The model to deploy: trained on the test rows too. It keeps the figures of the run before."""
+    recipe = replace(run.recipe, settings=replace(run.recipe.settings, test_share=0.0))
+    whole = yield from train(table, recipe, stop)
+    return replace(
+        whole,
+        recipe=run.recipe,
+        data=run.data,
+        scores=run.scores,
+        points=run.points,
+        comparison=run.comparison,
+        refitted=True,
     )

@@ -38,8 +38,11 @@ def verdict(run: Run, target: int) -> Verdict:
         _against_the_line(scores, linear) if METHODS[run.recipe.settings.method].has_network else None,
         _against_the_mean(scores),
         _against_the_previous(scores, all_scores.previous_rmse, unit),
-        _on_the_interval(run.model.margins[target], all_scores.coverage, scores.rows, unit),
+        _on_the_interval(all_scores.half_width, all_scores.coverage, scores.rows, unit),
         *_cautions(run, part, scores),
+        (Tone.GOOD, text("These figures are from the run before the refit on all rows."))
+        if run.refitted
+        else None,
     ]
     made = [remark for remark in remarks if remark]
     tone = max((tone for tone, _ in made), key=list(Tone).index)
@@ -94,10 +97,12 @@ def _against_the_previous(scores: Scores, previous_rmse: float | None, unit: str
 def _on_the_interval(margin: float, coverage: float | None, rows: int, unit: str) -> Remark:
     width = with_unit(margin, unit)
     if coverage is None:
-        return Tone.GOOD, text("The 90% interval is ±{width}.", width=width)
+        return Tone.GOOD, text("The 90% interval is typically ±{width}.", width=width)
     too_low = coverage < 0.8 and rows >= FEW_ROWS
     return Tone.CAUTION if too_low else Tone.GOOD, text(
-        "The 90% interval, ±{width}, held {coverage:.0%} of these rows.", width=width, coverage=coverage
+        "The 90% interval, typically ±{width}, held {coverage:.0%} of these rows.",
+        width=width,
+        coverage=coverage,
     )
 
 

@@ -48,8 +48,13 @@ def read_table(
 ) -> Table:
     """Read a file. Columns named in `known` are read as the model that stored those specs read them."""
     job = Job(options, known, stop)
-    grid, sheets = read_grid(_content(path), job)
-    return job.table(_columns(grid, job), path.name, sheets)
+    try:
+        grid, sheets = read_grid(_content(path), job)
+        return job.table(_columns(grid, job), path.name, sheets)
+    except UserError as error:  # several files may be in play
+        if path.name in error.message.en:
+            raise
+        raise UserError(text("{name}: {notice}", name=path.name, notice=error.message)) from None
 
 
 def read_clipboard(text: str, known: Sequence[ColumnSpec] = ()) -> Table:

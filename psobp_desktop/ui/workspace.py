@@ -58,6 +58,10 @@ class Workspace(QObject):
             self.runs.train(self.data.table, self.data.recipe)
             self.page_wanted.emit(Page.MODEL)
 
+    def refit(self) -> None:
+        self.runs.refit()
+        self.page_wanted.emit(Page.MODEL)
+
     def save(
         self, path: Path, write: Callable[[Event], object], then: Callable[[], object] | None = None
     ) -> None:

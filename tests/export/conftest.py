@@ -37,7 +37,9 @@ def table():
 @pytest.fixture(scope="session")
 def trained():
     def make(table, targets=(), **settings):
-        recipe = Recipe(roles=suggest_roles(table, targets), settings=Settings(**settings))
+        recipe = Recipe(
+            roles=suggest_roles(table, targets), settings=Settings(**({"method": "pso-bp"} | settings))
+        )
         return finish(train(table, recipe))
 
     return make

@@ -39,7 +39,7 @@ def by_hand(model, row):
 def test_a_prediction_can_be_worked_from_the_tables():
     columns = kiln()
     deep, line = (trained(columns, method=method, hidden="4,3").model for method in ("bp", "linear"))
-    mixed = replace(deep, members=deep.members + line.members)
+    mixed = replace(deep, members=tuple(replace(member, share=0.5) for member in deep.members + line.members))
     assert member_titles(mixed) == ["1. Network 5-4-3-1", "2. Linear fit"]
     inputs = table_of(columns).columns[:3]
     for model in (deep, line, mixed):

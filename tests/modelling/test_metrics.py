@@ -3,8 +3,9 @@ import pytest
 from scipy import stats
 
 from psobp_desktop.engine.rows import Rows
+from psobp_desktop.modelling.intervals import interval_margin
 from psobp_desktop.modelling.linear import fit_linear
-from psobp_desktop.modelling.metrics import interval_margin, score
+from psobp_desktop.modelling.metrics import score
 
 
 def test_scores_worked_by_hand():

@@ -5,10 +5,11 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from psobp_desktop.dataset.split import Part, evenly
+from psobp_desktop.dataset.split import Part
 from psobp_desktop.export.run_charts import PART_COLOURS
 from psobp_desktop.language import _
 from psobp_desktop.modelling.settings import changed, declared
+from psobp_desktop.sampling import evenly
 from psobp_desktop.ui.state.data import DataState
 from psobp_desktop.ui.theme import TIGHT, colour
 from psobp_desktop.ui.widgets.basics import ElidedLabel, chooser, column, fill, row, tip

@@ -6,7 +6,13 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QProgressBar, QStackedWidget
 
 from psobp_desktop.export.charts import GREEN, Chart, Series, Style
-from psobp_desktop.export.run_charts import agreement_chart, diversity_chart, epoch_chart, fitness_chart
+from psobp_desktop.export.run_charts import (
+    agreement_chart,
+    diversity_chart,
+    epoch_chart,
+    fitness_chart,
+    rounds_chart,
+)
 from psobp_desktop.language import _
 from psobp_desktop.modelling.methods import METHODS
 from psobp_desktop.modelling.settings import in_effect
@@ -61,17 +67,20 @@ class LivePlots(QFrame):
 def _charts(live: LiveRun) -> list[Chart]:
     charts, method, loss = [], METHODS[live.settings.method], in_effect(live.settings).objective.loss
     swarm, bp = (live.run.swarm, live.run.bp) if live.run else (None, None)
-    if method.searches:
+    if method.searches or live.is_committee:
         curves = swarm.curves if swarm else np.array(live.swarm).reshape(-1, 3)
         charts += [fitness_chart(curves, loss), diversity_chart(curves)]
-    if method.descends or not method.searches:
+    if method.descends or live.is_committee:
         curves = bp.curves if bp else np.array(live.epochs).reshape(-1, 2)
-        charts.append(epoch_chart(curves, bp.best_step if bp else None, loss))
-    weights = live.run.model.members[0].weights if live.run else live.weights
-    if live.preview is None or weights is None:
+        charts.append(
+            rounds_chart(curves)
+            if live.is_committee
+            else epoch_chart(curves, bp.best_step if bp else None, loss)
+        )
+    if (glimpse := live.glimpse) is None:
         return [*charts, Chart(_("Validation rows"), _("Measured"), _("Predicted"))]
-    dots = Series("", *live.preview.measured_and_predicted(weights), Style.DOTS, GREEN)
-    return [*charts, agreement_chart(_("Validation rows"), live.preview.preparation.targets[0].spec, [dots])]
+    dots = Series("", glimpse.measured, glimpse.predicted, Style.DOTS, GREEN)
+    return [*charts, agreement_chart(_("Validation rows"), glimpse.spec, [dots])]
 
 
 def _status(live: LiveRun, training: bool) -> str:
@@ -79,10 +88,12 @@ def _status(live: LiveRun, training: bool) -> str:
         return _("Finished in {seconds} s.", seconds=figure(live.run.seconds, 2))
     if not training:
         return ""
-    if live.weights is None:
+    if not live.swarm and not live.epochs:
         return _("Preparing the rows…")
     done, most = live.stage_progress
-    if live.epochs:
+    if live.epochs and live.is_committee:
+        words = _("BP: round {done} of {most}", done=done, most=most)
+    elif live.epochs:
         words = _("BP: epoch {done} of at most {most}", done=done, most=most)
     else:
         words = _("Swarm: iteration {done} of {most}", done=done, most=most)

@@ -23,7 +23,7 @@ from psobp_desktop.ui.widgets.basics import (
 )
 from psobp_desktop.ui.workspace import Workspace
 
-_BASIC = ("method", "hidden", "test_share", "seed")
+_BASIC = ("method", "effort", "hidden", "test_share", "seed")
 
 
 class ModelTab(QFrame):

@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QStackedWidget
 
 from psobp_desktop.export.network_tables import (
+    front_tables,
     layer_grid,
     layer_rule,
     layers_of,
@@ -42,21 +43,29 @@ class NetworkView(ResultView):
         self._show_member(0)
 
     def _show_member(self, index: int) -> None:
-        layers = layers_of(self._model, self._model.members[index])
+        model, member = self._model, self._model.members[index]
+        layers = layers_of(model, member)
         self.diagram.show_layers(layers)
-        parts = [_("Diagram"), *(_("Weights: {layer}", layer=layer.title) for layer in layers), _("Scaling")]
-        before = self.part.currentText()
+        self._tables = [
+            *(
+                (_("Weights: {layer}", layer=layer.title), layer_rule(member, depth), layer_grid(layer))
+                for depth, layer in enumerate(layers)
+            ),
+            *front_tables(model, member),
+            (_("Scaling"), " ".join(scaling_rules(model)), scaling_grid(model)),
+        ]
+        parts, before = (
+            [_("Diagram"), *(title for title, _rule, _grid in self._tables)],
+            self.part.currentText(),
+        )
         fill(self.part, parts, parts.index(before) if before in parts else 0)
         self._show_part(self.part.currentIndex())
 
     def _show_part(self, index: int) -> None:
-        layers = self.diagram.layers
         self._pages.setCurrentIndex(min(index, 1))
         if index == 0:
             self.rule.setText(_("Blue weights are positive, orange ones negative; thicker is larger."))
-        elif index <= len(layers):
-            self.rule.setText(layer_rule(self._model.members[self.member.currentIndex()], index - 1))
-            self.table.show_grid(layer_grid(layers[index - 1]))
         else:
-            self.rule.setText(" ".join(scaling_rules(self._model)))
-            self.table.show_grid(scaling_grid(self._model))
+            _title, rule, grid = self._tables[index - 1]
+            self.rule.setText(rule)
+            self.table.show_grid(grid)

@@ -35,6 +35,10 @@ class ResultsTab(QFrame):
         self.predict_button = button(
             _("Predict with it"), lambda: workspace.page_wanted.emit(Page.PREDICT), "aim"
         )
+        self.refit_button = button(_("Refit on all rows"), workspace.refit, "redo", "link")
+        self.refit_button.setToolTip(
+            tip(_("Train the model to deploy on the test rows too. It keeps this run's test figures."))
+        )
         self.verdict, self.overview, self.views = Banner(), Overview(), QTabWidget()
         self.network, self.comparison = NetworkView(), RunComparison()
         for title, view in (
@@ -48,7 +52,9 @@ class ResultsTab(QFrame):
         ):
             self.views.addTab(view, title)
         actions = (self.save_button, self.report_button, self.predict_button)
-        side = column(self.run_list, self._outdated, self.target, *actions, grow=self.run_list)
+        side = column(
+            self.run_list, self._outdated, self.refit_button, self.target, *actions, grow=self.run_list
+        )
         self.setLayout(
             side_and_centre(side, column(self.verdict, self.views, grow=self.views, spacing=TIGHT), 205)
         )
@@ -102,6 +108,7 @@ class ResultsTab(QFrame):
         if kept is None or not self.isVisible() or not isinstance(view, ResultView):
             return
         judged = verdict(kept.run, target)
+        self.refit_button.setVisible(kept.table_to_refit is not None)
         space = "" if current_language() == "zh" else " "
         self.verdict.say(judged.tone, space.join(map(str, judged.details)), judged.headline)
         self._outdated.setVisible(

@@ -56,7 +56,7 @@ class Overview(ResultView):
         self.metrics.show_grid(metrics_grid(run, target))
         self.notes.setText(str(joined_sentences(run.notes)))
         self.notes.setVisible(bool(run.notes))
-        self.metrics.setToolTip(tip(notes[0]) if (notes := metrics_notes(run, target)) else "")
+        self.metrics.setToolTip(tip("\n".join(notes)) if (notes := metrics_notes(run, target)) else "")
         parts = [
             p for p in (Part.TEST, Part.VALIDATION, Part.TRAINING, None) if run.scores[target].model.of(p)
         ]
@@ -93,7 +93,7 @@ class TrainingCurves(Charts):
 
     def show_run(self, run: Run, target: int) -> None:
         super().show_run(run, target)
-        self.words.setText(str(joined_sentences(diagnose(run))))
+        self.words.setText(str(joined_sentences(diagnose(run) or run.notes)))
         self.words.setVisible(bool(self.words.text()))
 
 

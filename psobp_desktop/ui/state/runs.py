@@ -1,11 +1,15 @@
 """The runs so far, and the one in training."""
 
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
+from threading import Event
+from weakref import ref
 
 from PySide6.QtCore import QObject, Signal
 
+from psobp_desktop.dataset.split import Part
 from psobp_desktop.language import text
 from psobp_desktop.modelling.comparison.record import Comparison
 from psobp_desktop.modelling.comparison.running import with_comparison
@@ -13,7 +17,7 @@ from psobp_desktop.modelling.fitted import Progress
 from psobp_desktop.modelling.model_file import load_run
 from psobp_desktop.modelling.recipe import Recipe
 from psobp_desktop.modelling.run import Run
-from psobp_desktop.modelling.training import train
+from psobp_desktop.modelling.training import refit, train
 from psobp_desktop.reading import Table
 from psobp_desktop.ui.state.live import LiveRun
 from psobp_desktop.ui.tasks import TaskRunner
@@ -24,6 +28,12 @@ class KeptRun:
     run: Run
     number: int
     path: Path | None = None  # None until it is saved
+    table: "ref[Table] | None" = None  # that it was trained on; weak, so that old tables can be freed
+
+    @property
+    def table_to_refit(self) -> Table | None:
+        has_test_rows = self.run.data.part_rows[Part.TEST] and not self.run.refitted
+        return self.table() if self.table and has_test_rows else None
 
     @property
     def name(self) -> str:
@@ -56,6 +66,15 @@ class RunState(QObject):
         return [kept for kept in self.all if kept.path is None]
 
     def train(self, table: Table, recipe: Recipe) -> None:
+        self._start(table, recipe, lambda stop: train(table, recipe, stop))
+
+    def refit(self) -> None:
+        if (kept := self.current) and (table := kept.table_to_refit) is not None and not self.training:
+            self._start(table, kept.run.recipe, lambda stop: refit(table, kept.run, stop))
+
+    def _start(
+        self, table: Table, recipe: Recipe, work: Callable[[Event], Generator[Progress, None, Run]]
+    ) -> None:
         live = self.live = LiveRun(recipe.settings)
 
         def step(progress: Progress) -> None:
@@ -64,12 +83,10 @@ class RunState(QObject):
 
         def done(run: Run) -> None:
             live.run = run
-            self._add(reduce(with_comparison, self._comparisons, run), None)
+            self._add(reduce(with_comparison, self._comparisons, run), None, ref(table))
             self.trained.emit()
 
-        self._tasks.start(
-            "train", text("Training…"), lambda stop: train(table, recipe, stop), done, on_step=step
-        )
+        self._tasks.start("train", text("Training…"), work, done, on_step=step)
 
     def stop(self) -> None:
         self._tasks.stop("train")
@@ -108,8 +125,8 @@ class RunState(QObject):
             self.choose(self.all[0] if self.all else None)
         self.changed.emit()
 
-    def _add(self, run: Run, path: Path | None) -> None:
+    def _add(self, run: Run, path: Path | None, table: "ref[Table] | None" = None) -> None:
         self._count += 1
-        self.all.insert(0, KeptRun(run, self._count, path))
+        self.all.insert(0, KeptRun(run, self._count, path, table))
         self.choose(self.all[0])
         self.changed.emit()

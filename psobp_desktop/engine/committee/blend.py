@@ -1,0 +1,36 @@
+"""The share of each kind of member, from their out-of-fold predictions."""
+
+from itertools import combinations
+
+import numpy as np
+
+from psobp_desktop.engine.committee.lessons import Lessons
+
+_NEARLY_AS_GOOD = 0.12  # a kind this much worse than the best gets 1/e of its say
+_LEAST_SHARE = 0.02
+
+
+def blend(lessons: Lessons, out_of_fold: np.ndarray, limit: float) -> np.ndarray:
+    """`out_of_fold` is (kinds, judging rows). The shares sum to 1.
+
+    The best mix on held-out rows overfits when they are few, so it is averaged with a mix by merit alone.
+    """
+    residuals = out_of_fold - lessons.y[lessons.judging]
+    trust = limit / np.maximum(np.abs(residuals).min(axis=0), limit)
+    products = (residuals * lessons.emphasis * trust) @ residuals.T
+    errors = np.maximum(products.diagonal(), 1e-30)
+    merit = np.exp(-np.minimum(errors / errors.min() - 1, 50) / _NEARLY_AS_GOOD)
+    shares = _best_mix(products / errors.min()) + merit / merit.sum()
+    shares[shares < 2 * _LEAST_SHARE] = 0
+    return shares / shares.sum()
+
+
+def _best_mix(products: np.ndarray) -> np.ndarray:
+    """With so few kinds, trying every subset solves the constrained least squares exactly."""
+    mixes, kinds = [], range(len(products))
+    for subset in (list(subset) for size in kinds for subset in combinations(kinds, size + 1)):
+        own, mix = products[np.ix_(subset, subset)], np.zeros(len(products))
+        mix[subset] = np.linalg.solve(own + 1e-9 * np.diag(own.diagonal() + 1), np.ones(len(subset)))
+        if (mix >= 0).all():
+            mixes.append(mix / mix.sum())
+    return min(mixes, key=lambda mix: mix @ products @ mix)

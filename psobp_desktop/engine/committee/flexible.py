@@ -1,0 +1,172 @@
+"""ReLU networks behind learnt broken lines, for steps and kinks, trained side by side by AdamW.
+
+The broken lines are the piecewise-linear embeddings of Gorishniy, Rubachev and Babenko (2022).
+"""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from threading import Event
+
+import numpy as np
+
+from psobp_desktop.engine.committee.lessons import Lessons, wild_limit
+from psobp_desktop.engine.members import Curves, Member
+from psobp_desktop.engine.network import Network
+from psobp_desktop.errors import check_stop
+from psobp_desktop.sampling import evenly
+
+_STEPS_BETWEEN_LIMITS = 25
+_WARM_UP_STEPS = 30
+_NOISE_PATTERNS = 64
+
+
+@dataclass(frozen=True)
+class FlexiblePlan:
+    network: Network  # it has `curves_each` inputs for each of the lessons'
+    curves_each: int
+    pieces: int
+    steps: int
+    batch: int
+    rate: float
+    decay: float
+    jitter: float  # noise added to the network's inputs in training
+    dropout: float
+
+
+class Ramps:
+    """The basis of the broken lines: the value itself, and a ramp from 0 to 1 between each two quantiles."""
+
+    def __init__(self, x: np.ndarray, pieces: int) -> None:
+        x = x[evenly(np.arange(len(x)), 20_000)]
+        self.knots = np.quantile(x, np.linspace(0, 1, pieces + 1), axis=0, method="nearest").T
+        widths = np.diff(self.knots)[..., None]
+        self._slopes = np.where(widths > 0, 1 / np.maximum(widths, 1e-6), 0).astype(np.float32)
+        self._starts = self.knots[:, :-1, None].astype(np.float32)
+        self._means = np.zeros((x.shape[1], pieces + 1, 1), np.float32)
+        self._means = self.at(x[:: max(1, len(x) // 2000)].T).mean(axis=2, keepdims=True)
+
+    def at(self, columns: np.ndarray) -> np.ndarray:
+        """(inputs, pieces + 1, rows), from (inputs, rows)."""
+        basis = np.empty((*self._means.shape[:2], columns.shape[1]), np.float32)
+        basis[:, 0] = columns
+        ramps = np.subtract(basis[:, :1], self._starts, out=basis[:, 1:])
+        ramps *= self._slopes
+        np.clip(ramps, 0, 1, out=ramps)
+        basis -= self._means
+        return basis
+
+    def curves(self, coefficients: np.ndarray) -> Curves:
+        """From (inputs, curves each, pieces + 1). A line runs on for half its span, and then levels off."""
+        reach = np.ptp(self.knots, axis=1, keepdims=True) / 2
+        knots = np.hstack([self.knots[:, :1] - reach, self.knots, self.knots[:, -1:] + reach])
+        values, each = coefficients.astype(float) @ self.at(knots), coefficients.shape[1]
+        sources = np.repeat(np.arange(len(knots)), each)
+        return Curves(sources, knots[sources].astype(float), values.reshape(len(sources), -1))
+
+
+class FlexibleLearner:
+    """Several members at once. They share each batch, in which each ignores the rows of its own fold."""
+
+    def __init__(
+        self, lessons: Lessons, numbers: list[int], plan: FlexiblePlan, ramps: Ramps, rng: np.random.Generator
+    ) -> None:
+        self.numbers, self._lessons, self._plan, self._ramps, self._rng = numbers, lessons, plan, ramps, rng
+        members, inputs, sizes = len(numbers), lessons.x.shape[1], plan.network.sizes
+        self._shapes = [(inputs, members * plan.curves_each, plan.pieces + 1)]
+        self._shapes += [(members, fan_out, fan_in + 1) for fan_in, fan_out in pairwise(sizes)]
+        count = sum(int(np.prod(shape)) for shape in self._shapes)
+        self._weights, self._gradient, self._mean, self._square, self._decay = np.zeros(
+            (5, count), np.float32
+        )
+        self._layers, self._slopes = self._split(self._weights), self._split(self._gradient)
+        self._activity = [np.ones((members, fan_in + 1, plan.batch), np.float32) for fan_in in sizes[:-1]]
+        self._own_folds = np.array(numbers)[:, None]
+        self._jitters = plan.jitter * rng.standard_normal((_NOISE_PATTERNS, sizes[0], plan.batch), np.float32)
+        kept = rng.random((_NOISE_PATTERNS, sizes[1], plan.batch), np.float32) >= plan.dropout
+        self._dropouts = kept / np.float32(1 - plan.dropout)
+        self._queue, self._step, self._limit = np.zeros(0, dtype=int), 0, np.inf
+        self._start(inputs, members)
+
+    def _split(self, flat: np.ndarray) -> list[np.ndarray]:
+        ends = np.cumsum([np.prod(shape) for shape in self._shapes])
+        return [
+            part.reshape(shape) for part, shape in zip(np.split(flat, ends[:-1]), self._shapes, strict=True)
+        ]
+
+    def _start(self, inputs: int, members: int) -> None:
+        """The first line of each input starts nearly straight. Straight parts and thresholds do not decay."""
+        lines, *dense = self._layers
+        lines[:] = self._rng.normal(0, max(0.1, self._plan.pieces / 200), lines.shape)
+        lines.reshape(inputs, members, self._plan.curves_each, -1)[:, :, 0, 0] = 1
+        for layer in dense:
+            layer[:] = self._rng.normal(0, layer.shape[2] ** -0.5, layer.shape)
+        dense[-1] *= 0.3
+        self._decay[:] = self._plan.decay
+        line_decay, *dense_decays = self._split(self._decay)
+        line_decay[..., 0] = 0
+        for decay in dense_decays:
+            decay[..., -1] = 0
+
+    def members(self) -> list[Member]:
+        lines, *dense = self._layers
+        lines = lines.reshape(len(lines), len(self.numbers), self._plan.curves_each, -1)
+        return [
+            Member(
+                self._plan.network,
+                np.concatenate([layer[member].T.ravel() for layer in dense], dtype=float),
+                curves=self._ramps.curves(lines[:, member]),
+            )
+            for member in range(len(self.numbers))
+        ]
+
+    def advance(self, steps: int, stop: Event) -> None:
+        for _ in range(steps):
+            check_stop(stop)
+            self._step += 1
+            self.back_propagate(self._next_batch())
+            self._adam()
+
+    def _next_batch(self) -> np.ndarray:
+        while len(self._queue) < self._plan.batch:
+            self._queue = np.append(self._queue, self._rng.permutation(len(self._lessons.y)))
+        rows, self._queue = self._queue[: self._plan.batch], self._queue[self._plan.batch :]
+        return rows
+
+    def back_propagate(self, rows: np.ndarray) -> list[np.ndarray]:
+        """The gradient of half the summed squared error, layer by layer."""
+        lessons, (lines, *dense), activity = self._lessons, self._layers, self._activity
+        inputs, members, each, batch = len(lines), len(self.numbers), self._plan.curves_each, len(rows)
+        basis = self._ramps.at(lessons.x[rows].T)
+        drawn = (lines @ basis).reshape(inputs, members, each, batch).swapaxes(0, 1)
+        activity[0][:, :-1].reshape(drawn.shape)[:] = drawn
+        pattern = self._step % _NOISE_PATTERNS
+        if self._plan.jitter:
+            activity[0][:, :-1] += self._jitters[pattern]
+        for depth, layer in enumerate(dense[:-1]):
+            sums = np.matmul(layer, activity[depth], out=activity[depth + 1][:, :-1])
+            np.maximum(sums, 0, out=sums)
+            if self._plan.dropout:
+                sums *= self._dropouts[(pattern + 7 * depth) % _NOISE_PATTERNS]
+        errors = (dense[-1] @ activity[-1])[:, 0] - lessons.y[rows]
+        errors *= lessons.folds[rows] != self._own_folds
+        if self._step % _STEPS_BETWEEN_LIMITS == 1:
+            self._limit = max(max(map(wild_limit, errors)), 0.25)
+        deltas = np.clip(errors, -self._limit, self._limit)[:, None]
+        for depth in reversed(range(len(dense))):
+            np.matmul(deltas, activity[depth].swapaxes(1, 2), out=self._slopes[depth + 1])
+            back = dense[depth][..., :-1].swapaxes(1, 2)
+            deltas = back * deltas if deltas.shape[1] == 1 else back @ deltas
+            if depth:
+                deltas *= activity[depth][:, :-1] > 0
+        by_line = deltas.reshape(members, inputs, each, batch).swapaxes(0, 1).reshape(inputs, -1, batch)
+        np.matmul(by_line, basis.swapaxes(1, 2), out=self._slopes[0])
+        return self._slopes
+
+    def _adam(self) -> None:
+        """The rate rises briefly, then falls to nothing."""
+        step, gradient = self._step, self._gradient
+        rate = self._plan.rate * min(step / _WARM_UP_STEPS, 1) * max(0, 1 - step / (self._plan.steps + 1))
+        gradient += 1e-12  # the moments of a dead unit would sink to subnormal numbers, which are slow
+        self._mean += 0.1 * (gradient - self._mean)
+        self._square += max(0.02, 1 / step) * (gradient * gradient - self._square)
+        self._weights -= rate * (self._mean / (np.sqrt(self._square) + 1e-6) + self._decay * self._weights)

@@ -1,0 +1,78 @@
+"""What a particle's position means: a way to prepare the inputs. Position zero is the rule-of-thumb way."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from psobp_desktop.engine.committee.narrowing import Narrowing, narrow
+from psobp_desktop.engine.members import View
+
+RIDGE, REACH, WHITENING = range(3)
+_FIXED_GENES = 3
+_WIDTHS = (2.0, 1.0, 0.5, 0.25, 0.12, 0.06)
+_STRAIGHT_WIDTH = 4.0  # a bend this wide is left out
+_MOST_BEND_GENES = 16
+
+
+@dataclass(frozen=True)
+class Genome:
+    x: np.ndarray  # the rows that it is fitted on
+    narrowing: Narrowing
+    bendable: np.ndarray  # features, the most lopsided first
+    centres: np.ndarray
+    widths: np.ndarray
+
+    @property
+    def size(self) -> int:
+        return _FIXED_GENES + self.narrowing.count + min(len(self.bendable), _MOST_BEND_GENES)
+
+    @property
+    def relevance_genes(self) -> slice:
+        return slice(_FIXED_GENES, _FIXED_GENES + self.narrowing.count)
+
+    def relevance(self, position: np.ndarray) -> np.ndarray:
+        """Of each output of the view, with a root mean square of 1."""
+        gains = np.exp(
+            2 * position[self.relevance_genes] + self.narrowing.log_sizes * (0.3 - 0.3 * position[WHITENING])
+        )
+        return gains / np.sqrt(np.mean(gains**2))
+
+    def view(self, position: np.ndarray) -> tuple[View, np.ndarray]:
+        """With outputs of unit spread; and those outputs on the genome's rows."""
+        widths, genes = self.widths.copy(), position[self.relevance_genes.stop :]
+        widths[: len(genes)] *= np.exp(2 * genes)
+        kept = widths < _STRAIGHT_WIDTH
+        mix = np.vstack([self.narrowing.mix, np.zeros(self.narrowing.count)])
+        view = View(self.bendable[kept], self.centres[kept], widths[kept], mix)
+        z = view.bend(self.x) @ mix[:-1].astype(np.float32)
+        means, spreads = z.mean(axis=0), z.std(axis=0)
+        spreads[spreads < 1e-6] = np.inf
+        mix[-1] = -means
+        mix /= spreads
+        return view, (z - means) / spreads
+
+
+def make_genome(x: np.ndarray, y: np.ndarray) -> Genome:
+    narrowing = narrow(x, y)
+    bends = [(feature, *bend) for feature in narrowing.bendable if (bend := _first_bend(x[:, feature]))]
+    bends.sort(key=lambda bend: bend[2])
+    features, centres, widths = np.array(bends).reshape(-1, 3).T
+    return Genome(x, narrowing, features.astype(int), centres, widths)
+
+
+def _first_bend(values: np.ndarray) -> tuple[float, float] | None:
+    """The centre and width that make a column most nearly normal: a logarithm, or a squash of both tails."""
+    values = values.astype(float)
+    if len(np.unique(values)) < 3 or (oddness := _oddness(values)) < 0.4:
+        return None
+    centres = np.quantile(values, [0.002, 0.5, 0.998], method="nearest")
+    bends = [(float(centre), width) for centre in centres for width in _WIDTHS]
+    centre, width = min(bends, key=lambda bend: _oddness(np.arcsinh((values - bend[0]) / bend[1])))
+    return centre, width if oddness > 1 else _STRAIGHT_WIDTH
+
+
+def _oddness(values: np.ndarray) -> float:
+    """Skewness, and tails far heavier than a normal column's."""
+    z = (values - values.mean()) / values.std()
+    squares = z * z
+    return float(abs(np.mean(squares * z)) + max(0.0, np.mean(squares * squares) - 4) / 4)

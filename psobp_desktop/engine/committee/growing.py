@@ -1,0 +1,180 @@
+"""One target's committee, from the search to the finished members."""
+
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from threading import Event
+
+import numpy as np
+from msgspec import structs
+
+from psobp_desktop.engine.committee.blend import blend
+from psobp_desktop.engine.committee.flexible import FlexibleLearner, Ramps
+from psobp_desktop.engine.committee.lessons import LARGE_TABLE, Lessons, huber
+from psobp_desktop.engine.committee.plan import ROUNDS, Effort, make_plan
+from psobp_desktop.engine.committee.probe import Probe
+from psobp_desktop.engine.committee.ridge import fit_ridge
+from psobp_desktop.engine.committee.smooth import SmoothLearner
+from psobp_desktop.engine.members import Member, View
+from psobp_desktop.engine.records import Outcome, SwarmStep
+from psobp_desktop.engine.search import run_swarm
+from psobp_desktop.engine.swarms.pso import ParticleSwarm
+from psobp_desktop.engine.swarms.settings import SwarmSettings
+from psobp_desktop.engine.threads import blocks, in_order
+from psobp_desktop.errors import check_stop
+
+_IDLE_ROUNDS = 4  # after which the smooth networks, if they gain nothing, are left as they are
+_RELEVANCE_POWER = 0.5  # the networks can weigh inputs themselves, so they get only a hint
+
+
+class Family(Enum):
+    LINEAR = auto()
+    SMOOTH = auto()
+    FLEXIBLE = auto()
+
+
+@dataclass(frozen=True)
+class _Standing:
+    """One kind of member at its best so far."""
+
+    members: list[Member]
+    out_of_fold: np.ndarray
+    training_error: float
+    lowest_error: float
+    viewed: bool = True
+
+
+class Committee:
+    """From its making on it can give a model, at first a linear one."""
+
+    def __init__(self, lessons: Lessons, effort: Effort, rng: np.random.Generator, stop: Event) -> None:
+        self.lessons, self._effort, self._rng, self._stop = lessons, effort, rng, stop
+        self.probe = Probe(lessons, effort.probe_rows, rng)
+        self.view: View | None = None
+        self.relevance = np.zeros(0)
+        self._standings = {Family.LINEAR: self._linear(lessons, viewed=False)}
+        self.plain_linear = self._standings[Family.LINEAR].out_of_fold
+        self._learners: dict[Family, Sequence[SmoothLearner | FlexibleLearner]] = {}
+        self._idle = 0
+
+    def search(self) -> Generator[SwarmStep, None, Outcome]:
+        return run_swarm(
+            self.swarm(),
+            lambda positions: self.probe.fitness(positions, self._stop),
+            self._effort.iterations,
+            goal=0,
+        )
+
+    def swarm(self) -> ParticleSwarm:
+        effort = self._effort
+        settings = SwarmSettings(population=effort.particles, iterations=effort.iterations, inertia_start=0.7)
+        swarm = ParticleSwarm(np.ones(self.probe.genome.size), settings, self._rng)
+        swarm.positions *= 0.6
+        swarm.positions[0] = 0
+        return swarm
+
+    def adopt(self, position: np.ndarray) -> None:
+        """Prepare the inputs as the position says, and set the networks up on them."""
+        genome, rngs = self.probe.genome, iter(self._rng.spawn(3 * self.lessons.members))
+        self.relevance, view = genome.relevance(position), genome.view(position)[0]
+        hint = self.relevance**_RELEVANCE_POWER
+        view = structs.replace(view, mix=view.mix * hint / np.sqrt(np.mean(hint**2)))
+        z = np.empty((len(self.lessons.y), len(hint)), np.float32)
+        for block in blocks(len(z), 8192):
+            check_stop(self._stop)
+            z[block] = view.bend(self.lessons.x[block]) @ view.mix[:-1] + view.mix[-1]
+        self.view, raw_linear = view, self._standings[Family.LINEAR]
+        lessons = self._viewed = replace(self.lessons, x=z)
+        linear = min(raw_linear, self._linear(lessons, viewed=True), key=lambda kind: kind.lowest_error)
+        self._standings[Family.LINEAR] = linear
+        noise = min(self.probe.error(position), linear.lowest_error) + 1e-9
+        plan = make_plan(lessons, noise, self._effort, view.weight_count + linear.members[0].weight_count)
+        ramps, numbers = Ramps(z, plan.flexible.pieces), list(range(lessons.members))
+        teams = [numbers] if len(z) <= LARGE_TABLE else [numbers[::2], numbers[1::2]]
+        self._learners = {
+            Family.FLEXIBLE: [
+                FlexibleLearner(lessons, team, plan.flexible, ramps, next(rngs)) for team in teams
+            ],
+            Family.SMOOTH: [
+                SmoothLearner(lessons, k, plan.smooth, plan.smooth_rows, next(rngs)) for k in numbers
+            ],
+        }
+        self._paces = {Family.FLEXIBLE: plan.flexible.steps // ROUNDS, Family.SMOOTH: plan.smooth_epochs}
+
+    def train_one_round(self) -> None:
+        """Raises Stopped, and then stands as it did before the round."""
+        jobs = [(family, learner) for family, learners in self._learners.items() for learner in learners]
+        lanes = [jobs[:1], jobs[1:]] if len(self._learners[Family.FLEXIBLE]) == 1 else [[job] for job in jobs]
+
+        def work(
+            lane: list[tuple[Family, SmoothLearner | FlexibleLearner]],
+        ) -> list[tuple[Family, int, Member, np.ndarray, float]]:
+            judged = []
+            for family, learner in lane:
+                learner.advance(self._paces[family], self._stop)
+                judged += [
+                    (family, k, m, *self._judge(k, m))
+                    for k, m in zip(learner.numbers, learner.members(), strict=True)
+                ]
+            return judged
+
+        judged = sorted((row for lane in in_order(work, lanes) for row in lane), key=lambda row: row[1])
+        for family in list(self._learners):
+            _families, _numbers, members, held, errors = zip(
+                *(row for row in judged if row[0] is family), strict=True
+            )
+            self._note(family, list(members), np.concatenate(held), float(np.mean(errors)))
+
+    def _judge(self, number: int, member: Member) -> tuple[np.ndarray, float]:
+        lessons, held = self._viewed, self.lessons.held[number]
+        rows = np.append(held, lessons.trained(number, 300))
+        predicted = member.outputs(lessons.x[rows].astype(float))[:, 0]
+        return predicted[: len(held)], float(
+            huber((predicted - lessons.y[rows])[len(held) :], self.probe.limit).mean()
+        )
+
+    def _note(
+        self, family: Family, members: list[Member], out_of_fold: np.ndarray, training_error: float
+    ) -> None:
+        error, best = self.lessons.error(out_of_fold, self.probe.limit), self._standings.get(family)
+        lowest = best.lowest_error if best else np.inf
+        # Averaging cancels much of a lone member's overfitting, so the committee is best a little later.
+        if error <= lowest * (1.01 if self.lessons.ordered else 1.08):
+            self._standings[family] = _Standing(members, out_of_fold, training_error, min(error, lowest))
+        if family is Family.SMOOTH:
+            self._idle = 0 if error < 0.99 * lowest else self._idle + 1
+            if self._idle >= _IDLE_ROUNDS:
+                del self._learners[family]
+
+    def _linear(self, lessons: Lessons, viewed: bool) -> _Standing:
+        member, out_of_fold = fit_ridge(lessons, self.probe.limit, self._stop)
+        rows = lessons.trained(-1)
+        residuals = member.outputs(lessons.x[rows].astype(float))[:, 0] - lessons.y[rows]
+        error = lessons.error(out_of_fold, self.probe.limit)
+        return _Standing(
+            [member], out_of_fold, float(huber(residuals, self.probe.limit).mean()), error, viewed
+        )
+
+    def blended(self) -> "Blend":
+        standings = self._standings
+        predictions = np.array([standing.out_of_fold for standing in standings.values()])
+        shares = blend(self.lessons, predictions, self.probe.limit)
+        members = [
+            structs.replace(
+                member, share=float(share) / len(standing.members), view=0 if standing.viewed else None
+            )
+            for standing, share in zip(standings.values(), shares, strict=True)
+            for member in standing.members
+            if share
+        ]
+        out_of_fold = shares @ predictions
+        training_error = float(shares @ [standing.training_error for standing in standings.values()])
+        return Blend(members, out_of_fold, training_error, self.lessons.error(out_of_fold, self.probe.limit))
+
+
+@dataclass(frozen=True)
+class Blend:
+    members: list[Member]  # those with a view read view 0
+    out_of_fold: np.ndarray  # on the lessons' judging rows
+    training_error: float
+    held_out_error: float

@@ -1,0 +1,66 @@
+"""The swarm's fitness: the held-out error of a network so simple that it is fitted in a millisecond or two.
+
+Its hidden units are bumps around some of the rows, and its output weights have a closed form.
+"""
+
+from threading import Event
+
+import numpy as np
+
+from psobp_desktop.engine.committee.genes import REACH, RIDGE, make_genome
+from psobp_desktop.engine.committee.lessons import Lessons, huber, memory, wild_limit
+from psobp_desktop.engine.threads import blocks, in_order
+from psobp_desktop.errors import check_stop
+from psobp_desktop.sampling import evenly
+
+_UNITS = 80
+_FOLDS = 4
+_CAUTION = 3.0  # how firmly a position is held to the rule of thumb, in rows' worth of evidence
+
+
+class Probe:
+    def __init__(self, lessons: Lessons, most_rows: int, rng: np.random.Generator) -> None:
+        rows = evenly(np.arange(len(lessons.y)), most_rows)
+        folds = lessons.folds[rows] % _FOLDS
+        rows = rows[np.argsort(folds, kind="stable")]
+        ends = np.cumsum(np.bincount(folds)).tolist()
+        self._folds = [slice(start, end) for start, end in zip([0, *ends], ends, strict=False) if end > start]
+        self._y = lessons.y[rows]
+        self._centres = rng.permutation(len(rows))[: min(_UNITS, max(2, len(rows) // 2))]
+        self.genome = make_genome(lessons.x[rows], self._y)
+        self._aim = np.clip(self._y, *np.quantile(self._y, [0.005, 0.995]) * 2).astype(np.float32)
+        first = self._residuals(np.zeros(self.genome.size))
+        self.limit = wild_limit(first)
+        self._evidence = len(rows) / (memory(first) if lessons.ordered else 1)
+
+    def fitness(self, positions: np.ndarray, stop: Event) -> np.ndarray:
+        def errors(group: slice) -> list[float]:
+            check_stop(stop)
+            return [self.error(position) for position in positions[group]]
+
+        found = np.concatenate(list(in_order(errors, blocks(len(positions), 3))))
+        straying = (positions[:, self.genome.relevance_genes.start :] ** 2).sum(axis=1)
+        return found * np.exp(np.minimum(_CAUTION * straying / self._evidence, 20))
+
+    def error(self, position: np.ndarray) -> float:
+        return float(huber(self._residuals(position), self.limit).mean())
+
+    def _residuals(self, position: np.ndarray) -> np.ndarray:
+        _view, z = self.genome.view(position)
+        z *= (self.genome.relevance(position) / np.sqrt(z.shape[1])).astype(np.float32)
+        near = z * np.float32(0.5 * np.exp(1.5 * position[REACH]))
+        lengths, units = (near * near).sum(axis=1), len(self._centres)
+        design = np.empty((units + z.shape[1] + 2, len(z)), np.float32)
+        bumps = np.matmul(-2 * near[self._centres], near.T, out=design[:units])
+        bumps += lengths
+        bumps += 1 + lengths[self._centres, None]
+        np.divide(1, np.maximum(bumps, 1, out=bumps), out=bumps)
+        design[units:-2], design[-1] = z.T, self._aim
+        design[:-2] -= design[:-2].mean(axis=1, keepdims=True)
+        design[-2] = 10  # a constant that the penalty hardly touches
+        moments = np.array([design[:, fold] @ design[:, fold].T for fold in self._folds], dtype=float)
+        others = moments.sum(axis=0) - moments
+        ridge = len(z) * 10 ** (2.5 * position[RIDGE] - 4) * np.eye(len(design) - 1)
+        weights = np.linalg.solve(others[:, :-1, :-1] + ridge, others[:, :-1, -1:]).astype(np.float32)
+        predicted = [w[:, 0] @ design[:-1, fold] for w, fold in zip(weights, self._folds, strict=True)]
+        return np.concatenate(predicted) - self._y

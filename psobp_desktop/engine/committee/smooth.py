@@ -1,0 +1,111 @@
+"""Small tanh networks for smooth effects: Levenberg-Marquardt, with penalties set by the evidence.
+
+The rules are MacKay's (1992), with automatic relevance determination.
+"""
+
+from threading import Event
+
+import numpy as np
+
+from psobp_desktop.engine.committee.lessons import Lessons, huber, memory, wild_limit
+from psobp_desktop.engine.jacobian import Factors, expand, factors, propagate
+from psobp_desktop.engine.members import Member
+from psobp_desktop.engine.network import Network
+from psobp_desktop.engine.threads import blocks, scratch
+from psobp_desktop.errors import check_stop
+
+_BLOCK_ROWS = 1024
+_EPOCHS_BETWEEN_ESTIMATES = 3
+_TRIES = 8
+
+
+def smooth_network(inputs: int, most_weights: int) -> Network:
+    networks = [Network((inputs, units, max(2, units // 2), 1)) for units in range(3, 40)]
+    return max(
+        [networks[0], *(n for n in networks if n.weight_count <= most_weights)], key=lambda n: n.weight_count
+    )
+
+
+class SmoothLearner:
+    def __init__(
+        self, lessons: Lessons, number: int, network: Network, most_rows: int, rng: np.random.Generator
+    ) -> None:
+        self.numbers = [number]
+        rows = np.flatnonzero(lessons.folds != number)
+        rows = np.sort(rng.choice(rows, most_rows, replace=False)) if len(rows) > most_rows else rows
+        self._x, self._y, self._ordered = lessons.x[rows], lessons.y[rows, None], lessons.ordered
+        self._network, self._weights = network, 1.2 * network.random_weights(rng)
+        self._groups = _groups(network)
+        self._precisions = np.ones(self._groups.max() + 1)
+        self._noise, self._damping, self._epoch = 0.3, 0.05 * len(rows), 0
+
+    def members(self) -> list[Member]:
+        return [Member(self._network, self._weights)]
+
+    def advance(self, epochs: int, stop: Event) -> None:
+        for _ in range(epochs):
+            check_stop(stop)
+            self._train_one_epoch()
+            self._epoch += 1
+
+    def _residuals(self, weights: np.ndarray) -> np.ndarray:
+        return propagate(self._network, weights.astype(np.float32), self._x, self._y).residuals[0]
+
+    def _train_one_epoch(self) -> None:
+        activity = propagate(self._network, self._weights.astype(np.float32), self._x, self._y)
+        residuals = activity.residuals[0]
+        limit = max(wild_limit(residuals), 0.05)
+        moments = _moments(next(factors(self._network, activity)), limit, len(self._weights))
+        curvature, pull = moments[:-1, :-1], moments[:-1, -1]
+        if self._epoch and self._epoch % _EPOCHS_BETWEEN_ESTIMATES == 0:
+            self._weigh_evidence(curvature, np.clip(residuals, -limit, limit))
+        penalties = self._precisions[self._groups] * self._noise
+
+        def cost(errors: np.ndarray, weights: np.ndarray) -> float:
+            return float(huber(errors, limit).sum(dtype=float) + penalties @ weights**2)
+
+        bar = cost(residuals, self._weights)
+        for _ in range(_TRIES):
+            system = curvature + np.diag(penalties + self._damping)
+            trial = self._weights + np.linalg.solve(system, pull - penalties * self._weights)
+            if np.abs(trial).max() < 1e4 and cost(self._residuals(trial), trial) < bar:
+                self._weights, self._damping = trial, max(self._damping / 3, 1e-9)
+                return
+            self._damping = min(4 * self._damping + 1e-6, 1e10)
+
+    def _weigh_evidence(self, curvature: np.ndarray, residuals: np.ndarray) -> None:
+        penalties = self._precisions[self._groups] * self._noise
+        # The small lift keeps the matrix positive against the rounding of a float32 Jacobian.
+        inverse = np.linalg.inv(curvature + np.diag(penalties + 1e-6 * curvature.diagonal() + 1e-12))
+        determined = np.bincount(self._groups, np.clip(1 - penalties * inverse.diagonal(), 0, 1))
+        sizes = np.bincount(self._groups, self._weights**2)
+        inputs = self._network.sizes[0]
+        # Each input leans on the others' common precision by one weight's worth, which steadies small tables.
+        usual_size = np.ones(len(sizes))
+        usual_size[:inputs] = (sizes[:inputs].sum() + 0.1) / (determined[:inputs].sum() + 0.1)
+        self._precisions = (determined + 1) / (sizes + usual_size)
+        freedom = max(len(residuals) - determined.sum(), 0.05 * len(residuals))
+        self._noise = float(residuals @ residuals) / freedom * (memory(residuals) if self._ordered else 1)
+
+
+def _groups(network: Network) -> np.ndarray:
+    """Weights that share a penalty: those from one input, each later layer's, and each layer's thresholds."""
+    groups, inputs = np.zeros(network.weight_count, dtype=int), network.sizes[0]
+    for depth, layer in enumerate(network.layers(groups)):
+        layer[:-1] = inputs + 2 * depth - 1 if depth else np.arange(inputs)[:, None]
+        layer[-1] = inputs + 2 * depth
+    return groups
+
+
+def _moments(whole: Factors, limit: float, weight_count: int) -> np.ndarray:
+    """[J e]'[J e], with wild rows weighted down as Huber's loss asks."""
+    roots = np.sqrt(limit / np.maximum(np.abs(whole.residuals), limit))
+    moments = np.zeros((weight_count + 1,) * 2)
+    for rows in blocks(len(roots), _BLOCK_ROWS):
+        deltas = [layer[:, rows] * roots[rows] for layer in whole.deltas]
+        part = Factors(
+            [layer[:, rows] for layer in whole.inputs], deltas, whole.residuals[rows] * roots[rows]
+        )
+        matrix = expand(part, scratch(weight_count + 1, len(part.residuals)))
+        moments += matrix @ matrix.T
+    return moments

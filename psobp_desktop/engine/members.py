@@ -1,0 +1,87 @@
+"""The parts of a model: networks, and what may stand in front of them."""
+
+import msgspec
+import numpy as np
+
+from psobp_desktop.engine.network import Network
+
+
+class View(msgspec.Struct, frozen=True):
+    """The features as one target's networks see them: some bent by asinh, then all mixed linearly."""
+
+    bent: np.ndarray  # the positions of the features that become asinh((x - centre) / width)
+    centres: np.ndarray
+    widths: np.ndarray
+    mix: np.ndarray  # (features + 1, outputs), the offsets last; mostly zeros unless the table is wide
+
+    def __post_init__(self) -> None:
+        fits = self.mix.ndim == 2 and self.bent.shape == self.centres.shape == self.widths.shape
+        if not fits or self.bent.dtype.kind != "i" or not np.isin(self.bent, range(len(self.mix) - 1)).all():
+            raise ValueError("the view does not fit its features")
+
+    @property
+    def weight_count(self) -> int:
+        return 2 * len(self.bent) + int(np.count_nonzero(self.mix))
+
+    def bend(self, features: np.ndarray) -> np.ndarray:
+        bent = features.copy()
+        bent[:, self.bent] = np.arcsinh((features[:, self.bent] - self.centres) / self.widths)
+        return bent
+
+    def apply(self, features: np.ndarray) -> np.ndarray:
+        return Network((len(self.mix) - 1, self.mix.shape[1])).forward(self.mix.ravel(), self.bend(features))
+
+
+class Curves(msgspec.Struct, frozen=True):
+    """A learnt broken line for each of a network's inputs, level beyond its ends."""
+
+    sources: np.ndarray  # (curves,) which value each one reads
+    knots: np.ndarray  # (curves, points), rising; a repeated knot has a repeated value
+    values: np.ndarray
+
+    def __post_init__(self) -> None:
+        fits = self.knots.ndim == 2 and self.knots.shape == self.values.shape
+        if not fits or self.sources.dtype.kind != "i" or self.sources.shape != self.knots.shape[:1]:
+            raise ValueError("the curves do not fit their knots")
+
+    @property
+    def weight_count(self) -> int:
+        return len(self.knots) + int(np.count_nonzero(np.diff(self.knots)))
+
+    def apply(self, x: np.ndarray) -> np.ndarray:
+        columns = np.ascontiguousarray(x.T)
+        lines = zip(self.sources, self.knots, self.values, strict=True)
+        return np.array([np.interp(columns[source], knots, values) for source, knots, values in lines]).T
+
+
+class Member(msgspec.Struct, frozen=True):
+    """A network with its weights. One without a hidden layer is a linear fit."""
+
+    network: Network
+    weights: np.ndarray
+    share: float = 1.0  # in the prediction; a target's shares sum to 1
+    first_target: int = 0  # its outputs are this target and the following ones
+    view: int | None = None  # which of the model's views it reads, if not the features themselves
+    curves: Curves | None = None
+
+    def __post_init__(self) -> None:
+        if self.weights.shape != (self.network.weight_count,) or not np.isfinite(self.weights).all():
+            raise ValueError("the weights do not fit the network")
+
+    @property
+    def targets(self) -> slice:
+        return slice(self.first_target, self.first_target + self.network.sizes[-1])
+
+    @property
+    def weight_count(self) -> int:
+        return self.network.weight_count + (self.curves.weight_count if self.curves else 0)
+
+    def reads(self, width: int) -> bool:
+        if self.curves is None:
+            return width == self.network.sizes[0]
+        sources = self.curves.sources
+        return len(sources) == self.network.sizes[0] and bool(np.isin(sources, range(width)).all())
+
+    def outputs(self, x: np.ndarray) -> np.ndarray:
+        """`x` is the features, or its view of them."""
+        return self.network.forward(self.weights, self.curves.apply(x) if self.curves else x)

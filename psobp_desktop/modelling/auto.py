@@ -1,0 +1,161 @@
+"""Auto: a committee for each target. They grow in step, so that Stop leaves a model for all of them."""
+
+from collections.abc import Generator, Sequence
+from threading import Event
+
+import numpy as np
+from msgspec.structs import replace
+
+from psobp_desktop.dataset.preparation import Preparation, fit_preparation, robustly_scaled
+from psobp_desktop.dataset.selection import Selection
+from psobp_desktop.dataset.split import Part
+from psobp_desktop.engine.committee.growing import Committee
+from psobp_desktop.engine.committee.lessons import Lessons, make_lessons
+from psobp_desktop.engine.committee.plan import EFFORTS, ROUNDS
+from psobp_desktop.engine.members import Member, View
+from psobp_desktop.engine.records import Ending, Epoch, Outcome, SwarmStep
+from psobp_desktop.engine.rows import Rows
+from psobp_desktop.errors import Stopped, UserError
+from psobp_desktop.language import text
+from psobp_desktop.modelling.auto_account import account_of
+from psobp_desktop.modelling.fitted import (
+    PREVIEW_ROWS,
+    Fitted,
+    Glimpse,
+    OutOfFold,
+    Progress,
+    Result,
+    recorded,
+    scaled_rows,
+)
+from psobp_desktop.modelling.linear import check_width
+from psobp_desktop.modelling.model import Model
+from psobp_desktop.modelling.settings import Settings
+from psobp_desktop.sampling import evenly
+
+_NO_WEIGHTS = np.zeros(0)
+
+
+def fit_auto(selection: Selection, settings: Settings, stop: Event) -> Generator[Progress, None, Fitted]:
+    known, effort = selection.known_rows, EFFORTS[settings.effort]
+    preparation = robustly_scaled(
+        fit_preparation(selection.inputs, selection.targets, known),
+        selection.inputs,
+        selection.targets,
+        known,
+    )
+    check_width(preparation)
+    rows = scaled_rows(preparation, selection, known, stop)
+    units = selection.units[selection.parts[selection.sequence] != Part.TEST]
+    committees = []
+    for target, spec in enumerate(target.spec for target in preparation.targets):
+        rng = np.random.default_rng([settings.seed, 2])  # a target gets the same committee beside any others
+        lessons = _lessons(rows, target, units, selection.split.sequential, effort.members, rng)
+        if lessons.members < 2:
+            raise UserError(
+                text("{name} has too few different rows or groups to learn from.", name=spec.name)
+            )
+        committees.append(Committee(lessons, effort, rng, stop))
+
+    found, swarm = yield from recorded(_search(committees), width=3)
+    bp = None
+    if found.ending is not Ending.stopped:
+        rounds = recorded(_train(committees, [found.weights, *found.runners_up]), width=2)
+        _outcome, bp = yield from _with_glimpses(rounds, committees[0], preparation)
+
+    model = Model(selection.derivation, preparation, *_members_and_views(committees))
+    notes = account_of(model, committees)
+    return Fitted(model, swarm, bp, notes, out_of_fold=_out_of_fold(committees, rows, known, preparation))
+
+
+def _lessons(
+    rows: Rows, target: int, units: np.ndarray, ordered: bool, members: int, rng: np.random.Generator
+) -> Lessons:
+    gaps = np.isnan(rows.y[:, target])
+    measured = np.flatnonzero(~gaps) if gaps.any() else slice(None)
+    return make_lessons(
+        rows.x[measured], rows.y[measured, target].copy(), units[measured], ordered, members, rng
+    )
+
+
+def _search(committees: Sequence[Committee]) -> Generator[SwarmStep, None, Outcome]:
+    """The figures are means over the targets. The outcome's positions are the targets' own, in order."""
+    searches = dict(enumerate(committee.search() for committee in committees))
+    latest: dict[int, SwarmStep] = {}
+    outcomes: dict[int, Outcome] = {}
+    while searches:
+        for target, search in list(searches.items()):
+            try:
+                latest[target] = next(search)
+            except StopIteration as end:
+                outcomes[target] = end.value
+                del searches[target]
+        if searches:
+            best, mean, diversity = np.mean([step.figures for step in latest.values()], axis=0)
+            yield SwarmStep(
+                max(step.iteration for step in latest.values()), best, mean, diversity, _NO_WEIGHTS
+            )
+    first, *others = (outcomes[target] for target in sorted(outcomes))
+    stopped = any(outcome.ending is Ending.stopped for outcome in outcomes.values())
+    evaluations = sum(outcome.evaluations for outcome in outcomes.values())
+    positions = tuple(outcome.weights for outcome in others)
+    return Outcome(
+        first.weights, Ending.stopped if stopped else first.ending, first.best_step, positions, evaluations
+    )
+
+
+def _train(
+    committees: Sequence[Committee], positions: Sequence[np.ndarray]
+) -> Generator[Epoch, None, Outcome]:
+    """Round 0 is the linear part alone."""
+    done = 0
+    try:
+        for committee, position in zip(committees, positions, strict=True):
+            committee.adopt(position)
+        for number in range(ROUNDS + 1):
+            for committee in committees if number else ():
+                committee.train_one_round()
+            blends, done = [committee.blended() for committee in committees], number
+            training, held_out = np.mean([(b.training_error, b.held_out_error) for b in blends], axis=0)
+            yield Epoch(number, training, held_out, _NO_WEIGHTS)
+    except Stopped:
+        return Outcome(_NO_WEIGHTS, Ending.stopped, done)
+    return Outcome(_NO_WEIGHTS, Ending.limit, done)
+
+
+def _with_glimpses(
+    rounds: Generator[Epoch, None, Result], committee: Committee, preparation: Preparation
+) -> Generator[Progress, None, Result]:
+    lessons, target = committee.lessons, preparation.targets[0]
+    shown = evenly(np.arange(len(lessons.judging)), PREVIEW_ROWS)
+    while True:
+        try:
+            yield next(rounds)
+        except StopIteration as end:
+            return end.value
+        scaled = lessons.y[lessons.judging[shown]], committee.blended().out_of_fold[shown]
+        yield Glimpse(target.spec, *(values * target.spread + target.centre for values in scaled))
+
+
+def _members_and_views(committees: Sequence[Committee]) -> tuple[tuple[Member, ...], tuple[View, ...]]:
+    members: list[Member] = []
+    views: list[View] = []
+    for target, committee in enumerate(committees):
+        own = committee.blended().members
+        members += [replace(m, first_target=target, view=None if m.view is None else len(views)) for m in own]
+        if committee.view and any(member.view is not None for member in own):
+            views.append(committee.view)
+    return tuple(members), tuple(views)
+
+
+def _out_of_fold(
+    committees: Sequence[Committee], rows: Rows, known: np.ndarray, preparation: Preparation
+) -> OutOfFold:
+    blended, linear = np.full((2, *rows.y.shape), np.nan)
+    for target, committee in enumerate(committees):
+        judged = np.flatnonzero(~np.isnan(rows.y[:, target]))[committee.lessons.judging]
+        blended[judged, target], linear[judged, target] = (
+            committee.blended().out_of_fold,
+            committee.plain_linear,
+        )
+    return OutOfFold(known, preparation.unscale_targets(blended), preparation.unscale_targets(linear))
