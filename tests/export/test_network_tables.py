@@ -40,7 +40,7 @@ def test_a_prediction_can_be_worked_from_the_tables():
     columns = kiln()
     deep, line = (trained(columns, method=method, hidden="4,3").model for method in ("bp", "linear"))
     mixed = replace(deep, members=tuple(replace(member, share=0.5) for member in deep.members + line.members))
-    assert member_titles(mixed) == ["1. Network 5-4-3-1", "2. Linear fit"]
+    assert member_titles(mixed) == ["1. Network 5-4-3-1 × 0.5000", "2. Linear fit × 0.5000"]
     inputs = table_of(columns).columns[:3]
     for model in (deep, line, mixed):
         worked = [by_hand(model, {name: values[row] for name, values in columns.items()}) for row in range(5)]
