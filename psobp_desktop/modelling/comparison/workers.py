@@ -1,4 +1,4 @@
-"""Shares jobs among the cores. Small fits spend much of their time in Python, so threads would not do."""
+"""Shares jobs among processes. Small fits spend much of their time in Python, where threads take turns."""
 
 import multiprocessing
 import os
