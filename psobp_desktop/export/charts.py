@@ -23,6 +23,7 @@ class Style(Enum):
     DOTS = auto()
     MARK = auto()  # a few points to stand out
     BARS = auto()  # x holds evenly spaced centres
+    LEVEL_BARS = auto()  # horizontal, from 0 to x, at the places y that `Chart.y_ticks` names
 
 
 @dataclass(frozen=True)

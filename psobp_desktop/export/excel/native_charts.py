@@ -37,6 +37,7 @@ from psobp_desktop.export.excel.cells import (
     Book,
     decimal_format,
     printable,
+    text_width,
 )
 from psobp_desktop.language import _
 from psobp_desktop.modelling.evaluation import evenly
@@ -92,7 +93,10 @@ class ChartMaker:
         """A scatter chart's axis cannot show words, so each name labels an unseen point inside the plot."""
         _bound(native.y_axis, Scale(0.5, len(chart.y_ticks) + 0.5, 1, ";;;"))
         scale, step = native.x_axis.scaling, native.x_axis.majorUnit
-        scale.min -= step * math.ceil((scale.max - scale.min) / step / 8)
+        room = max(1 / 8, max(map(text_width, chart.y_ticks.values())) / 90)
+        scale.min -= step * math.ceil((scale.max - scale.min) / step * room)
+        if any(series.style is Style.LEVEL_BARS for series in chart.series):
+            native.x_axis.numFmt.formatCode += ";"  # no numbers under the names
         for place, name in chart.y_ticks.items():
             point = Series(name, np.array([scale.min]), np.array([place]), Style.DOTS, "")
             x, y = self._store(chart, point, "General")
@@ -145,6 +149,11 @@ class ChartMaker:
 
 
 def _drawable(series: Series, log_y: bool) -> Series:
+    if (
+        series.style is Style.LEVEL_BARS
+    ):  # as thick lines, since Excel's own bars cannot share a scatter chart
+        ends = np.outer(series.x, [0, 1, 1]).ravel()
+        return replace(series, x=ends, y=np.outer(series.y, [1, 1, np.nan]).ravel())
     kept = evenly(np.arange(len(series.x)), MOST_DRAWN)
     x, y = series.x[kept], series.y[kept]
     # Excel greets a zero on a log axis with a warning.
@@ -154,7 +163,11 @@ def _drawable(series: Series, log_y: bool) -> Series:
 
 def _paint(item: XYSeries, series: Series) -> None:
     colour, count = series.colour[1:], len(series.x)
-    if series.style in (Style.LINE, Style.DASHED) and count > 1:
+    if series.style is Style.LEVEL_BARS:
+        line = _line(colour, 8)
+        line.cap = "flat"
+        item.spPr, item.marker = GraphicalProperties(ln=line), Marker("none")
+    elif series.style in (Style.LINE, Style.DASHED) and count > 1:
         line = _line(colour, 1.5 if count <= 300 else 0.75)
         line.prstDash = "dash" if series.style is Style.DASHED else "solid"
         item.spPr, item.marker = GraphicalProperties(ln=line), Marker("none")

@@ -20,6 +20,7 @@ from psobp_desktop.ui.widgets.file_dialogs import ask_where_to_save
 from psobp_desktop.ui.widgets.plot import Plot
 
 _KEYS = {Style.LINE: "━", Style.DASHED: "┅", Style.DOTS: "●", Style.MARK: "○", Style.BARS: "■"}
+_KEYS[Style.LEVEL_BARS] = _KEYS[Style.BARS]
 
 
 class ChartView(QFrame):

@@ -110,6 +110,8 @@ class Plot(pg.PlotWidget):
     def _new_item(self, series: Series) -> Any:
         if series.style is Style.BARS:
             item = pg.BarGraphItem(x=[], height=[], width=1, brush=series.colour, pen=colour("surface"))
+        elif series.style is Style.LEVEL_BARS:
+            item = pg.BarGraphItem(x0=0, y=[], width=[], height=0.66, brush=series.colour, pen=series.colour)
         elif series.style is Style.MARK:
             pen = pg.mkPen(series.colour, width=2)
             item = pg.PlotDataItem(pen=None, symbol="o", symbolSize=12, symbolPen=pen, symbolBrush=None)
@@ -127,6 +129,8 @@ def _set_data(item: Any, series: Series) -> None:
     x, y = plotted(series.x), series.y
     if series.style is Style.BARS:
         item.setOpts(x=x, height=y, width=x[1] - x[0] if len(x) > 1 else 1)
+    elif series.style is Style.LEVEL_BARS:
+        item.setOpts(y=y, width=x)
     elif series.style in (Style.DOTS, Style.MARK):
         every = max(1, math.ceil(len(x) / _MOST_DOTS))
         item.setData(x[::every], y[::every], antialias=True)
