@@ -28,11 +28,22 @@ def system_language() -> Language:
     return "zh" if name.lower().startswith(("zh", "chinese")) else "en"
 
 
+class Letterhead(msgspec.Struct, frozen=True, kw_only=True):
+    """What stands at the top of every report."""
+
+    title: str = ""
+    plant: str = ""
+    author: str = ""
+
+
 class Preferences(msgspec.Struct, kw_only=True):
     language: Language | None = None
     geometry: bytes = b""
     folder: str = ""
     recent_files: list[str] = []
+    letterhead: Letterhead = Letterhead()
+    limits: dict[str, tuple[float | None, float | None]] = {}  # by a target's name with its unit
+    formats: dict[str, str] = {}  # the suffix last chosen, by the choice that was offered
 
     @classmethod
     def load(cls) -> "Preferences":

@@ -1,6 +1,6 @@
 """What a report says, apart from the kind of file that holds it. All in the current language."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from psobp_desktop.export.charts import Chart
@@ -48,6 +48,14 @@ class Grid:
     header: list[str]  # empty for a list of names and values
     rows: list[list[Cell]]
     strong_rows: tuple[int, ...] = ()
+    tones: dict[int, Tone] = field(default_factory=dict)  # of tinted rows
+    to_sign: bool = False  # its rows leave room for a pen
+
+    @property
+    def figure_columns(self) -> list[bool]:
+        """These stand to the right. In a list of names and values, all stands to the left."""
+        columns = zip(*self.rows or [self.header], strict=True)
+        return [bool(self.header) and not any(isinstance(c, str | datetime) for c in cs) for cs in columns]
 
 
 Block = Heading | Paragraph | Grid | Chart
@@ -57,9 +65,11 @@ Block = Heading | Paragraph | Grid | Chart
 class Section:
     title: str
     blocks: list[Block]
+    in_print: list[Block] | None = None  # a shorter form, for PDF and Word
 
 
 @dataclass(frozen=True)
 class Document:
     title: str
     sections: list[Section]
+    byline: str = ""  # under the title

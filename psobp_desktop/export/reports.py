@@ -1,31 +1,64 @@
-"""Saving the report on a model."""
+"""Saving a `Document` as Excel, PDF or Word, by the ending of the file's name."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
+from pkgutil import resolve_name
+from threading import Event
+from typing import BinaryIO
 
 from psobp_desktop.export.comparison_tables import comparison_report
-from psobp_desktop.export.excel.pages import write_workbook
+from psobp_desktop.export.document import Document
 from psobp_desktop.export.formats import writer_for
 from psobp_desktop.export.model_report import model_report
 from psobp_desktop.files import saving
+from psobp_desktop.language import _
 from psobp_desktop.modelling.comparison.record import Comparison
 from psobp_desktop.modelling.run import Run
+from psobp_desktop.preferences import Letterhead, Preferences
 
-_WRITERS = {".xlsx": write_workbook}
+# By name, so that a workbook loads no Qt.
+_WRITERS = {
+    ".xlsx": "excel.pages:write_workbook",
+}
 
 REPORT_SUFFIXES = tuple(_WRITERS)
+
+
+def save_document(
+    document: Document, path: Path, stop: Event | None = None, letterhead: Letterhead | None = None
+) -> None:
+    """Without a letterhead, it gets the remembered one."""
+    write = _writer(path)
+    with saving(path) as file:
+        write(headed(document, letterhead or Preferences.load().letterhead), file, stop)
+
+
+def save_report(
+    run: Run, path: Path, stop: Event | None = None, letterhead: Letterhead | None = None
+) -> None:
+    save_document(model_report(run), path, stop, letterhead)
+
+
+def save_comparison_report(comparison: Comparison, path: Path, stop: Event | None = None) -> None:
+    save_document(comparison_report(comparison), path, stop)
 
 
 def check_report_name(path: Path) -> None:
     writer_for(path, _WRITERS)
 
 
-def save_comparison_report(comparison: Comparison, path: Path) -> None:
-    write = writer_for(path, _WRITERS)
-    with saving(path) as file:
-        write(comparison_report(comparison), file)
+def headed(document: Document, letterhead: Letterhead) -> Document:
+    """The document's own title stays in view: a remembered one may have been meant for another model."""
+    facts = [
+        letterhead.plant and _("Plant: {name}", name=letterhead.plant),
+        letterhead.author and _("Author: {name}", name=letterhead.author),
+        f"{datetime.now():%Y-%m-%d %H:%M}",
+    ]
+    lines = [letterhead.title and document.title, "  ·  ".join(filter(None, facts))]
+    return replace(document, title=letterhead.title or document.title, byline="\n".join(filter(None, lines)))
 
 
-def save_report(run: Run, path: Path) -> None:
-    write = writer_for(path, _WRITERS)
-    with saving(path) as file:
-        write(model_report(run), file)
+def _writer(path: Path) -> Callable[[Document, BinaryIO, Event | None], None]:
+    return resolve_name(f"{__package__}.{writer_for(path, _WRITERS)}")

@@ -4,13 +4,16 @@ import math
 from dataclasses import replace
 from datetime import datetime
 from itertools import takewhile
+from threading import Event
 from typing import BinaryIO
 
 from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, TwoCellAnchor
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.pagebreak import Break
 
+from psobp_desktop.errors import check_stop
 from psobp_desktop.export.charts import Chart, Style
+from psobp_desktop.export.colours import MUTED, NAVY, PALE, TONE_FILLS, TONE_INKS
 from psobp_desktop.export.document import (
     Block,
     Cell,
@@ -23,12 +26,8 @@ from psobp_desktop.export.document import (
     cell_text,
 )
 from psobp_desktop.export.excel.cells import (
-    AMBER,
     BODY,
     HEADER,
-    MUTED,
-    NAVY,
-    PALE,
     TITLE,
     Book,
     Look,
@@ -52,31 +51,28 @@ _LONG_GRID = 30
 
 _HEADING = Look(size=12, bold=True, colour=NAVY, ruled=True)
 _NOTE = Look(colour=MUTED)
-_TONES = {
-    Tone.GOOD: Look(size=11, bold=True, colour="1B5E3B", fill="E3F4EA"),
-    Tone.CAUTION: Look(size=11, bold=True, colour="7A5200", fill=AMBER),
-    Tone.POOR: Look(size=11, bold=True, colour="9B1C1C", fill="FDE7E7"),
-}
+_TONES = {tone: Look(size=11, bold=True, colour=TONE_INKS[tone], fill=TONE_FILLS[tone]) for tone in Tone}
 
 
-def write_workbook(document: Document, file: BinaryIO) -> None:
+def write_workbook(document: Document, file: BinaryIO, stop: Event | None = None) -> None:
     book = Book()
-    add_document(book, document)
+    add_document(book, document, stop)
     book.workbook.save(file)
 
 
-def add_document(book: Book, document: Document) -> None:
+def add_document(book: Book, document: Document, stop: Event | None = None) -> None:
     book.workbook.properties.title = printable(document.title)[:255]
     charts = ChartMaker(book)
     for index, section in enumerate(document.sections):
-        _Page(book, section, charts).write(section.title if index else document.title)
+        page = _Page(book, section, charts, stop)
+        page.write(*((section.title, "") if index else (document.title, document.byline)))
     if charts.sheet is not None:
         book.workbook.move_sheet(charts.sheet, len(document.sections))
 
 
 class _Page:
-    def __init__(self, book: Book, section: Section, charts: ChartMaker) -> None:
-        self._book, self._section, self._charts = book, section, charts
+    def __init__(self, book: Book, section: Section, charts: ChartMaker, stop: Event | None) -> None:
+        self._book, self._section, self._charts, self._stop = book, section, charts, stop
         self._sheet = book.add_sheet(section.title)
         self._sheet.sheet_view.showGridLines = False
         self._listing = _listing_of(section)
@@ -87,8 +83,10 @@ class _Page:
         self._filled = 0.0  # points, of the printed page
         self._free_half = False  # beside the last chart
 
-    def write(self, title: str) -> None:
+    def write(self, title: str, byline: str) -> None:
         self._across(title, TITLE)
+        if byline:
+            self._across(byline, _NOTE)
         if any(isinstance(block, Chart) and is_thinned(block) for block in self._section.blocks):
             self._across(_("Long series are drawn with {most} evenly spaced points.", most=MOST_DRAWN), _NOTE)
         for index, block in enumerate(self._section.blocks):
@@ -113,11 +111,7 @@ class _Page:
 
     def _grid(self, grid: Grid) -> None:
         spans = _spans(_needs(grid), len(self._widths))
-        # Columns of figures stand to the right; in a list of names and values, all stands to the left.
-        looks = [
-            Look(ruled=True, align="right" if grid.header and _holds_figures(column) else "left")
-            for column in zip(*grid.rows, strict=True)
-        ] or [BODY] * len(spans)
+        looks = [Look(ruled=True, align="right" if figures else "left") for figures in grid.figure_columns]
         self._advance(5)
         if grid.header:
             self._line([*grid.header], [replace(HEADER, align=look.align) for look in looks], spans)
@@ -129,8 +123,10 @@ class _Page:
             last = f"{get_column_letter(len(spans))}{self._row + len(grid.rows)}"
             self._sheet.auto_filter.ref = f"A{self._row}:{last}"
         strong = [replace(look, bold=True, fill=PALE) for look in looks]
+        tinted = {tone: [replace(look, fill=fill) for look in looks] for tone, fill in TONE_FILLS.items()}
         for index, cells in enumerate(grid.rows):
-            self._line(cells, strong if index in grid.strong_rows else looks, spans)
+            plain = tinted[grid.tones[index]] if index in grid.tones else looks
+            self._line(cells, strong if index in grid.strong_rows else plain, spans, 18 * grid.to_sign)
         self._advance(5)
 
     def _line(self, cells: list[Cell], looks: list[Look], spans: list[int], padding: float = 0) -> None:
@@ -168,6 +164,7 @@ class _Page:
             self._filled = 0
 
     def _advance(self, height: float) -> None:
+        check_stop(self._stop)
         if self._listing is None:
             self._keep_together(height)
         self._row += 1
@@ -193,10 +190,6 @@ def _height_under_heading(blocks: list[Block]) -> float:
         for block in takewhile(lambda block: not isinstance(block, Heading), blocks)
     )
     return min((lines + 3) * _LINE_HEIGHT, _PAGE_HEIGHT / 2)
-
-
-def _holds_figures(column: tuple[Cell, ...]) -> bool:
-    return not any(isinstance(cell, str | datetime) for cell in column)
 
 
 def _is_wide(chart: Chart) -> bool:
