@@ -1,4 +1,4 @@
-"""Time a warm start of the Linux bundle: xvfb-run python benchmarks/start_up.py PATH/TO/psobp
+"""Time a warm start of the Linux bundle: xvfb-run -s "-screen 0 1366x768x24 -noreset" python THIS_FILE PSOBP
 
 The window counts as usable when it has answered Ctrl+O with its file dialog. Needs xdotool.
 """

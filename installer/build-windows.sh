@@ -39,7 +39,7 @@ under_wine() {
         mount -t tmpfs tmpfs "$1/tmp"
         mount --bind "$2" "$1/work"
         chroot "$1" env -i -C /work PATH=/usr/bin HOME=/root LANG=C.UTF-8 NAME="$3" COMPRESSOR="$4" \
-            xvfb-run --auto-servernum --server-args "-screen 0 1366x768x24" bash "source/installer/wine/$5"
+            xvfb-run --auto-servernum --server-args "-screen 0 1366x768x24 -noreset" bash "source/installer/wine/$5"
     ' - "$SYSTEM" "$WORK" "$NAME" "${PSOBP_COMPRESSOR:-lzma}" "$1" < /dev/null 2>&1 | cat
 }
 
