@@ -11,9 +11,18 @@ from psobp_desktop.dataset.preparation import Preparation
 from psobp_desktop.engine.members import Member, View
 from psobp_desktop.engine.threads import blocks, in_order
 from psobp_desktop.errors import check_stop
+from psobp_desktop.modelling.familiar import Familiar
 from psobp_desktop.reading import Column, ColumnSpec
 
 _BLOCK_ROWS = 4096
+
+
+class Adjustable(msgspec.Struct, frozen=True):
+    """A column that the plant can set, within its operating limits if it has any."""
+
+    name: str
+    low: float | None = None
+    high: float | None = None
 
 
 class Model(msgspec.Struct, frozen=True):
@@ -29,11 +38,14 @@ class Model(msgspec.Struct, frozen=True):
     views: tuple[View, ...] = ()
     margins: tuple[float, ...] = ()
     widenings: tuple[float, ...] = ()
+    familiar: Familiar | None = None
+    adjustable: tuple[Adjustable, ...] = ()  # none until the user marks some
 
     def __post_init__(self) -> None:
         width, shares = self.preparation.width, np.zeros(len(self.preparation.targets))
         widths = {None: width} | {number: view.mix.shape[1] for number, view in enumerate(self.views)}
         fits = len(self.derivation.feeds) == len(self.preparation.inputs)
+        fits &= self.familiar is None or bool(np.isin(self.familiar.kept, range(width)).all())
         for member in self.members:
             shares[member.targets] += member.share
             fits &= member.reads(widths.get(member.view, -1)) and 0 < member.targets.stop <= len(shares)

@@ -9,9 +9,10 @@ import numpy as np
 from psobp_desktop.dataset.derivation import Derived
 from psobp_desktop.dataset.preparation import UNKNOWN_LEVEL, Category, Input
 from psobp_desktop.dataset.roles import find_column
+from psobp_desktop.engine.threads import in_order
 from psobp_desktop.errors import check_stop
 from psobp_desktop.language import Text, listing, text
-from psobp_desktop.modelling.model import Model
+from psobp_desktop.modelling.model import Model, row_blocks
 from psobp_desktop.reading import Column, Table
 
 OK = Text("ok", "ok")
@@ -45,13 +46,14 @@ def predict(model: Model, table: Table, stop: Event | None = None) -> Prediction
     table, derived = derive(model, table)
     predicted, disagreement = model.opinions_on(derived.inputs, np.arange(len(table)), stop)
     margins = model.half_widths(disagreement)
-    flags = {_RULE: _broken_rules(model, table)}
+    flags = {_RULE: broken_rules(model, table)}
     for item, column in zip(model.preparation.inputs, derived.inputs, strict=True):
         check_stop(stop)
         for problem, rows in _problems(item, column):
             if (rows := rows & ~derived.lacks_history).any():
                 flags.setdefault(problem, []).append((item.spec.name, rows))
     flags[_NO_HISTORY] = [("", derived.lacks_history)]
+    flags[_UNUSUAL] = [("", _unusual(model, derived, flags, stop))]
     no_inputs = np.logical_and.reduce([column.gaps for column in derived.inputs])
     unanswered = derived.lacks_history | no_inputs | ~np.isfinite(predicted + margins).all(axis=1)
     predicted[unanswered] = np.nan
@@ -69,7 +71,22 @@ def derive(model: Model, table: Table) -> tuple[Table, Derived]:
     return table, model.derivation.apply(table)
 
 
-def _broken_rules(model: Model, table: Table) -> list[tuple[str, np.ndarray]]:
+def _unusual(model: Model, derived: Derived, flags: Flags, stop: Event | None) -> np.ndarray:
+    """Only rows with no other problem are tested: a filled gap or a value out of range says it already."""
+    unusual = np.zeros(len(derived.lacks_history), dtype=bool)
+    if (familiar := model.familiar) is None:
+        return unusual
+    flagged = np.logical_or.reduce([rows for found in flags.values() for _name, rows in found])
+    sound, preparation = np.flatnonzero(~flagged), model.preparation
+
+    def work(block: slice) -> None:
+        unusual[sound[block]] = familiar.unusual(preparation, preparation.codes(derived.inputs, sound[block]))
+
+    list(in_order(work, row_blocks(len(sound), stop)))
+    return unusual
+
+
+def broken_rules(model: Model, table: Table) -> list[tuple[str, np.ndarray]]:
     rules = ((rule, find_column(table, rule.column)) for rule, _spec in model.derivation.rules)
     return [(str(rule), rule.broken_by(column)) for rule, column in rules if column]
 
@@ -80,7 +97,8 @@ _NOT_A_NUMBER = text("not a number")
 _UNKNOWN = text("unknown category")
 _OUTSIDE = text("outside the training range")
 _FILLED = text("gap filled")
-_BY_WEIGHT = (_NO_HISTORY, _RULE, _NOT_A_NUMBER, _UNKNOWN, _OUTSIDE, _FILLED)
+_UNUSUAL = text("unusual combination of inputs")
+_BY_WEIGHT = (_NO_HISTORY, _RULE, _NOT_A_NUMBER, _UNKNOWN, _OUTSIDE, _FILLED, _UNUSUAL)
 
 
 def _problems(item: Input, column: Column) -> Iterator[tuple[Text, np.ndarray]]:

@@ -85,6 +85,12 @@ class Points(msgspec.Struct, frozen=True, kw_only=True):
         return known if part is None else known & (self.parts == part), self.predicted[:, target]
 
 
+class BiasCorrection(msgspec.Struct, frozen=True, kw_only=True):
+    made: datetime
+    source: str  # the file whose rows showed the bias
+    shifts: tuple[float, ...]  # added to each target's prediction; the model already holds them
+
+
 class Run(msgspec.Struct, frozen=True, kw_only=True, eq=False):
     created: datetime
     app_version: str
@@ -102,10 +108,13 @@ class Run(msgspec.Struct, frozen=True, kw_only=True, eq=False):
     points: Points
     typical_inputs: np.ndarray  # a bounded sample of training rows, as `Preparation.codes`
     comparison: Comparison | None = None  # of methods, on the same data
+    seen_rows: np.ndarray | None = None  # the marks of the rows that it was trained on
+    corrections: tuple[BiasCorrection, ...] = ()  # the scores and points are from before them
 
     def __post_init__(self) -> None:
         targets = len(self.model.target_specs)
         counts = {len(self.scores), len(self.model.margins), len(self.model.widenings)}
+        counts |= {len(correction.shifts) for correction in self.corrections}
         if counts != {targets} or self.points.measured.shape[1:] != (targets,):
             raise ValueError("the results do not fit the targets")
         if self.recipe.settings.method not in METHODS:
@@ -117,6 +126,7 @@ class Run(msgspec.Struct, frozen=True, kw_only=True, eq=False):
         method = METHODS[self.recipe.settings.method]
         sizes = " " + "-".join(map(str, self.model.members[0].network.sizes)) if method.is_classic else ""
         title = Text(method.label.en + sizes, method.label.zh + sizes)
+        title = text("{title} (corrected)", title=title) if self.corrections else title
         return text("{title} (refitted)", title=title) if self.refitted else title
 
     @property

@@ -18,10 +18,12 @@ from psobp_desktop.errors import Stopped, check_stop
 from psobp_desktop.modelling.auto import fit_auto
 from psobp_desktop.modelling.classic import fit_classic
 from psobp_desktop.modelling.evaluation import Judge, data_facts
+from psobp_desktop.modelling.familiar import fit_familiar
 from psobp_desktop.modelling.fitted import Fitted, Progress
 from psobp_desktop.modelling.linear import fit_line
 from psobp_desktop.modelling.methods import METHODS
 from psobp_desktop.modelling.recipe import Recipe
+from psobp_desktop.modelling.row_marks import telling_marks
 from psobp_desktop.modelling.run import Run
 from psobp_desktop.modelling.settings import Settings
 from psobp_desktop.reading import Table
@@ -49,6 +51,8 @@ def train(table: Table, recipe: Recipe, stop: Event | None = None) -> Generator[
     # All that does not need the trained network comes first, so that Stop has little left to wait for.
     facts, fitted = data_facts(table, recipe, selection), Fitted(fit_line(selection, stop))
     line = fitted.model
+    familiar = fit_familiar(line.preparation, selection, stop)
+    seen_rows = telling_marks(selection.inputs + selection.targets, selection.known_rows)
     if METHODS[recipe.settings.method].has_network:
         fitted = yield from fit(selection, recipe.settings, stop)
     try:
@@ -58,7 +62,7 @@ def train(table: Table, recipe: Recipe, stop: Event | None = None) -> Generator[
     return Run(
         created=datetime.now().astimezone().replace(microsecond=0),
         app_version=__version__,
-        model=judge.model,
+        model=replace(judge.model, familiar=familiar),
         recipe=recipe,
         data=facts,
         swarm=fitted.swarm,
@@ -71,6 +75,7 @@ def train(table: Table, recipe: Recipe, stop: Event | None = None) -> Generator[
         typical_inputs=fitted.model.preparation.codes(
             selection.inputs, evenly(selection.known_rows, TYPICAL_ROWS)
         ),
+        seen_rows=seen_rows,
         seconds=perf_counter() - started,
     )
 

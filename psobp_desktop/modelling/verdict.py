@@ -43,10 +43,24 @@ def verdict(run: Run, target: int) -> Verdict:
         (Tone.GOOD, text("These figures are from the run before the refit on all rows."))
         if run.refitted
         else None,
+        *((Tone.GOOD, words) for words in correction_notes(run, target)),
     ]
     made = [remark for remark in remarks if remark]
     tone = max((tone for tone, _ in made), key=list(Tone).index)
     return Verdict(tone, _headline(run, part, scores, unit), [words for _, words in made])
+
+
+def correction_notes(run: Run, target: int) -> list[Text]:
+    return [
+        text(
+            "A bias correction of {shift} was added on {day}, from {source}. These figures are from before it.",
+            shift="+" * (shift > 0) + with_unit(shift, run.model.target_specs[target].unit),
+            day=f"{correction.made:%Y-%m-%d}",
+            source=correction.source,
+        )
+        for correction in run.corrections
+        if (shift := correction.shifts[target])
+    ]
 
 
 Remark = tuple[Tone, Text] | None
