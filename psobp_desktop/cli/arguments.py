@@ -67,6 +67,7 @@ def _commands() -> dict[str, tuple[str, Callable[[Parser], None]]]:
         "predict": (_("predict every row of a file"), _predict),
         "compare": (_("compare methods on the same splits"), _compare),
         "report": (_("write the report of a model"), _report),
+        "explain": (_("rank a model's inputs on the rows of a file"), _explain),
         "self-test": (_("check that the app works on this PC"), lambda _parser: None),
     }
 
@@ -198,6 +199,12 @@ def _predict(parser: Parser) -> None:
     _model(parser)
     _table(parser)
     _out(parser, "FILE.xlsx|.csv")
+
+
+def _explain(parser: Parser) -> None:
+    _model(parser)
+    _table(parser)
+    _json(parser)
 
 
 def _report(parser: Parser) -> None:

@@ -6,6 +6,7 @@ from psobp_desktop.dataset.split import Part
 from psobp_desktop.export.charts import labelled
 from psobp_desktop.export.comparison_tables import comparison_section
 from psobp_desktop.export.document import Block, Cell, Document, Figure, Grid, Heading, Paragraph, Section
+from psobp_desktop.export.explanation import explanation_section
 from psobp_desktop.export.network_tables import weights_section
 from psobp_desktop.export.run_charts import (
     by_row_chart,
@@ -34,6 +35,7 @@ from psobp_desktop.numerals import decimals_for
 def model_report(run: Run) -> Document:
     specs = run.model.target_specs
     charts = [_chart_section(run, target) for target in range(len(specs))]
+    charts += [explanation_section(run, target) for target in range(len(specs))]
     compared = [comparison_section(run.comparison)] if run.comparison else []
     appendices = [_rows_section(run), weights_section(run.model)]
     return Document(

@@ -74,10 +74,13 @@ class Model(msgspec.Struct, frozen=True):
     @np.errstate(over="ignore", invalid="ignore")
     def opinions(self, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The prediction and the disagreement, each (rows, targets), from `Preparation.codes`."""
-        features = self.preparation.features(codes)
+        return self.opinions_from(self.preparation.features(codes))
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def opinions_from(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         seen = {None: features} | {number: view.apply(features) for number, view in enumerate(self.views)}
         outputs = [member.outputs(seen[member.view]) for member in self.members]
-        mean, variance = np.zeros((2, len(codes), len(self.preparation.targets)))
+        mean, variance = np.zeros((2, len(features), len(self.preparation.targets)))
         for member, output in zip(self.members, outputs, strict=True):
             mean[:, member.targets] += member.share * output
         for member, output in zip(self.members, outputs, strict=True):

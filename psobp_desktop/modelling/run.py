@@ -9,6 +9,7 @@ from psobp_desktop.dataset.split import Part, Split
 from psobp_desktop.engine.records import Ending
 from psobp_desktop.language import Text, text
 from psobp_desktop.modelling.comparison.record import Comparison
+from psobp_desktop.modelling.importance import Importance, input_groups
 from psobp_desktop.modelling.methods import METHODS
 from psobp_desktop.modelling.metrics import Scores
 from psobp_desktop.modelling.model import Model
@@ -107,6 +108,7 @@ class Run(msgspec.Struct, frozen=True, kw_only=True, eq=False):
     scores: tuple[TargetScores, ...]
     points: Points
     typical_inputs: np.ndarray  # a bounded sample of training rows, as `Preparation.codes`
+    importance: Importance | None = None  # None where Stop left no time for it
     comparison: Comparison | None = None  # of methods, on the same data
     seen_rows: np.ndarray | None = None  # the marks of the rows that it was trained on
     corrections: tuple[BiasCorrection, ...] = ()  # the scores and points are from before them
@@ -117,6 +119,9 @@ class Run(msgspec.Struct, frozen=True, kw_only=True, eq=False):
         counts |= {len(correction.shifts) for correction in self.corrections}
         if counts != {targets} or self.points.measured.shape[1:] != (targets,):
             raise ValueError("the results do not fit the targets")
+        columns = len(input_groups(self.model.derivation))
+        if self.importance and self.importance.rises.shape != (targets, columns):
+            raise ValueError("the importances do not fit the inputs")
         if self.recipe.settings.method not in METHODS:
             raise ValueError("unknown method")
 

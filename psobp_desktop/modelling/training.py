@@ -19,6 +19,7 @@ from psobp_desktop.modelling.auto import fit_auto
 from psobp_desktop.modelling.classic import fit_classic
 from psobp_desktop.modelling.evaluation import Judge, data_facts
 from psobp_desktop.modelling.familiar import fit_familiar
+from psobp_desktop.modelling.explaining import held_out_importance
 from psobp_desktop.modelling.fitted import Fitted, Progress
 from psobp_desktop.modelling.linear import fit_line
 from psobp_desktop.modelling.methods import METHODS
@@ -59,6 +60,7 @@ def train(table: Table, recipe: Recipe, stop: Event | None = None) -> Generator[
         judge = Judge(selection, fitted, line, stop)
     except Stopped:
         judge = Judge(_sample(selection, fitted), fitted, line, None)
+    epochs = len(fitted.bp.curves) if fitted.bp else 0
     return Run(
         created=datetime.now().astimezone().replace(microsecond=0),
         app_version=__version__,
@@ -72,6 +74,7 @@ def train(table: Table, recipe: Recipe, stop: Event | None = None) -> Generator[
         stopped=any(stage and stage.ending is Ending.stopped for stage in (fitted.swarm, fitted.bp)),
         scores=judge.target_scores(),
         points=judge.points(),
+        importance=held_out_importance(judge.model, selection, epochs, recipe.settings.seed, stop),
         typical_inputs=fitted.model.preparation.codes(
             selection.inputs, evenly(selection.known_rows, TYPICAL_ROWS)
         ),
@@ -105,6 +108,7 @@ def refit(table: Table, run: Run, stop: Event | None = None) -> Generator[Progre
         data=run.data,
         scores=run.scores,
         points=run.points,
+        importance=run.importance,
         comparison=run.comparison,
         refitted=True,
     )
