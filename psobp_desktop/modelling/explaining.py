@@ -42,7 +42,7 @@ def held_out_importance(
         return importance_on(model, inputs, targets, rows, part=part, work=work, seed=seed, stop=stop)
 
     passes = min(_PASSES_FOR_EACH_EPOCH * epochs * len(model.members), _MOST_PASSES)
-    least = _A_MOMENT * max(1, len(model.members) / len(model.target_specs) / 2)  # a committee trains longer
+    least = _A_MOMENT * max(1, len(model.members) / len(model.target_specs) / 4)  # a committee trains longer
     try:
         return measure(max(least, passes * len(selection.sequence) * row_work(model)), stop)
     except Stopped:

@@ -38,11 +38,17 @@ class Importance(msgspec.Struct, frozen=True, kw_only=True):
 
     def shares(self, target: int) -> np.ndarray:
         """They sum to 1. Where no shuffle does harm, no column stands out, and all are equal."""
-        rises = np.maximum(self.rises[target], 0)
+        rises = _beyond_chance(self.rises[target])
         return rises / rises.sum() if rises.any() else np.full(len(rises), 1 / len(rises))
 
     def ranking(self, target: int) -> list[int]:
         return np.argsort(-self.rises[target], kind="stable").tolist()
+
+
+def _beyond_chance(rises: np.ndarray) -> np.ndarray:
+    """Falls in error show what chance gives. Unless that is taken off, hundreds of idle columns add up."""
+    falls = np.sort(rises)[max(3, len(rises) // 20) :]  # the few largest may be real
+    return np.maximum(rises + falls[:1].min(initial=0), 0)
 
 
 def input_groups(derivation: Derivation) -> dict[str, list[int]]:
@@ -159,12 +165,13 @@ def _rises_and_margins(harm: np.ndarray) -> np.ndarray:
     """From (columns, rows). Neighbouring rows of a log are alike, so the margins rest on batches of them."""
     count = harm.shape[1]
     rises = harm.sum(axis=1) / max(count, 1)
-    helps = rises > 0
+    credit = _beyond_chance(rises)
+    helps = credit > 0
     if count < 2 or not helps.any():
         return np.array([rises, np.ones_like(rises)])
-    total = rises[helps].sum()
+    total = credit.sum()
     # How far each row pulls each share, to first order (the delta method for a ratio).
-    pulls = (harm - np.outer(rises / total, harm[helps].sum(axis=0))) / total
+    pulls = (harm - np.outer(credit / total, harm[helps].sum(axis=0))) / total
     batches = np.array([batch.mean(axis=1) for batch in np.array_split(pulls, min(_BATCHES, count), axis=1)])
     # Student's t, by the first term of its expansion about the normal.
     t = _NINETY_PERCENT + (_NINETY_PERCENT**3 + _NINETY_PERCENT) / (4 * (len(batches) - 1))

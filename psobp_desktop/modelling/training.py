@@ -18,8 +18,8 @@ from psobp_desktop.errors import Stopped, check_stop
 from psobp_desktop.modelling.auto import fit_auto
 from psobp_desktop.modelling.classic import fit_classic
 from psobp_desktop.modelling.evaluation import Judge, data_facts
-from psobp_desktop.modelling.familiar import fit_familiar
 from psobp_desktop.modelling.explaining import held_out_importance
+from psobp_desktop.modelling.familiar import fit_familiar
 from psobp_desktop.modelling.fitted import Fitted, Progress
 from psobp_desktop.modelling.linear import fit_line
 from psobp_desktop.modelling.methods import METHODS

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from threading import Event
 
 import numpy as np
 
 from psobp_desktop.dataset.preparation import MOST_LEVELS, Category, Input
-from psobp_desktop.errors import UserError, check_stop
+from psobp_desktop.errors import UserError
 from psobp_desktop.language import Text, listing, text
 from psobp_desktop.modelling.importance import input_groups, row_work
 from psobp_desktop.modelling.model import Model
@@ -102,11 +101,10 @@ def profile(model: Model, row: np.ndarray, inputs: Sequence[int]) -> Profile:
     return Profile(predicted[0], half_widths[0], sweeps)
 
 
-def surface(model: Model, row: np.ndarray, across: int, up: int, stop: Event | None = None) -> Surface:
+def surface(model: Model, row: np.ndarray, across: int, up: int) -> Surface:
     x, y = (steps_of(model.preparation.inputs[i], MAP_POINTS, row[i]) for i in (across, up))
     codes = np.tile(row, (len(y) * len(x), 1))
     codes[:, across], codes[:, up] = np.tile(x, len(y)), np.repeat(y, len(x))
-    check_stop(stop)
     return Surface(x, y, model.opinions(codes)[0].reshape(len(y), len(x), -1))
 
 

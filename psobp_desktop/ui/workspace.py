@@ -8,8 +8,9 @@ from threading import Event
 from PySide6.QtCore import QObject, Signal
 
 from psobp_desktop import RESOURCES
+from psobp_desktop.errors import UserError
 from psobp_desktop.files import check_destination
-from psobp_desktop.language import text
+from psobp_desktop.language import Text, text
 from psobp_desktop.modelling.model_file import SUFFIX
 from psobp_desktop.modelling.samples import sample_at
 from psobp_desktop.preferences import Preferences
@@ -17,6 +18,7 @@ from psobp_desktop.ui.state.comparison import ComparisonState
 from psobp_desktop.ui.state.data import DataState
 from psobp_desktop.ui.state.predictions import PredictionState
 from psobp_desktop.ui.state.runs import RunState
+from psobp_desktop.ui.state.what_if import WhatIfState
 from psobp_desktop.ui.tasks import TaskRunner
 
 
@@ -30,7 +32,9 @@ class Page(IntEnum):
 class Workspace(QObject):
     page_wanted = Signal(int)
     problem = Signal(object)
+    second_try = Signal(object, object)  # follows a problem that may pass: its words, and what to call
     saved = Signal(object)
+    limits_changed = Signal()
 
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
@@ -40,6 +44,7 @@ class Workspace(QObject):
         self.runs = RunState(self.tasks)
         self.comparing = ComparisonState(self.tasks, self.data, self.runs)
         self.predictions = PredictionState(self.tasks, self.runs)
+        self.what_if = WhatIfState(self.tasks, self.data, self.runs, self.predictions)
         self.tasks.failed.connect(self.problem)
         self.data.opened.connect(lambda path: self._arrive(path, Page.DATASET))
         self.runs.opened.connect(lambda path: self._arrive(path, Page.PREDICT))
@@ -65,6 +70,10 @@ class Workspace(QObject):
     def save(
         self, path: Path, write: Callable[[Event], object], then: Callable[[], object] | None = None
     ) -> None:
+        from psobp_desktop.export.reports import prepare_drawing
+
+        prepare_drawing(path)
+        refused_by_system = Event()
         sources = [
             *(self.data.files.paths if self.data.files else ()),
             *filter(None, [self.predictions.path]),
@@ -72,7 +81,17 @@ class Workspace(QObject):
 
         def work(stop: Event) -> None:
             check_destination(path, sources)
-            write(stop)
+            try:
+                write(stop)
+            except UserError as error:
+                if isinstance(error.__context__, OSError):  # such as a file that Excel has open
+                    refused_by_system.set()
+                raise
+
+        def failed(problem: Text) -> None:
+            self.problem.emit(problem)
+            if refused_by_system.is_set():
+                self.second_try.emit(problem, lambda: self.save(path, write, then))
 
         def done(_nothing: None) -> None:
             self.preferences.folder = str(path.parent)
@@ -80,7 +99,9 @@ class Workspace(QObject):
             if then:
                 then()
 
-        self.tasks.start(f"save {path}", text("Saving {name}…", name=path.name), work, done)
+        self.tasks.start(
+            f"save {path}", text("Saving {name}…", name=path.name), work, done, on_problem=failed
+        )
 
     def _arrive(self, path: Path | None, page: Page) -> None:
         if path and not path.is_relative_to(RESOURCES):

@@ -4,12 +4,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QListWidget, QTabWidget
 
 from psobp_desktop.export.charts import labelled
+from psobp_desktop.export.limits import remembered_limits
 from psobp_desktop.export.run_tables import accuracy_line, valid_values
 from psobp_desktop.language import _
 from psobp_desktop.ui.jobs import Jobs
 from psobp_desktop.ui.predict.from_file import FromFile
 from psobp_desktop.ui.predict.history import History
 from psobp_desktop.ui.predict.typed import TypedRows
+from psobp_desktop.ui.predict.what_if.view import WhatIfView
 from psobp_desktop.ui.widgets.basics import button, chooser, column, fill, label, side_and_centre
 from psobp_desktop.ui.workspace import Workspace
 
@@ -25,10 +27,15 @@ class PredictTab(QFrame):
         self.inputs.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.inputs.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self.template_button = button(_("Create entry workbook…"), jobs.save_entry_workbook, "table")
+        self.details_button = button(_("Limits and report details…"), jobs.edit_report_details, "report")
+        self._preferences = workspace.preferences
+        workspace.limits_changed.connect(self._show_accuracy)
         self.typed, self.from_file = TypedRows(self._state, jobs), FromFile(self._state, jobs)
         self.history, self.views = History(workspace), QTabWidget()
         self.views.addTab(self.typed, _("Type or paste"))
         self.views.addTab(self.from_file, _("From a file"))
+        self.what_if = WhatIfView(workspace)
+        self.views.addTab(self.what_if, _("What if"))
         self.views.addTab(self.history, _("History"))
         open_button = button(_("Open a model…"), jobs.open_model, "open")
         side = column(
@@ -38,6 +45,7 @@ class PredictTab(QFrame):
             self.inputs,
             open_button,
             self.template_button,
+            self.details_button,
             grow=self.inputs,
         )
         self.setLayout(side_and_centre(side, column(self.views), 205))
@@ -55,15 +63,23 @@ class PredictTab(QFrame):
             return
         run = self._runs.current.run
         self._show_choice()
-        targets = list(enumerate(run.model.target_specs))[:_MOST_TARGETS_SHOWN]
-        self.accuracy.setText(
-            "\n".join(f"{spec.name}\n{accuracy_line(run, target)}" for target, spec in targets)
-        )
+        self._show_accuracy()
         self.inputs.clear()
         self.inputs.addItems([f"{labelled(i.spec)}\n{valid_values(i)}" for i in run.model.preparation.inputs])
         self.typed.show_model(run.model)
         self.from_file.sides.show_model(run.model)
         self.from_file.show_prediction()
+
+    def _show_accuracy(self) -> None:
+        if self._runs.current is None:
+            return
+        run, lines = self._runs.current.run, []
+        limits = remembered_limits(self._preferences, run.model.target_specs)
+        for target, spec in enumerate(run.model.target_specs[:_MOST_TARGETS_SHOWN]):
+            lines += [spec.name, accuracy_line(run, target)]
+            if limit := limits.get(spec.name):
+                lines.append(_("Specification: {limit}", limit=limit.words))
+        self.accuracy.setText("\n".join(lines))
 
     def _reveal_file(self) -> None:
         if self._state.from_file or self._state.file_problem:

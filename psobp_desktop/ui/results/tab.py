@@ -10,6 +10,7 @@ from psobp_desktop.language import _, current_language, listing
 from psobp_desktop.modelling.verdict import verdict
 from psobp_desktop.ui.jobs import Jobs
 from psobp_desktop.ui.results.comparison import RunComparison
+from psobp_desktop.ui.results.importance import WhatMatters
 from psobp_desktop.ui.results.network import NetworkView
 from psobp_desktop.ui.results.views import Charts, Details, Overview, ResultView, TrainingCurves
 from psobp_desktop.ui.state.runs import KeptRun
@@ -40,11 +41,12 @@ class ResultsTab(QFrame):
             tip(_("Train the model to deploy on the test rows too. It keeps this run's test figures."))
         )
         self.verdict, self.overview, self.views = Banner(), Overview(), QTabWidget()
-        self.network, self.comparison = NetworkView(), RunComparison()
+        self.network, self.comparison, self.matters = NetworkView(), RunComparison(), WhatMatters()
         for title, view in (
             (_("Overview"), self.overview),
             (_("Regression"), Charts(regression_charts)),
             (_("Residuals"), Charts(residual_charts)),
+            (_("What matters"), self.matters),
             (_("Training curves"), TrainingCurves()),
             (_("Network"), self.network),
             (_("Comparison"), self.comparison),

@@ -2,11 +2,11 @@
 
 import html
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import zip_longest
 
 from PySide6.QtCore import QBuffer, Qt
-from PySide6.QtGui import QAction, QGuiApplication, QResizeEvent
+from PySide6.QtGui import QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QMessageBox, QSizePolicy, QWidget
 
 from psobp_desktop.errors import UserError
@@ -41,16 +41,9 @@ class ChartView(QFrame):
         self._heading.setColumnStretch(0, 1)
         self.setLayout(column(self._heading, self.plot, grow=self.plot, margin=GAP, spacing=0))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.plot.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        for words, act in (
-            (_("Copy picture"), self.copy_picture),
-            (_("Copy data"), self.copy_data),
-            (_("Save picture…"), self.save_picture),
-            (_("Reset zoom"), self.reset_zoom),
-        ):
-            self.addAction(action := QAction(words, self))
-            action.triggered.connect(act)
+        add_picture_actions(self, lambda: self.chart.title, self.copy_data)
+        self.addAction(_("Reset zoom"), self.reset_zoom)
 
     def add_control(self, control: QWidget) -> None:
         self._heading.addWidget(control, 0, 2)
@@ -84,9 +77,6 @@ class ChartView(QFrame):
     def reset_zoom(self) -> None:
         self.plot.plotItem.vb.enableAutoRange()
 
-    def copy_picture(self) -> None:
-        QGuiApplication.clipboard().setPixmap(self.grab())
-
     def copy_data(self) -> None:
         columns = []
         for series in self.chart.series:
@@ -95,17 +85,28 @@ class ChartView(QFrame):
             columns.append([series.name or self.chart.y_label, *values])
         copy_cells(zip_longest(*columns, fillvalue=""))
 
-    def save_picture(self) -> None:
-        if path := ask_where_to_save(self, _("Save picture"), self.chart.title, [".png"]):
-            picture = QBuffer()
-            self.grab().save(picture, "PNG")
-            try:
-                with saving(path) as file:
-                    file.write(picture.data().data())
-            except UserError as error:
-                box = QMessageBox(QMessageBox.Icon.Warning, _("Save picture"), str(error), parent=self)
-                box.setTextFormat(Qt.TextFormat.PlainText)
-                box.exec()
+
+def add_picture_actions(
+    widget: QWidget, title: Callable[[], str], copy_data: Callable[[], None] | None = None
+) -> None:
+    widget.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+    widget.addAction(_("Copy picture"), lambda: QGuiApplication.clipboard().setPixmap(widget.grab()))
+    if copy_data:
+        widget.addAction(_("Copy data"), copy_data)
+    widget.addAction(_("Save picture…"), lambda: _save_picture(widget, title()))
+
+
+def _save_picture(widget: QWidget, title: str) -> None:
+    if path := ask_where_to_save(widget, _("Save picture"), title, [".png"]):
+        picture = QBuffer()
+        widget.grab().save(picture, "PNG")
+        try:
+            with saving(path) as file:
+                file.write(picture.data().data())
+        except UserError as error:
+            box = QMessageBox(QMessageBox.Icon.Warning, _("Save picture"), str(error), parent=widget)
+            box.setTextFormat(Qt.TextFormat.PlainText)
+            box.exec()
 
 
 class ChartPanel(QWidget):

@@ -1,0 +1,1 @@
+"""What if: the prediction along each input, and over any two."""

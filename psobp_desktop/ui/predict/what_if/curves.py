@@ -1,0 +1,155 @@
+"""The small plot of one input: a curve for each target, and a line to drag."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from psobp_desktop.dataset.preparation import Category, Input
+from psobp_desktop.modelling.what_if import Sweep
+from psobp_desktop.ui.predict.what_if.scales import (
+    Notches,
+    Scale,
+    polygon,
+    round_values,
+    small,
+    tick_text,
+    value_text,
+)
+from psobp_desktop.ui.theme import GAP, TIGHT, colour
+
+Align = Qt.AlignmentFlag
+_LINE = 14  # the height of a line of small print
+_KEY_STEPS = {  # in hundredths of the range
+    Qt.Key.Key_Left: -1,
+    Qt.Key.Key_Down: -1,
+    Qt.Key.Key_Right: 1,
+    Qt.Key.Key_Up: 1,
+    Qt.Key.Key_PageDown: -10,
+    Qt.Key.Key_PageUp: 10,
+    Qt.Key.Key_Home: -200,
+    Qt.Key.Key_End: 200,
+}
+
+
+@dataclass(frozen=True)
+class Lane:
+    """One target's strip. It is the same in every input's plot, so that slopes can be compared."""
+
+    target: int
+    name: str  # empty where it is the only one
+    tint: str
+    low: float
+    high: float
+    predicted: float
+
+
+class Curves(QWidget):
+    moved = Signal(float)
+
+    def __init__(self, item: Input, notches: Notches) -> None:
+        super().__init__()
+        self._item, self._notches = item, notches
+        self.sweep = Sweep(np.zeros(1), *np.zeros((3, 1, 1)))
+        self._lanes: list[Lane] = []
+        self._value = 0.0
+        self._margin = 0
+        self.setAccessibleName(item.spec.name)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setCursor(Qt.CursorShape.SizeHorCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setFont(small(self.font()))
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+
+    def show_sweep(self, sweep: Sweep, lanes: list[Lane], value: float, margin: int) -> None:
+        """`margin` is the room on the left for the targets' numbers."""
+        self.sweep, self._lanes, self._value, self._margin = sweep, lanes, value, margin
+        self.update()
+
+    @property
+    def across(self) -> Scale:
+        return Scale.along(self._item, self.sweep.codes, self._margin + TIGHT, self.width() - TIGHT - 1)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if event.buttons() & Qt.MouseButton.LeftButton:
+            self.moved.emit(self._notches.nearest(self.across.value(event.position().x())))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if hundredths := _KEY_STEPS.get(event.key()):  # type: ignore[call-overload]
+            self._value = self._notches.moved(self._value, hundredths)
+            self.moved.emit(self._value)
+        else:
+            super().keyPressEvent(event)
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        across, floor = self.across, self.height() - _LINE
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), colour("surface"))
+            self._paint_input_axis(painter, across, floor)
+            for place, lane in enumerate(self._lanes):
+                top, bottom = (floor * edge / len(self._lanes) for edge in (place, place + 1))
+                up = Scale(lane.low, lane.high, bottom - TIGHT, top + (_LINE if lane.name else TIGHT))
+                self._paint_target_axis(painter, lane, across, up)
+                self._paint_curve(painter, lane, across, up)
+            x = across.pixel(self._value)
+            painter.setPen(QPen(colour("accent"), 2) if self.hasFocus() else QPen(colour("muted"), 1))
+            painter.drawLine(QLineF(round(x), 0, round(x), floor))
+
+    def _paint_input_axis(self, painter: QPainter, across: Scale, floor: int) -> None:
+        item, width = self._item, across.last - across.first
+        box = QRectF(across.first, floor, width, _LINE)
+        if isinstance(item, Category):
+            painter.setPen(colour("muted"))
+            each = width / len(self.sweep.codes)
+            for place, level in enumerate(item.levels if each >= 24 else ()):
+                words = self.fontMetrics().elidedText(level, Qt.TextElideMode.ElideRight, int(each))
+                painter.drawText(QRectF(box.x() + place * each, floor, each, _LINE), Align.AlignCenter, words)
+            return
+        for low, high in ((across.low, item.low), (item.high, across.high)):  # beyond the training range
+            if low < high:
+                area = QRectF(QPointF(across.pixel(low), 0), QPointF(across.pixel(high), floor))
+                painter.fillRect(area, colour("caution_wash"))
+        painter.setPen(colour("muted"))
+        painter.drawText(box, Align.AlignLeft, value_text(across.low, item, 3))
+        painter.drawText(box, Align.AlignRight, value_text(across.high, item, 3))
+
+    def _paint_target_axis(self, painter: QPainter, lane: Lane, across: Scale, up: Scale) -> None:
+        for value in round_values(lane.low, lane.high, int(np.clip((up.first - up.last) // 18, 3, 6))):
+            y = round(up.pixel(value))
+            painter.setPen(colour("grid"))
+            painter.drawLine(QLineF(across.first, y, across.last, y))
+            painter.setPen(colour("muted"))
+            box = QRectF(0, max(y - _LINE / 2, -2), self._margin, _LINE)
+            painter.drawText(box, Align.AlignRight | Align.AlignVCenter, tick_text(value))
+        if lane.name:
+            room = int(across.last - across.first) - GAP
+            painter.setPen(colour("muted"))
+            name = self.fontMetrics().elidedText(lane.name, Qt.TextElideMode.ElideRight, room)
+            painter.drawText(QPointF(across.first, up.last - 3), name)
+
+    def _paint_curve(self, painter: QPainter, lane: Lane, across: Scale, up: Scale) -> None:
+        sweep, tint, wash = self.sweep, QColor(lane.tint), QColor(lane.tint)
+        wash.setAlpha(55)
+        x = across.pixels(sweep.codes)
+        y, low, high = up.pixels(np.array([sweep.predicted, sweep.low, sweep.high])[..., lane.target])
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if isinstance(self._item, Category):
+            half = min(14, 0.35 * (across.last - across.first) / len(x))
+            for at, middle, bottom, top in zip(x, y, low, high, strict=True):
+                painter.fillRect(QRectF(at - half, top, 2 * half, bottom - top), wash)
+                painter.fillRect(QRectF(at - half, middle - 1, 2 * half, 2), tint)
+        else:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(wash)
+            painter.drawPolygon(polygon(np.append(x, x[::-1]), np.append(low, high[::-1])))
+            painter.setPen(QPen(tint, 1.6))
+            painter.drawPolyline(polygon(x, y))
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(tint)
+        painter.drawEllipse(QPointF(round(across.pixel(self._value)), up.pixel(lane.predicted)), 4, 4)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)

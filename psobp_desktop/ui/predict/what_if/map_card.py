@@ -1,0 +1,78 @@
+"""The contour map with its choice of inputs. It is worked out off the GUI thread."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QFrame
+
+from psobp_desktop.export.charts import labelled
+from psobp_desktop.language import _
+from psobp_desktop.modelling.run import Run
+from psobp_desktop.modelling.what_if import steps_of
+from psobp_desktop.ui.predict.what_if.contour import ContourMap, Contours, contours_of
+from psobp_desktop.ui.theme import GAP, TIGHT
+from psobp_desktop.ui.widgets.basics import ElidedLabel, chooser, column, fill, label, row
+from psobp_desktop.ui.widgets.chart_view import add_picture_actions
+from psobp_desktop.ui.workspace import Workspace
+
+
+class MapCard(QFrame):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.setProperty("look", "card")
+        self._state, self._tasks = workspace.what_if, workspace.tasks
+        self._run: Run | None = None
+        self._asked: object = None
+        self._waiting = False
+        self.map, self._caption = ContourMap(), ElidedLabel("muted")
+        self.axes = [chooser(partial(self._choose, axis)) for axis in (0, 1)]
+        choices = row(label("↑", "muted"), self.axes[1], label("→", "muted"), self.axes[0], spacing=TIGHT)
+        for axis, words in zip(self.axes, (_("Horizontal axis"), _("Vertical axis")), strict=True):
+            choices.setStretchFactor(axis, 1)
+            axis.setAccessibleName(words)
+        self.setLayout(column(choices, self.map, self._caption, grow=self.map, margin=GAP, spacing=TIGHT))
+        self.map.moved.connect(self._state.move)
+        add_picture_actions(self, lambda: _("Contour map"))
+
+    def show_run(self, run: Run) -> None:
+        self._run, self._asked, self._waiting = run, None, False
+        self._tasks.drop("contours")
+        self.map.show_contours(None, self._state.row)
+        specs = run.model.input_specs
+        for axis in self.axes:
+            fill(axis, (labelled(specs[position]) for position in self._state.ranked), 0)
+        target = labelled(run.model.target_specs[self._state.target or 0])
+        self._caption.setText(_("Colour: {target}. Dots: training rows.", target=target))
+
+    def follow(self) -> None:
+        """During a drag one map is finished before the next is begun, so that the picture keeps up."""
+        state, run = self._state, self._run
+        if run is None:
+            return
+        for axis, position in zip(self.axes, state.map_inputs, strict=True):
+            axis.setCurrentIndex(state.ranked.index(position))
+        self.map.show_contours(self.map.contours, state.row)
+        inputs, codes, target = state.map_inputs, state.row, state.target or 0
+        wanted = (
+            {position: value for position, value in enumerate(codes.tolist()) if position not in inputs},
+            [(i, steps_of(run.model.preparation.inputs[i], 2, codes[i]).tolist()) for i in inputs],
+        )
+        if wanted != self._asked and not self._waiting:
+            self._asked, self._waiting = wanted, True
+            self._tasks.start(
+                "contours",
+                None,
+                lambda _stop: contours_of(run, codes, inputs, target),
+                self._draw,
+                owner=self,
+            )
+
+    def _draw(self, contours: Contours) -> None:
+        self._waiting = False
+        if self.isVisible():
+            self.map.show_contours(contours, self._state.row)
+            self.follow()
+        else:
+            self._asked = None
+
+    def _choose(self, axis: int, index: int) -> None:
+        self._state.map_input(axis, self._state.ranked[index])

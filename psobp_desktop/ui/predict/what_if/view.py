@@ -1,0 +1,181 @@
+"""The What if view: the prediction for one row, and a plot for each input to move it by."""
+
+import html
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QFontMetrics, QShowEvent
+from PySide6.QtWidgets import QCheckBox, QFrame, QLabel, QSizePolicy
+
+from psobp_desktop.dataset.preparation import Quantity
+from psobp_desktop.export.charts import BLUE, GREEN, ORANGE, VERMILION, labelled
+from psobp_desktop.export.model_report import shown_decimals
+from psobp_desktop.language import _, listing
+from psobp_desktop.modelling.run import Run
+from psobp_desktop.modelling.what_if import Profile, profile
+from psobp_desktop.ui.predict.what_if.cards import CardGrid, InputCard
+from psobp_desktop.ui.predict.what_if.curves import Lane
+from psobp_desktop.ui.predict.what_if.map_card import MapCard
+from psobp_desktop.ui.predict.what_if.scales import Notches, round_values, small, tick_text
+from psobp_desktop.ui.predict.what_if.tools import InputPicker, StartChooser
+from psobp_desktop.ui.state.what_if import MOST_TARGETS_TOGETHER
+from psobp_desktop.ui.theme import colour
+from psobp_desktop.ui.widgets.basics import STRETCH, ElidedLabel, chooser, column, fill, page, row, set_look
+from psobp_desktop.ui.widgets.cell_view import copy_cells
+from psobp_desktop.ui.widgets.chart_view import add_picture_actions
+from psobp_desktop.ui.workspace import Workspace
+
+_TINTS = (BLUE, VERMILION, GREEN, ORANGE)
+
+
+class WhatIfView(QFrame):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._state, self._runs = workspace.what_if, workspace.runs
+        self._run: Run | None = None  # that the cards are for
+        self._targets: list[int | None] = []
+        self._limits = self._at_start = np.zeros(0)
+        self.cards: dict[int, InputCard] = {}
+        self.profile: Profile | None = None
+        self.start, self.picker = StartChooser(self._state), InputPicker(self._state)
+        self.target = chooser(lambda index: self._state.show_target(self._targets[index]))
+        self.target.setMinimumWidth(110)
+        self.map_wanted = QCheckBox(_("Contour map"))
+        self.map_wanted.setChecked(self._state.map_wanted)
+        self.answer, self.note = QLabel(textFormat=Qt.TextFormat.RichText), ElidedLabel("problem")
+        self.answer.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.grid, self.map_card = CardGrid(), MapCard(workspace)
+        tools, plots = row(self.start, STRETCH, self.target, self.picker, self.map_wanted), row()
+        plots.addWidget(self.map_card, 1)
+        plots.addWidget(self.grid, 1)
+        self.setLayout(column(page(tools, self.answer, plots, self.note, grow=plots)))
+        add_picture_actions(self, lambda: _("What if"), self.copy_data)
+        # A mouse can report faster than plots are drawn; only its latest place counts.
+        self._next_frame = QTimer(self, singleShot=True, interval=0)
+        self._next_frame.timeout.connect(self._follow)
+        self.map_wanted.toggled.connect(self._want_map)
+        self._state.moved.connect(self._next_frame.start)
+        self._state.restarted.connect(self._restart)
+        self._state.arranged.connect(self._rearrange)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._restart()
+
+    def copy_data(self) -> None:
+        if self._run is None or self.profile is None:
+            return
+        model = self._run.model
+        parts = (_("Predicted"), _("90% low"), _("90% high"))
+        rows = [[_("Input"), _("Value"), *(f"{s.name} {part}" for s in model.target_specs for part in parts)]]
+        for position, sweep in self.profile.sweeps.items():
+            item, figures = (
+                model.preparation.inputs[position],
+                np.dstack([sweep.predicted, sweep.low, sweep.high]),
+            )
+            values = sweep.codes.tolist() if isinstance(item, Quantity) else item.levels
+            for value, line in zip(values, figures, strict=False):
+                rows.append([item.spec.name, str(value), *map(str, line.ravel().tolist())])
+        copy_cells(rows)
+
+    def _want_map(self, wanted: bool) -> None:
+        self._state.map_wanted = wanted
+        self._follow()
+
+    def _rearrange(self) -> None:
+        self._run = None
+        self._restart()
+
+    def _restart(self) -> None:
+        if self._runs.current is None or not self.isVisible():
+            return
+        run = self._runs.current.run
+        if self._run is None or self._run.model is not run.model:
+            self._build(run)
+        self.start.show_start()
+        self._at_start = run.model.opinions(self._state.start_row[None])[0][0]
+        self._limits = np.quantile(run.points.predicted, [0.1, 0.9], axis=0)
+        self._follow()
+
+    def _build(self, run: Run) -> None:
+        self._run, state, model = run, self._state, run.model
+        names = [spec.name for spec in model.target_specs]
+        self._targets = [*([None] if len(names) <= MOST_TARGETS_TOGETHER else []), *range(len(names))]
+        choices = (_("All targets") if target is None else names[target] for target in self._targets)
+        fill(self.target, choices, self._targets.index(state.target))
+        self.target.setVisible(len(names) > 1)
+        self.picker.show_inputs([spec.name for spec in model.input_specs])
+        self.picker.setVisible(len(state.ranked) > 4)
+        self.map_wanted.setVisible(len(state.ranked) > 1)
+        self.map_card.show_run(run)
+        self.cards, lanes = {}, len(self._shown_targets(run))
+        for position in state.shown:
+            item = model.preparation.inputs[position]
+            notches = Notches.of(item, run.typical_inputs[:, position])
+            self.cards[position] = InputCard(item, notches, lanes, partial(self._move, position))
+        self.grid.show_cards(list(self.cards.values()))
+
+    def _move(self, position: int, value: float) -> None:
+        self._state.move({position: value})
+
+    def _shown_targets(self, run: Run) -> list[int]:
+        return list(range(len(run.scores))) if self._state.target is None else [self._state.target]
+
+    def _follow(self) -> None:
+        run, state = self._run, self._state
+        if run is None or self._runs.current is None or not self.isVisible():
+            return
+        now = self.profile = profile(run.model, state.row, state.shown)
+        lanes = self._lanes(run, now)
+        measure = QFontMetrics(small(self.font())).horizontalAdvance
+        ticks = {v for lane in lanes for most in range(3, 7) for v in round_values(lane.low, lane.high, most)}
+        margin = max((measure(tick_text(value)) for value in ticks), default=0) + 1
+        for position, card in self.cards.items():
+            card.show_sweep(now.sweeps[position], lanes, float(state.row[position]), margin)
+        self.answer.setText(f"<table>{''.join(self._answer(run, now, lane) for lane in lanes)}</table>")
+        self.start.reset_button.setEnabled(not np.array_equal(state.row, state.start_row))
+        self._show_note(run)
+        self.map_card.setVisible(state.map_wanted and len(state.ranked) > 1)
+        if self.map_card.isVisible():
+            self.map_card.follow()
+
+    def _lanes(self, run: Run, now: Profile) -> list[Lane]:
+        """The scales only ever grow, so that the plots hold still during a drag."""
+        lines = [line for sweep in now.sweeps.values() for line in (sweep.low, sweep.high)]
+        reached = np.vstack([self._limits, *lines])
+        low, high = self._limits = np.array([np.fmin.reduce(reached), np.fmax.reduce(reached)])
+        targets = self._shown_targets(run)
+        names = [spec.name if len(targets) > 1 else "" for spec in run.model.target_specs]
+        return [
+            Lane(t, names[t], _TINTS[t % len(_TINTS)], low[t], high[t], now.predicted[t]) for t in targets
+        ]
+
+    def _answer(self, run: Run, now: Profile, lane: Lane) -> str:
+        value, half, places = lane.predicted, now.half_widths[lane.target], shown_decimals(run, lane.target)
+        change = f"{value - self._at_start[lane.target]:+z.{places}f}"
+        name = self.fontMetrics().elidedText(
+            labelled(run.model.target_specs[lane.target]), Qt.TextElideMode.ElideMiddle, 260
+        )
+        low, high = (f"{end:z.{places}f}" for end in (value - half, value + half))
+        muted = f'<font color="{colour("muted").name()}">'
+        cells = [
+            f'<font color="{lane.tint}">●</font> {html.escape(name)}',
+            f'<b style="font-size: {14 if lane.name else 18}px">{value:z.{places}f}</b>',
+            muted + _("90% interval: {low} to {high}", low=low, high=high) + "</font>",
+            muted + _("{change} from the start", change=change) + "</font>" if float(change) else "",
+        ]
+        return (
+            "<tr>"
+            + "".join(f'<td valign="middle" style="padding-right: 14px">{c}</td>' for c in cells)
+            + "</tr>"
+        )
+
+    def _show_note(self, run: Run) -> None:
+        """It keeps its line even when there is nothing to report, so that the plots never jump."""
+        pairs = zip(run.model.preparation.inputs, self._state.row, strict=True)
+        outside = [i.spec.name for i, v in pairs if isinstance(i, Quantity) and not i.low <= v <= i.high]
+        notes = [str(self._state.note)] if self._state.note else []
+        if outside:
+            notes.append(_("Outside the training range: {names}.", names=listing(outside)))
+        set_look(self.note, "problem" if notes else "muted")
+        self.note.setText(" ".join(notes) or _("Drag a line, use the arrow keys, or type a value."))
