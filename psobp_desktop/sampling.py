@@ -1,7 +1,16 @@
-"""Bounding the work on a large table without chance."""
+"""Picking rows without chance."""
 
 import numpy as np
 
 
 def evenly(rows: np.ndarray, most: int) -> np.ndarray:
     return rows if len(rows) <= most else rows[np.linspace(0, len(rows) - 1, most).astype(int)]
+
+
+def far_out(values: np.ndarray) -> np.ndarray:
+    """Which values lie beyond the middle 90% by three times its width, as a mere long tail seldom does."""
+    low, high = (
+        np.quantile(evenly(values, 20_000), [0.05, 0.95], method="nearest") if len(values) >= 20 else (0, 0)
+    )
+    reach = 3 * (high - low) or np.inf
+    return (values < low - reach) | (values > high + reach)

@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 
 from psobp_desktop.reading import Column, ColumnSpec, Kind
+from psobp_desktop.sampling import far_out
 
 Scaling = Literal["z-score", "minmax", "minmax01"]
 
@@ -133,7 +134,7 @@ def robustly_scaled(
     def steadied(item: Quantity, column: Column) -> Quantity:
         values = column.values[rows]
         values = values[~np.isnan(values)]
-        if not item.spread or not outlier_count(values):
+        if not item.spread or not far_out(values).any():
             return item
         bulk = np.clip(values, *np.quantile(values, [0.05, 0.95]))
         spread = max(1.1 * float(bulk.std()), (item.high - item.low) / _FARTHEST_SCALED)
@@ -144,15 +145,6 @@ def robustly_scaled(
         tuple(steadied(item, column) if isinstance(item, Quantity) else item for item, column in pairs),
         tuple(map(steadied, preparation.targets, targets)),
     )
-
-
-def outlier_count(values: np.ndarray) -> int:
-    """Values beyond the middle 90% by three times its width, which a mere long tail seldom is."""
-    if len(values) < 20:
-        return 0
-    low, high = np.quantile(values[:: max(1, len(values) // 20_000)], [0.05, 0.95], method="nearest")
-    reach = 3 * (high - low)
-    return int(np.count_nonzero((values < low - reach) | (values > high + reach))) if reach else 0
 
 
 def _category(column: Column, rows: np.ndarray) -> Category:

@@ -3,11 +3,10 @@
 import numpy as np
 
 from psobp_desktop.dataset.correlation import pearson
-from psobp_desktop.dataset.preparation import outlier_count
 from psobp_desktop.dataset.selection import Selection
 from psobp_desktop.language import Text, listing, text
 from psobp_desktop.reading import Column, Kind
-from psobp_desktop.sampling import evenly
+from psobp_desktop.sampling import evenly, far_out
 
 _GIVEAWAY = 0.999
 _SAMPLED_ROWS = 20_000
@@ -25,7 +24,7 @@ def screen(selection: Selection) -> list[Text]:
             continue
         values = column.values[rows]
         values = values[~np.isnan(values)]
-        if count := outlier_count(values):
+        if count := np.count_nonzero(far_out(values)):
             outlying.append(f"{name} ({count})")
         if selection.split.sequential and (length := stuck_length(values)):
             stuck.append(f"{name} ({length})")

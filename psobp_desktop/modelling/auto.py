@@ -118,6 +118,8 @@ def _train(
             blends, done = [committee.blended() for committee in committees], number
             training, held_out = np.mean([(b.training_error, b.held_out_error) for b in blends], axis=0)
             yield Epoch(number, training, held_out, _NO_WEIGHTS)
+        for committee in committees:
+            committee.polish()
     except Stopped:
         return Outcome(_NO_WEIGHTS, Ending.stopped, done)
     return Outcome(_NO_WEIGHTS, Ending.limit, done)

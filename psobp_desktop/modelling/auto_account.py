@@ -49,7 +49,11 @@ def _preparation(committee: Committee, names: list[str]) -> list[Text]:
     narrowing, sentences = committee.probe.genome.narrowing, []
     plain = [names[feature] for feature in narrowing.features]
     if len(plain) < len(names):
-        counts = {"all": len(names), "kept": len(plain), "components": narrowing.count - len(plain)}
+        counts = {
+            "all": len(names),
+            "kept": len(plain),
+            "components": committee.view.mix.shape[1] - len(plain),
+        }
         sentences.append(
             text(
                 "Of {all} inputs, the networks see {kept} directly, and {components} principal components.",

@@ -10,22 +10,23 @@ _NEARLY_AS_GOOD = 0.12  # a kind this much worse than the best gets 1/e of its s
 _LEAST_SHARE = 0.02
 
 
-def blend(lessons: Lessons, out_of_fold: np.ndarray, limit: float) -> np.ndarray:
+def blend(lessons: Lessons, out_of_fold: np.ndarray, discounts: list[float], limit: float) -> np.ndarray:
     """`out_of_fold` is (kinds, judging rows). The shares sum to 1.
 
     The best mix on held-out rows overfits when they are few, so it is averaged with a mix by merit alone.
     """
     residuals = out_of_fold - lessons.y[lessons.judging]
     trust = limit / np.maximum(np.abs(residuals).min(axis=0), limit)
+    residuals = residuals * np.sqrt(discounts)[:, None]
     products = (residuals * lessons.emphasis * trust) @ residuals.T
     errors = np.maximum(products.diagonal(), 1e-30)
     merit = np.exp(-np.minimum(errors / errors.min() - 1, 50) / _NEARLY_AS_GOOD)
-    shares = _best_mix(products / errors.min()) + merit / merit.sum()
+    shares = best_mix(products / errors.min()) + merit / merit.sum()
     shares[shares < 2 * _LEAST_SHARE] = 0
     return shares / shares.sum()
 
 
-def _best_mix(products: np.ndarray) -> np.ndarray:
+def best_mix(products: np.ndarray) -> np.ndarray:
     """With so few kinds, trying every subset solves the constrained least squares exactly."""
     mixes, kinds = [], range(len(products))
     for subset in (list(subset) for size in kinds for subset in combinations(kinds, size + 1)):

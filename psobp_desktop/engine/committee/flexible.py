@@ -16,6 +16,8 @@ from psobp_desktop.errors import check_stop
 from psobp_desktop.sampling import evenly
 
 _STEPS_BETWEEN_LIMITS = 25
+_STEPS_BETWEEN_AVERAGES = 4
+_AVERAGED_PART = 8  # the mean reaches back over about this part of the steps so far
 _WARM_UP_STEPS = 30
 _NOISE_PATTERNS = 64
 
@@ -86,6 +88,7 @@ class FlexibleLearner:
         self._dropouts = kept / np.float32(1 - plan.dropout)
         self._queue, self._step, self._limit = np.zeros(0, dtype=int), 0, np.inf
         self._start(inputs, members)
+        self._average = self._weights.copy()
 
     def _split(self, flat: np.ndarray) -> list[np.ndarray]:
         ends = np.cumsum([np.prod(shape) for shape in self._shapes])
@@ -108,7 +111,8 @@ class FlexibleLearner:
             decay[..., -1] = 0
 
     def members(self) -> list[Member]:
-        lines, *dense = self._layers
+        """With the running mean of recent weights, which is steadier than the last step's."""
+        lines, *dense = self._split(self._average)
         lines = lines.reshape(len(lines), len(self.numbers), self._plan.curves_each, -1)
         return [
             Member(
@@ -170,3 +174,7 @@ class FlexibleLearner:
         self._mean += 0.1 * (gradient - self._mean)
         self._square += max(0.02, 1 / step) * (gradient * gradient - self._square)
         self._weights -= rate * (self._mean / (np.sqrt(self._square) + 1e-6) + self._decay * self._weights)
+        if step % _STEPS_BETWEEN_AVERAGES == 0:
+            self._average += min(1, _STEPS_BETWEEN_AVERAGES * _AVERAGED_PART / step) * (
+                self._weights - self._average
+            )

@@ -3,15 +3,18 @@
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec.structs import replace
 
 from psobp_desktop.engine.committee.narrowing import Narrowing, narrow
 from psobp_desktop.engine.members import View
 
-RIDGE, REACH, WHITENING = range(3)
-_FIXED_GENES = 3
+RIDGE, REACH, WHITENING, COMPONENTS = range(4)
+_FIXED_GENES = 4
 _WIDTHS = (2.0, 1.0, 0.5, 0.25, 0.12, 0.06)
 _STRAIGHT_WIDTH = 4.0  # a bend this wide is left out
 _MOST_BEND_GENES = 16
+_SPARE_COMPONENTS = 0.28  # twice as many
+_TRUST = 0.4
 
 
 @dataclass(frozen=True)
@@ -30,19 +33,35 @@ class Genome:
     def relevance_genes(self) -> slice:
         return slice(_FIXED_GENES, _FIXED_GENES + self.narrowing.count)
 
-    def relevance(self, position: np.ndarray) -> np.ndarray:
-        """Of each output of the view, with a root mean square of 1."""
-        gains = np.exp(
-            2 * position[self.relevance_genes] + self.narrowing.log_sizes * (0.3 - 0.3 * position[WHITENING])
+    def outputs(self, position: np.ndarray) -> int:
+        """The plain features, and as many of the principal components as are worth having."""
+        plain = len(self.narrowing.features)
+        return plain + int(
+            np.ceil((self.narrowing.count - plain) * np.exp(2.5 * min(position[COMPONENTS], 0)))
         )
+
+    def relevance(self, position: np.ndarray, trust: float = 1.0) -> np.ndarray:
+        """Of each output of the view, with a root mean square of 1. With no trust, the rule of thumb's."""
+        genes, sizes = trust * position, self.narrowing.log_sizes
+        gains = np.exp(2 * genes[self.relevance_genes] + 0.3 * sizes * (1 - genes[WHITENING]))
+        gains = gains[: self.outputs(position)]
         return gains / np.sqrt(np.mean(gains**2))
+
+    def view_for_networks(self, position: np.ndarray) -> View:
+        """The networks can weigh inputs better than the probe can, so they get a hint, and components to spare."""
+        position = position.copy()
+        position[COMPONENTS] += _SPARE_COMPONENTS
+        view = self.view(position)[0]
+        return replace(view, mix=view.mix * self.relevance(position, _TRUST))
 
     def view(self, position: np.ndarray) -> tuple[View, np.ndarray]:
         """With outputs of unit spread; and those outputs on the genome's rows."""
         widths, genes = self.widths.copy(), position[self.relevance_genes.stop :]
         widths[: len(genes)] *= np.exp(2 * genes)
         kept = widths < _STRAIGHT_WIDTH
-        mix = np.vstack([self.narrowing.mix, np.zeros(self.narrowing.count)])
+        mix = np.vstack([self.narrowing.mix, np.zeros(self.narrowing.count)])[
+            :, : self.outputs(position)
+        ].copy()
         view = View(self.bendable[kept], self.centres[kept], widths[kept], mix)
         z = view.bend(self.x) @ mix[:-1].astype(np.float32)
         means, spreads = z.mean(axis=0), z.std(axis=0)

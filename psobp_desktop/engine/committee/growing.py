@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
-from enum import Enum, auto
+from enum import Enum
 from threading import Event
 
 import numpy as np
@@ -24,13 +24,15 @@ from psobp_desktop.engine.threads import blocks, in_order
 from psobp_desktop.errors import check_stop
 
 _IDLE_ROUNDS = 4  # after which the smooth networks, if they gain nothing, are left as they are
-_RELEVANCE_POWER = 0.5  # the networks can weigh inputs themselves, so they get only a hint
+_PRECISE = 0.003  # held-out error under which rows, and not noise, are what limits a fit
 
 
 class Family(Enum):
-    LINEAR = auto()
-    SMOOTH = auto()
-    FLEXIBLE = auto()
+    """Out-of-fold errors are those of lone members. The value is the part of that which their mean keeps."""
+
+    LINEAR = 1.0
+    SMOOTH = 0.9
+    FLEXIBLE = 0.8
 
 
 @dataclass(frozen=True)
@@ -76,10 +78,8 @@ class Committee:
     def adopt(self, position: np.ndarray) -> None:
         """Prepare the inputs as the position says, and set the networks up on them."""
         genome, rngs = self.probe.genome, iter(self._rng.spawn(3 * self.lessons.members))
-        self.relevance, view = genome.relevance(position), genome.view(position)[0]
-        hint = self.relevance**_RELEVANCE_POWER
-        view = structs.replace(view, mix=view.mix * hint / np.sqrt(np.mean(hint**2)))
-        z = np.empty((len(self.lessons.y), len(hint)), np.float32)
+        self.relevance, view = genome.relevance(position), genome.view_for_networks(position)
+        z = np.empty((len(self.lessons.y), view.mix.shape[1]), np.float32)
         for block in blocks(len(z), 8192):
             check_stop(self._stop)
             z[block] = view.bend(self.lessons.x[block]) @ view.mix[:-1] + view.mix[-1]
@@ -95,10 +95,10 @@ class Committee:
             Family.FLEXIBLE: [
                 FlexibleLearner(lessons, team, plan.flexible, ramps, next(rngs)) for team in teams
             ],
-            Family.SMOOTH: [
-                SmoothLearner(lessons, k, plan.smooth, plan.smooth_rows, next(rngs)) for k in numbers
-            ],
         }
+        self._learners[Family.SMOOTH] = self._smooth = [
+            SmoothLearner(lessons, k, plan.smooth, plan.smooth_rows, next(rngs)) for k in numbers
+        ]
         self._paces = {Family.FLEXIBLE: plan.flexible.steps // ROUNDS, Family.SMOOTH: plan.smooth_epochs}
 
     def train_one_round(self) -> None:
@@ -124,6 +124,18 @@ class Committee:
                 *(row for row in judged if row[0] is family), strict=True
             )
             self._note(family, list(members), np.concatenate(held), float(np.mean(errors)))
+
+    def polish(self) -> None:
+        """Where the smooth networks fit almost exactly, each ends by learning its own fold too."""
+        standing = self._standings[Family.SMOOTH]
+        if standing.lowest_error < _PRECISE and len(self.lessons.y) <= LARGE_TABLE:
+
+            def work(learner: SmoothLearner) -> Member:
+                learner.take_rows(self._viewed, np.arange(len(self.lessons.y)))
+                learner.advance(3 * self._paces[Family.SMOOTH], self._stop)
+                return learner.members()[0]
+
+            self._standings[Family.SMOOTH] = replace(standing, members=list(in_order(work, self._smooth)))
 
     def _judge(self, number: int, member: Member) -> tuple[np.ndarray, float]:
         lessons, held = self._viewed, self.lessons.held[number]
@@ -158,7 +170,7 @@ class Committee:
     def blended(self) -> "Blend":
         standings = self._standings
         predictions = np.array([standing.out_of_fold for standing in standings.values()])
-        shares = blend(self.lessons, predictions, self.probe.limit)
+        shares = blend(self.lessons, predictions, [family.value for family in standings], self.probe.limit)
         members = [
             structs.replace(
                 member, share=float(share) / len(standing.members), view=0 if standing.viewed else None

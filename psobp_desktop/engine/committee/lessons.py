@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from psobp_desktop.sampling import evenly
+from psobp_desktop.sampling import evenly, far_out
 
 LARGE_TABLE = 3000
+_ENOUGH_HELD_UNITS = 330
 _MOST_HELD_ROWS = 4000  # for each member
 _MOST_SHOWN_ROWS = 1000
 
@@ -33,13 +34,18 @@ class Lessons:
         return np.concatenate(self.held)
 
     @cached_property
+    def sound(self) -> np.ndarray:
+        """All rows but those with a far-out target, which are learnt from but would swamp any comparison."""
+        return ~far_out(self.y)
+
+    @cached_property
     def emphasis(self) -> np.ndarray:
         """On the judging rows. Of ordered rows, the newest are the most like those to come."""
-        weights = 1 + 2 * (self.judging / len(self.y)) ** 2 * self.ordered
+        weights = (1 + 2 * (self.judging / len(self.y)) ** 2 * self.ordered) * self.sound[self.judging]
         return weights / weights.sum()
 
     def trained(self, member: int, most: int = _MOST_SHOWN_ROWS) -> np.ndarray:
-        return evenly(np.flatnonzero(self.folds != member), most)
+        return evenly(np.flatnonzero((self.folds != member) & self.sound), most)
 
     def error(self, out_of_fold: np.ndarray, limit: float) -> float:
         return float(self.emphasis @ huber(out_of_fold - self.y[self.judging], limit))
@@ -56,8 +62,8 @@ def make_lessons(
     """Rows of one unit share a fold. Ordered folds are contiguous, since neighbours give each other away."""
     _units, which, sizes = np.unique(units, return_inverse=True, return_counts=True)
     members = min(most_members if len(y) <= LARGE_TABLE else most_members * 2 // 3, len(sizes))
-    # A large table has enough held-out rows in a few small folds, which leaves each member more to learn.
-    count = members * (3 if len(y) > LARGE_TABLE and not ordered and len(sizes) >= 100 * members else 1)
+    # With many units, a few small folds hold out enough of them, and leave each member more to learn.
+    count = members * (1 if ordered else int(np.clip(len(sizes) // _ENOUGH_HELD_UNITS, 1, 3)))
     if not ordered:
         return Lessons(x, y, (rng.permutation(len(sizes)) % count)[which], members, ordered)
     by_rows = (np.cumsum(sizes) - sizes) * count // len(y)
@@ -66,9 +72,9 @@ def make_lessons(
 
 
 def wild_limit(residuals: np.ndarray) -> float:
-    """About five standard deviations, were the errors normal. Beyond it, an error counts only linearly."""
-    place = int(0.95 * (len(residuals) - 1))
-    return max(2.5 * float(np.partition(np.abs(residuals), place)[place]), 1e-6)
+    """About six standard deviations, were the errors normal. Beyond it, an error counts only linearly."""
+    place = int(0.9 * (len(residuals) - 1))
+    return max(3.5 * float(np.partition(np.abs(residuals), place)[place]), 1e-6)
 
 
 def huber(residuals: np.ndarray, limit: float) -> np.ndarray:

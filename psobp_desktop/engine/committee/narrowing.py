@@ -36,9 +36,10 @@ def narrow(x: np.ndarray, y: np.ndarray) -> Narrowing:
     explained = (sizes**2).sum() / (centred**2).sum()
     if explained > 0.98:  # spectra and the like: a few components hold it all
         return _of(np.arange(0), directions, sizes)
-    telling = _telling_features(x, y)
     correlated = sizes**2 > 2 * (1 + np.sqrt(width / rows)) ** 2 * (centred**2).sum() / width  # beyond chance
     kept = np.flatnonzero(correlated)[:_COMPONENTS_BESIDE_FEATURES]
+    scores = centred @ directions[:, kept] / sizes[kept]
+    telling = _telling_features(x, y - scores @ (scores.T @ y), fewest=int(len(kept) == 0))
     return _of(telling, directions[:, kept], np.ones(len(kept)))
 
 
@@ -57,7 +58,7 @@ def _components(centred: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]
     return sizes, vectors[:, order] if tall else centred.T @ vectors[:, order] / sizes
 
 
-def _telling_features(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+def _telling_features(x: np.ndarray, y: np.ndarray, fewest: int) -> np.ndarray:
     """One by one, the feature whose bins best explain what is left of the target, while that is no chance."""
     ranked = np.sort(x, axis=0)
     edges = ranked[len(x) * np.arange(1, _BINS) // _BINS]
@@ -71,8 +72,10 @@ def _telling_features(x: np.ndarray, y: np.ndarray) -> np.ndarray:
         gains = (sums**2 / counts).reshape(-1, _BINS).sum(axis=1)
         gains[chosen] = -1
         best = int(gains.argmax())
-        if gains[best] < 0 or (chosen and gains[best] / left.var() < _BINS + 2.5 * np.log(x.shape[1])):
+        if gains[best] < 0 or (
+            len(chosen) >= fewest and gains[best] / left.var() < _BINS + 2.5 * np.log(x.shape[1])
+        ):
             break
         chosen.append(best)
         left -= (sums / counts)[bins[:, best]]
-    return np.sort(chosen)
+    return np.array(sorted(chosen), dtype=int)

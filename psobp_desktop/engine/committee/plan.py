@@ -59,7 +59,7 @@ def _flexible_plan(lessons: Lessons, noise: float, work: float, room: int) -> Fl
     if large:
         steps, batch = 7000 * (rows / 10_000) ** 0.3, 256 if rows < 100_000 else 512
     else:
-        steps, batch = np.interp(np.log(noise), np.log([0.03, 0.3]), [4000, 1200]), min(128, rows)
+        steps, batch = np.interp(np.log(noise), np.log([0.01, 0.1, 0.4]), [6000, 3000, 1200]), min(80, rows)
     # Noise is what small tables overfit, and regularisation costs a clean one its precision.
     caution = min(noise, 0.7) * min(1, LARGE_TABLE / rows) ** (0 if lessons.ordered and not large else 1)
     return FlexiblePlan(
@@ -69,7 +69,7 @@ def _flexible_plan(lessons: Lessons, noise: float, work: float, room: int) -> Fl
         steps=ROUNDS * max(1, round(steps * work / ROUNDS)),
         batch=batch,
         rate=0.02,
-        decay=0.015 if large else 0.03 + 0.15 * caution,
+        decay=0.015 if large else 0.04 + 0.3 * caution,
         jitter=0.0 if large else float(max(0, 0.3 * np.sqrt(caution) - 0.05)),
         dropout=0.0 if caution < 0.25 else 0.2 * caution,
     )

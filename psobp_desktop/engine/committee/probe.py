@@ -20,7 +20,7 @@ _CAUTION = 3.0  # how firmly a position is held to the rule of thumb, in rows' w
 
 class Probe:
     def __init__(self, lessons: Lessons, most_rows: int, rng: np.random.Generator) -> None:
-        rows = evenly(np.arange(len(lessons.y)), most_rows)
+        rows = evenly(np.flatnonzero(lessons.sound), most_rows)
         folds = lessons.folds[rows] % _FOLDS
         rows = rows[np.argsort(folds, kind="stable")]
         ends = np.cumsum(np.bincount(folds)).tolist()
@@ -28,7 +28,6 @@ class Probe:
         self._y = lessons.y[rows]
         self._centres = rng.permutation(len(rows))[: min(_UNITS, max(2, len(rows) // 2))]
         self.genome = make_genome(lessons.x[rows], self._y)
-        self._aim = np.clip(self._y, *np.quantile(self._y, [0.005, 0.995]) * 2).astype(np.float32)
         first = self._residuals(np.zeros(self.genome.size))
         self.limit = wild_limit(first)
         self._evidence = len(rows) / (memory(first) if lessons.ordered else 1)
@@ -55,7 +54,7 @@ class Probe:
         bumps += lengths
         bumps += 1 + lengths[self._centres, None]
         np.divide(1, np.maximum(bumps, 1, out=bumps), out=bumps)
-        design[units:-2], design[-1] = z.T, self._aim
+        design[units:-2], design[-1] = z.T, self._y
         design[:-2] -= design[:-2].mean(axis=1, keepdims=True)
         design[-2] = 10  # a constant that the penalty hardly touches
         moments = np.array([design[:, fold] @ design[:, fold].T for fold in self._folds], dtype=float)

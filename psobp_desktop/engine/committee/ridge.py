@@ -16,8 +16,9 @@ _PENALTIES = np.append(1e-13, np.logspace(-9, 2, 34))  # for each row
 def fit_ridge(lessons: Lessons, limit: float, stop: Event) -> tuple[Member, np.ndarray]:
     """The fit to all rows, and the out-of-fold predictions."""
     (x, basis), aim = in_few_columns(lessons.x), lessons.y
-    folds = np.minimum(lessons.folds, lessons.members)
-    for _ in range(2):  # the second pass pulls wild rows in to the limit, as Huber's loss would
+    all_folds = np.minimum(lessons.folds, lessons.members)
+    # The second pass takes in the far-out rows, and pulls wild ones in to the limit as Huber's loss would.
+    for folds in (np.where(lessons.sound, all_folds, -1), all_folds):
         moments = np.array(
             [moments_of(x, aim, np.flatnonzero(folds == k), stop) for k in range(lessons.members + 1)]
         )
@@ -30,7 +31,7 @@ def fit_ridge(lessons: Lessons, limit: float, stop: Event) -> tuple[Member, np.n
         best = int(np.argmin([lessons.error(predicted, limit) for predicted in out_of_fold]))
         weights = Spectrum.of(moments.sum(axis=0)).weights(_PENALTIES[[best]])[:, 0]
         fitted = x @ weights[:-1].astype(x.dtype) + weights[-1]
-        if np.abs(lessons.y - fitted).max() < 3 * limit:
+        if np.abs(lessons.y - fitted).max() < 3 * limit and lessons.sound.all():
             break
         aim = fitted + np.clip(lessons.y - fitted, -limit, limit)
     return Member(Network((lessons.x.shape[1], 1)), in_all_columns(weights, basis)), out_of_fold[best]

@@ -33,11 +33,14 @@ class SmoothLearner:
         self.numbers = [number]
         rows = np.flatnonzero(lessons.folds != number)
         rows = np.sort(rng.choice(rows, most_rows, replace=False)) if len(rows) > most_rows else rows
-        self._x, self._y, self._ordered = lessons.x[rows], lessons.y[rows, None], lessons.ordered
+        self.take_rows(lessons, rows)
         self._network, self._weights = network, 1.2 * network.random_weights(rng)
         self._groups = _groups(network)
         self._precisions = np.ones(self._groups.max() + 1)
         self._noise, self._damping, self._epoch = 0.3, 0.05 * len(rows), 0
+
+    def take_rows(self, lessons: Lessons, rows: np.ndarray) -> None:
+        self._x, self._y, self._ordered = lessons.x[rows], lessons.y[rows, None], lessons.ordered
 
     def members(self) -> list[Member]:
         return [Member(self._network, self._weights)]
