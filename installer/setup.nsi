@@ -7,6 +7,9 @@ RequestExecutionLevel user
 !define /ifndef BUILD "..\build\psobp"
 !define /ifndef COMPRESSOR lzma
 SetCompressor /SOLID ${COMPRESSOR}
+!if ${COMPRESSOR} == lzma
+  SetCompressorDictSize 32 ; in MB: the two programs hold the same 16 MB of modules, which are then stored once
+!endif
 
 !include "${BUILD}\bundle.nsh"
 !include LogicLib.nsh
