@@ -1,12 +1,12 @@
-"""Time saving predictions against pandas saving the same cells: python benchmarks/export.py
+"""Time predictions on their way to a file, against pandas: python benchmarks/export.py
 
-The rows are the simulated coating sample, repeated. Times are of the processor, for one run each.
+The rows are the simulated coating sample, repeated, and the model is Auto with its defaults. Each figure is
+one run, by the clock and by the processor's time over all threads.
 """
 
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,36 +14,72 @@ import numpy as np
 import pandas as pd
 
 from psobp_desktop.dataset.roles import suggest_roles
+from psobp_desktop.export.csv_table import write_csv
 from psobp_desktop.export.predictions import prediction_columns, save_predictions
+from psobp_desktop.export.reports import REPORT_SUFFIXES, save_report
+from psobp_desktop.files import saving
 from psobp_desktop.modelling.fitted import finish
-from psobp_desktop.modelling.prediction import predict
+from psobp_desktop.modelling.prediction import Prediction, predict
 from psobp_desktop.modelling.recipe import Recipe
+from psobp_desktop.modelling.run import Run
 from psobp_desktop.modelling.samples import SAMPLES
 from psobp_desktop.modelling.training import train
-from psobp_desktop.reading import read_table
-
-CASES = ((100_000, ".xlsx", "to_excel"), (1_000_000, ".csv", "to_csv"))
+from psobp_desktop.reading import Table, read_table
 
 
-def seconds(work: Callable[[], object]) -> float:
-    start = time.process_time()
+def seconds(work: Callable[[], object]) -> np.ndarray:
+    start = np.array([time.perf_counter(), time.process_time()])
     work()
-    return time.process_time() - start
+    return np.array([time.perf_counter(), time.process_time()]) - start
+
+
+def repeated(table: Table, rows: int) -> Table:
+    return replace(table, columns=[replace(c, values=np.resize(c.values, rows)) for c in table.columns])
+
+
+def frame_of(run: Run, prediction: Prediction) -> pd.DataFrame:
+    return pd.DataFrame({column.name: column.values for column in prediction_columns(run, prediction)})
+
+
+def show(case: str, ours: np.ndarray, theirs: np.ndarray) -> None:
+    for clock, own, peer in zip(("clock", "processor"), ours, theirs, strict=True):
+        print(f"{case}, {clock}: {own:.2f} s; pandas {peer:.2f} s; {own / peer:.2f} of its time")
+
+
+def to_workbook(run: Run, table: Table, folder: Path) -> None:
+    path, frame = folder / "out.xlsx", frame_of(run, predict(run.model, table))
+    ours = seconds(lambda: save_predictions(run, predict(run.model, table), path))
+    show(
+        f"Predict {len(table):,} rows, write .xlsx", ours, seconds(lambda: frame.to_excel(path, index=False))
+    )
+
+
+def csv_to_csv(run: Run, table: Table, folder: Path) -> None:
+    """pandas reads the same file and writes the same cells, but is handed the predictions."""
+    source, path = folder / "in.csv", folder / "out.csv"
+    with saving(source) as file:
+        write_csv(table.columns, file)
+    frame = frame_of(run, predict(run.model, table))
+    answers = frame.iloc[:, len(table.columns) :]
+
+    def ours() -> None:
+        save_predictions(run, predict(run.model, read_table(source, known=run.model.known_specs)), path)
+
+    def theirs() -> None:
+        pd.read_csv(source).join(answers).to_csv(path, index=False)
+
+    show(f"Read {len(table):,} rows, predict, write .csv", seconds(ours), seconds(theirs))
 
 
 def main() -> None:
     sample = read_table(SAMPLES[0].path)
     run = finish(train(sample, Recipe(roles=suggest_roles(sample))))
-    for rows, suffix, peer in CASES:
-        columns = [replace(column, values=np.resize(column.values, rows)) for column in sample.columns]
-        prediction = predict(run.model, replace(sample, columns=columns))
-        frame = pd.DataFrame({column.name: column.values for column in prediction_columns(run, prediction)})
-        with TemporaryDirectory() as folder:
-            path = Path(folder, "predictions" + suffix)
-            ours = seconds(partial(save_predictions, run, prediction, path))
-            theirs = seconds(partial(getattr(frame, peer), path, index=False))
-        size = f"{rows:,} x {frame.shape[1]} to {suffix}"
-        print(f"{size}: {ours:.2f} s; DataFrame.{peer} {theirs:.2f} s; {theirs / ours:.1f} times as fast")
+    with TemporaryDirectory() as name:
+        for suffix in REPORT_SUFFIXES:
+            clock, processor = seconds(lambda suffix=suffix: save_report(run, Path(name, "report" + suffix)))
+            print(f"Model report {suffix}: clock {clock:.2f} s, processor {processor:.2f} s")
+        to_workbook(run, repeated(sample, 100_000), Path(name))
+        csv_to_csv(run, repeated(sample, 1_000_000), Path(name))
 
 
 if __name__ == "__main__":

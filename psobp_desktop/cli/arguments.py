@@ -68,6 +68,8 @@ def _commands() -> dict[str, tuple[str, Callable[[Parser], None]]]:
         "compare": (_("compare methods on the same splits"), _compare),
         "report": (_("write the report of a model"), _report),
         "explain": (_("rank a model's inputs on the rows of a file"), _explain),
+        "optimise": (_("find the settings that reach a goal"), _optimise),
+        "check": (_("check a model on newer rows with measured values"), _check),
         "self-test": (_("check that the app works on this PC"), lambda _parser: None),
     }
 
@@ -191,14 +193,22 @@ def _compare(parser: Parser) -> None:
     parser.add_argument(
         "--all-rows", action="store_true", help=_("also use the rows that train keeps back as test rows")
     )
-    parser.add_argument("--out", type=Path, metavar="FILE.xlsx", help=_("the file to write"))
+    parser.add_argument("--out", type=Path, metavar="FILE.xlsx|.pdf|.docx", help=_("the file to write"))
     _json(parser)
 
 
 def _predict(parser: Parser) -> None:
     _model(parser)
     _table(parser)
-    _out(parser, "FILE.xlsx|.csv")
+    _out(parser, "FILE.xlsx|.csv|.pdf|.docx")
+    parser.add_argument(
+        "--limit",
+        action="append",
+        default=[],
+        metavar="COL=LOW:HIGH",
+        help=_("specification limits of a target; either end may be left out"),
+    )
+    _letterhead(parser)
 
 
 def _explain(parser: Parser) -> None:
@@ -207,6 +217,50 @@ def _explain(parser: Parser) -> None:
     _json(parser)
 
 
+def _optimise(parser: Parser) -> None:
+    _model(parser)
+    for option, name, form, summary in (
+        ("--goal", "goal", "COL=VALUE|LOW:HIGH|min|max", _("what a target should be")),
+        ("--fix", "fix", "COL=VALUE", _("hold an input at a value")),
+        ("--bound", "bound", "COL=LOW:HIGH", _("the operating limits of an adjustable input")),
+        ("--from", "present", "COL=VALUE", _("an input's present value; by default, a typical one")),
+        ("--table", "table", "COL=FIRST:LAST:STEP", _("fill a table over one or two inputs or targets")),
+    ):
+        parser.add_argument(
+            option, dest=name, nargs="+", action="extend", default=[], metavar=form, help=summary
+        )
+    _columns(parser, "--adjust", _("the inputs that can be adjusted"))
+    _report_too(parser)
+    _model_too(parser, "--save", _("save a copy that remembers the adjustable inputs and their limits"))
+    _json(parser)
+
+
+def _check(parser: Parser) -> None:
+    _model(parser)
+    _table(parser)
+    _report_too(parser)
+    remedies = parser.add_mutually_exclusive_group()
+    _model_too(remedies, "--correct", _("save a copy of the model with its bias corrected"))
+    _model_too(remedies, "--retrain", _("train a new model on this data, compare it, and save it"))
+    _json(parser)
+
+
+def _report_too(parser: Parser) -> None:
+    parser.add_argument("--out", type=Path, metavar="FILE.xlsx|.pdf|.docx", help=_("also write a report"))
+
+
+def _model_too(parser: argparse._ActionsContainer, option: str, summary: str) -> None:
+    parser.add_argument(option, type=Path, metavar="NEW.psobp", help=summary)
+
+
 def _report(parser: Parser) -> None:
     _model(parser)
-    _out(parser, "FILE.xlsx")
+    _out(parser, "FILE.xlsx|.pdf|.docx")
+    _letterhead(parser)
+
+
+def _letterhead(parser: Parser) -> None:
+    for option in ("--title", "--plant", "--author"):
+        parser.add_argument(
+            option, metavar="TEXT", help=_("for the report; by default, as set in the window")
+        )

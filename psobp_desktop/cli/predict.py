@@ -2,9 +2,11 @@
 
 from argparse import Namespace
 
-from psobp_desktop.cli.inputs import files_read, table_of
+from psobp_desktop.cli.inputs import files_read, pairs, table_of
 from psobp_desktop.cli.printing import notify
-from psobp_desktop.export.predictions import save_predictions
+from psobp_desktop.cli.report import letterhead_of
+from psobp_desktop.export.limits import parse_limits, standings, tally
+from psobp_desktop.export.predictions import check_predictions_name, save_predictions
 from psobp_desktop.files import check_destination
 from psobp_desktop.language import _
 from psobp_desktop.modelling.model_file import load_run
@@ -13,7 +15,12 @@ from psobp_desktop.modelling.prediction import predict
 
 def run(arguments: Namespace) -> None:
     check_destination(arguments.out, [arguments.model, *files_read(arguments)])
+    check_predictions_name(arguments.out)
     trained = load_run(arguments.model)
+    limits = parse_limits(trained.model.target_specs, pairs(arguments.limit))
     prediction = predict(trained.model, table_of(arguments, trained.model.known_specs))
-    save_predictions(trained, prediction, arguments.out)
+    save_predictions(trained, prediction, arguments.out, None, letterhead_of(arguments), limits)
+    for target, spec in enumerate(trained.model.target_specs):
+        if limit := limits.get(spec.name):
+            notify([f"{spec.name}: {tally(spec, limit, standings(prediction, target, limit))}"])
     notify([prediction.summary, _("Saved {name}.", name=arguments.out)])

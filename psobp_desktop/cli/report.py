@@ -2,14 +2,23 @@
 
 from argparse import Namespace
 
+from msgspec.structs import replace
+
 from psobp_desktop.cli.printing import notify
 from psobp_desktop.export.reports import save_report
 from psobp_desktop.files import check_destination
 from psobp_desktop.language import _
 from psobp_desktop.modelling.model_file import load_run
+from psobp_desktop.preferences import Letterhead, Preferences
 
 
 def run(arguments: Namespace) -> None:
     check_destination(arguments.out, [arguments.model])
-    save_report(load_run(arguments.model), arguments.out)
+    save_report(load_run(arguments.model), arguments.out, letterhead=letterhead_of(arguments))
     notify([_("Saved {name}.", name=arguments.out)])
+
+
+def letterhead_of(arguments: Namespace) -> Letterhead:
+    """Options hold for this command alone: a script must not change what the window remembers."""
+    given = {name: getattr(arguments, name) for name in Letterhead.__struct_fields__}
+    return replace(Preferences.load().letterhead, **{name: v for name, v in given.items() if v is not None})

@@ -43,10 +43,17 @@ class Chart:
     series: list[Series] = field(default_factory=list)
     log_y: bool = False
     y_ticks: dict[float, str] = field(default_factory=dict)  # names at 1, 2, 3… in place of numbers
+    trend: bool = False  # over rows or time
 
     @property
     def dated(self) -> bool:
         return any(series.x.dtype.kind == "M" for series in self.series)
+
+    @property
+    def wide(self) -> bool:
+        """Whether it gets the whole width of a report's page."""
+        lines = sum(series.style is Style.LINE for series in self.series)
+        return self.trend or bool(self.y_ticks) or (not self.log_y and 2 * lines > len(self.series))
 
 
 def labelled(spec: ColumnSpec) -> str:

@@ -7,6 +7,8 @@ from psobp_desktop.export.charts import Chart
 from psobp_desktop.modelling.verdict import Tone
 from psobp_desktop.numerals import NO_VALUE, decimals_for, figure
 
+MOST_PRINTED_ROWS = 400  # of one table: about eight pages
+
 
 @dataclass(frozen=True)
 class Figure:
@@ -54,7 +56,7 @@ class Grid:
     @property
     def figure_columns(self) -> list[bool]:
         """These stand to the right. In a list of names and values, all stands to the left."""
-        columns = zip(*self.rows or [self.header], strict=True)
+        columns = list(zip(*self.rows, strict=True)) or [()] * len(self.header)
         return [bool(self.header) and not any(isinstance(c, str | datetime) for c in cs) for cs in columns]
 
 
@@ -63,9 +65,11 @@ Block = Heading | Paragraph | Grid | Chart
 
 @dataclass(frozen=True)
 class Section:
+    """One without blocks is left out."""
+
     title: str
     blocks: list[Block]
-    in_print: list[Block] | None = None  # a shorter form, for PDF and Word
+    in_print: list[Block] | None = None  # what PDF and Word show instead
 
 
 @dataclass(frozen=True)

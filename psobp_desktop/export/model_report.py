@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from psobp_desktop.dataset.split import Part
 from psobp_desktop.export.charts import labelled
 from psobp_desktop.export.comparison_tables import comparison_section
@@ -24,12 +26,14 @@ from psobp_desktop.export.run_tables import (
     training_grid,
     training_remarks,
 )
-from psobp_desktop.language import _, listing
+from psobp_desktop.language import _, joined_sentences, listing, text
 from psobp_desktop.modelling.comparison.running import TEST_ROWS_SEEN
 from psobp_desktop.modelling.methods import METHODS
 from psobp_desktop.modelling.run import Run
 from psobp_desktop.modelling.verdict import verdict
 from psobp_desktop.numerals import decimals_for
+
+_MOST_PRINTED_IN_FULL, _PRINTED_MISSES = 100, 25  # rows
 
 
 def model_report(run: Run) -> Document:
@@ -63,6 +67,16 @@ def accuracy_blocks(run: Run, target: int) -> list[Block]:
     ]
 
 
+def signature_blocks() -> list[Block]:
+    rows: list[list[Cell]] = [
+        [role, "", "", ""] for role in (_("Prepared by"), _("Checked by"), _("Approved by"))
+    ]
+    return [
+        Heading(_("Signatures")),
+        Grid(["", _("Full name"), _("Signature"), _("Date")], rows, to_sign=True),
+    ]
+
+
 def shown_decimals(run: Run, target: int) -> int:
     """Enough for a prediction: digits far below its interval mean nothing."""
     spread = run.model.preparation.targets[target].spread
@@ -70,12 +84,12 @@ def shown_decimals(run: Run, target: int) -> int:
 
 
 def _summary_section(run: Run) -> Section:
-    blocks: list[Block] = [identity_grid(run)]
+    blocks: list[Block] = [identity_grid(run), *_refit_note(run)]
     if TEST_ROWS_SEEN in run.notes:
         blocks.append(Paragraph(str(TEST_ROWS_SEEN)))
     for target in range(len(run.scores)):
         blocks += [*accuracy_blocks(run, target), by_row_chart(run, target, run.judged_on(target))]
-    return Section(_("Summary"), [*blocks, *_sample_note(run)])
+    return Section(_("Summary"), [*blocks, *_sample_note(run), *signature_blocks()])
 
 
 def _chart_section(run: Run, target: int) -> Section:
@@ -93,6 +107,7 @@ def _data_section(run: Run) -> Section:
     return Section(
         _("Data"),
         [
+            *_refit_note(run),
             data_grid(run),
             Heading(_("Left out or assumed")),
             *map(Paragraph, notices),
@@ -113,7 +128,7 @@ def _method_section(run: Run) -> Section:
         ["MAPE", _("The mean of each row's absolute error as a percentage of its measured value.")],
         ["RPE", _("The sum of absolute errors as a percentage of the sum of absolute measured values.")],
         [_("Linear baseline"), _("A straight-line fit to the same data, judged on the same rows.")],
-        [_("90% interval"), _("Set by the errors on validation rows. Test rows take part in no choice.")],
+        [_("90% interval"), _interval_source(run)],
     ]
     return Section(
         _("Method"),
@@ -128,6 +143,26 @@ def _method_section(run: Run) -> Section:
             Grid([], terms),
         ],
     )
+
+
+def _interval_source(run: Run) -> str:
+    if run.points.out_of_fold is None:
+        source = text("Set by the errors on validation rows.")
+    else:
+        source = text("Set by out-of-fold errors, and wider where the committee's members disagree.")
+    if run.refitted:
+        test = text("The refit set it anew, from all rows; its tested coverage is from the run before.")
+    else:
+        test = text("Test rows take part in no choice.")
+    return str(joined_sentences([source, test]))
+
+
+def _refit_note(run: Run) -> list[Block]:
+    words = _(
+        "This model was refitted on all rows, the test rows too. The split, the metrics and the measured and "
+        "predicted values are from the run before; input ranges, training curves and weights are the refit's."
+    )
+    return [Paragraph(words)] if run.refitted else []
 
 
 def _rows_section(run: Run) -> Section:
@@ -147,7 +182,22 @@ def _rows_section(run: Run) -> Section:
             for values in (measured, predicted, predicted - measured)
         ]
     grid = Grid(header, [list(row) for row in zip(*columns, strict=True)])
-    return Section(_("Measured and predicted"), [*_sample_note(run), grid])
+    notes = [*_refit_note(run), *_sample_note(run)]
+    return Section(_("Measured and predicted"), [*notes, grid], [*notes, *_largest_misses(run, grid)])
+
+
+def _largest_misses(run: Run, grid: Grid) -> list[Block]:
+    if len(grid.rows) <= _MOST_PRINTED_IN_FULL:
+        return [grid]
+    spreads = [target.spread or 1.0 for target in run.model.preparation.targets]
+    misses = np.nan_to_num(np.abs(run.points.predicted - run.points.measured) / spreads).max(axis=1)
+    words = _(
+        "Printed here: the {shown} largest misses among {rows} rows. The Excel report lists them all.",
+        shown=_PRINTED_MISSES,
+        rows=len(grid.rows),
+    )
+    worst = np.argsort(-misses, kind="stable")[:_PRINTED_MISSES]
+    return [Paragraph(words), Grid(grid.header, [grid.rows[row] for row in worst])]
 
 
 def _sample_note(run: Run) -> list[Block]:

@@ -13,6 +13,7 @@ from psobp_desktop.modelling.model import Model
 from psobp_desktop.numerals import decimals_for
 
 MOST_REPORTED_WEIGHTS = 25_000
+_MOST_PRINTED_WEIGHTS = 1000
 _PAGE_COLUMNS = 10
 _DECIMALS = 6
 
@@ -157,6 +158,8 @@ def weights_section(model: Model) -> Section:
             "The {count:,} weights are too many to print. Results shows them under Network.", count=count
         )
         return Section(title, [*blocks, Paragraph(words)])
+    words = _("The {count:,} weights are too many to print. The Excel report lists them all.", count=count)
+    in_print = [*blocks, Paragraph(words), _members_grid(model)] if count > _MOST_PRINTED_WEIGHTS else None
     printed: list[Grid] = []
     for name, member in zip(member_titles(model), model.members, strict=True):
         for part, rule, grid in front_tables(model, member):
@@ -167,7 +170,14 @@ def weights_section(model: Model) -> Section:
             blocks += [Heading(f"{name} · {layer.title}"), Paragraph(layer_rule(member, depth))]
             firsts = range(0, len(layer.units), _PAGE_COLUMNS)
             blocks += [layer_grid(layer, slice(first, first + _PAGE_COLUMNS)) for first in firsts]
-    return Section(title, blocks)
+    return Section(title, blocks, in_print)
+
+
+def _members_grid(model: Model) -> Grid:
+    members = zip(member_titles(model), model.members, strict=True)
+    return Grid(
+        [_("Member × share"), _("Weights")], [[title, member.weight_count] for title, member in members]
+    )
 
 
 def _scale(item: Quantity) -> list[Cell]:

@@ -10,28 +10,53 @@ import numpy as np
 from openpyxl.formatting.rule import FormulaRule
 from openpyxl.utils import get_column_letter
 
-from psobp_desktop.dataset.roles import find_column
-from psobp_desktop.export.charts import BLUE, ORANGE, SKY, Chart, Series, Style, labelled
+from psobp_desktop.export.colours import AMBER
 from psobp_desktop.export.csv_table import write_csv
-from psobp_desktop.export.document import Block, Document, Paragraph, Section
-from psobp_desktop.export.excel.cells import AMBER, Book, decimal_format, solid
+from psobp_desktop.export.document import Document
+from psobp_desktop.export.excel.cells import Book, decimal_format, solid
 from psobp_desktop.export.excel.long_table import LongTable
 from psobp_desktop.export.excel.pages import add_document
 from psobp_desktop.export.formats import writer_for
-from psobp_desktop.export.model_report import accuracy_blocks, identity_grid, shown_decimals
+from psobp_desktop.export.limits import Limits
+from psobp_desktop.export.model_report import shown_decimals
+from psobp_desktop.export.prediction_report import prediction_report
+from psobp_desktop.export.reports import PAGED_SUFFIXES, headed, save_document
 from psobp_desktop.files import saving
 from psobp_desktop.language import _
 from psobp_desktop.modelling.prediction import OK, Prediction
 from psobp_desktop.modelling.run import Run
+from psobp_desktop.preferences import Letterhead
 from psobp_desktop.reading import Column, ColumnSpec, Kind, name_key
+
+PREDICTION_SUFFIXES = (".xlsx", ".csv", *PAGED_SUFFIXES)
 
 _ENDINGS = ("_predicted", "_low", "_high")
 
 
-def save_predictions(run: Run, prediction: Prediction, path: Path, stop: Event | None = None) -> None:
-    write = writer_for(path, _WRITERS)
+def save_predictions(
+    run: Run,
+    prediction: Prediction,
+    path: Path,
+    stop: Event | None = None,
+    letterhead: Letterhead | None = None,
+    limits: Limits | None = None,
+) -> None:
+    """A CSV holds the rows; PDF and Word hold the report on them; a workbook holds both."""
+    check_predictions_name(path)
+    if path.suffix.lower() == ".csv":
+        with saving(path) as file:
+            write_csv(prediction_columns(run, prediction), file, stop)
+        return
+    report = prediction_report(run, prediction, limits or {})
+    if path.suffix.lower() in PAGED_SUFFIXES:
+        save_document(report, path, stop, letterhead)
+        return
     with saving(path) as file:
-        write(run, prediction, file, stop)
+        _write_workbook(run, prediction, headed(report, letterhead), file, stop)
+
+
+def check_predictions_name(path: Path) -> None:
+    writer_for(path, dict.fromkeys(PREDICTION_SUFFIXES))
 
 
 def prediction_columns(run: Run, prediction: Prediction) -> list[Column]:
@@ -61,11 +86,9 @@ def _out_of_the_way(columns: list[Column], ours: list[Column]) -> list[Column]:
     return renamed
 
 
-def _write_csv(run: Run, prediction: Prediction, file: BinaryIO, stop: Event | None) -> None:
-    write_csv(prediction_columns(run, prediction), file, stop)
-
-
-def _write_workbook(run: Run, prediction: Prediction, file: BinaryIO, stop: Event | None) -> None:
+def _write_workbook(
+    run: Run, prediction: Prediction, report: Document, file: BinaryIO, stop: Event | None
+) -> None:
     book, columns = Book(), prediction_columns(run, prediction)
     formats = {
         spec.name + ending: "0.00%" if spec.percent else decimal_format(shown_decimals(run, target))
@@ -78,43 +101,5 @@ def _write_workbook(run: Run, prediction: Prediction, file: BinaryIO, stop: Even
         tint = FormulaRule(formula=[f'${status}2<>"{OK.en}"'], fill=solid(AMBER))
         table.sheet.conditional_formatting.add(f"A2:{table.last_cell}", tint)
         table.sheet.column_dimensions[status].width = 50
-    add_document(book, _about(run, prediction))
+    add_document(book, report, stop)
     table.save(file, stop)
-
-
-def _about(run: Run, prediction: Prediction) -> Document:
-    blocks: list[Block] = [
-        Paragraph(str(prediction.summary)),
-        Paragraph(_("_low and _high bound the 90% interval. It may not hold for flagged (tinted) rows.")),
-        identity_grid(run),
-    ]
-    for target in range(len(run.scores)):
-        blocks += accuracy_blocks(run, target)
-        if np.isfinite(prediction.predicted[:, target]).any():
-            blocks.append(_trend_chart(run, prediction, target))
-    return Document(_("The model behind these predictions"), [Section(_("Model"), blocks)])
-
-
-def _trend_chart(run: Run, prediction: Prediction, target: int) -> Chart:
-    table, spec = prediction.table, run.model.target_specs[target]
-    clock = next((c for c in table.columns if c.kind is Kind.TIME and not c.gaps.all()), None)
-    if clock is None:
-        rows = np.arange(len(table))
-        x, x_label = rows + 1.0, _("Data row")
-    else:
-        rows = np.argsort(clock.values, kind="stable")[: np.count_nonzero(~clock.gaps)]
-        x, x_label = clock.values[rows], clock.name
-    series = [
-        Series(_("90% interval"), x, prediction.low[rows, target], Style.LINE, SKY),
-        Series("", x, prediction.high[rows, target], Style.LINE, SKY),
-        Series(_("Predicted"), x, prediction.predicted[rows, target], Style.LINE, BLUE),
-    ]
-    measured = find_column(table, spec.name)
-    if measured is not None and measured.kind is Kind.NUMBER and not measured.gaps.all():
-        series.append(Series(_("Measured"), x, measured.values[rows], Style.DOTS, ORANGE))
-    return Chart(_("Predictions of {target}", target=spec.name), x_label, labelled(spec), series)
-
-
-_WRITERS = {".xlsx": _write_workbook, ".csv": _write_csv}
-
-PREDICTION_SUFFIXES = tuple(_WRITERS)

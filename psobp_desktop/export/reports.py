@@ -21,9 +21,12 @@ from psobp_desktop.preferences import Letterhead, Preferences
 # By name, so that a workbook loads no Qt.
 _WRITERS = {
     ".xlsx": "excel.pages:write_workbook",
+    ".pdf": "paged.pdf:write_pdf",
+    ".docx": "paged.word:write_word",
 }
 
 REPORT_SUFFIXES = tuple(_WRITERS)
+PAGED_SUFFIXES = (".pdf", ".docx")
 
 
 def save_document(
@@ -32,7 +35,7 @@ def save_document(
     """Without a letterhead, it gets the remembered one."""
     write = _writer(path)
     with saving(path) as file:
-        write(headed(document, letterhead or Preferences.load().letterhead), file, stop)
+        write(headed(document, letterhead), file, stop)
 
 
 def save_report(
@@ -45,12 +48,20 @@ def save_comparison_report(comparison: Comparison, path: Path, stop: Event | Non
     save_document(comparison_report(comparison), path, stop)
 
 
+def prepare_drawing(path: Path) -> None:
+    """For the GUI thread, before a worker saves: two threads must not set up Qt's types and fonts at once."""
+    if path.suffix.lower() in PAGED_SUFFIXES:
+        _writer(path.with_suffix(".pdf"))
+        resolve_name(f"{__package__}.paged.lettering:shipped_font")()
+
+
 def check_report_name(path: Path) -> None:
     writer_for(path, _WRITERS)
 
 
-def headed(document: Document, letterhead: Letterhead) -> Document:
+def headed(document: Document, letterhead: Letterhead | None) -> Document:
     """The document's own title stays in view: a remembered one may have been meant for another model."""
+    letterhead = letterhead or Preferences.load().letterhead
     facts = [
         letterhead.plant and _("Plant: {name}", name=letterhead.plant),
         letterhead.author and _("Author: {name}", name=letterhead.author),

@@ -6,13 +6,14 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
+import docx
 import numpy as np
 from PySide6.QtGui import QColor, QFont, QImage, QRawFont
 
 import psobp_desktop
 from psobp_desktop.export.charts import Style
 from psobp_desktop.export.predictions import PREDICTION_SUFFIXES, save_predictions
-from psobp_desktop.export.reports import REPORT_SUFFIXES, save_report
+from psobp_desktop.export.reports import PAGED_SUFFIXES, REPORT_SUFFIXES, save_report
 from psobp_desktop.export.templates import save_entry_workbook, save_training_template
 from psobp_desktop.language import _
 from psobp_desktop.modelling.model_file import SUFFIX, save_run
@@ -136,9 +137,22 @@ def _save_and_reopen(bench: Bench) -> None:
 def _write_predictions(suffix: str, bench: Bench) -> None:
     prediction = _predict(bench)
     path = bench.save("预测" + suffix, partial(save_predictions, bench.run, prediction))
+    if suffix in PAGED_SUFFIXES:
+        _check_pages(path)
+        return
     written = read_table(path)[bench.run.model.target_specs[0].name + "_predicted"].values
     expect(np.allclose(written, prediction.predicted[:, 0], equal_nan=True), "The file holds other values.")
 
 
 def _write(name: str, write: Writer, bench: Bench) -> None:
-    bench.save(name, partial(write, bench.run))
+    path = bench.save(name, partial(write, bench.run))
+    if path.suffix in PAGED_SUFFIXES:
+        _check_pages(path)
+
+
+def _check_pages(path: Path) -> None:
+    if path.suffix == ".pdf":
+        expect(b"/FontFile2" in path.read_bytes(), f"{path.name} holds no font.")
+    else:
+        word = docx.Document(str(path))
+        expect(word.tables and len(word.inline_shapes), f"{path.name} lacks its tables or charts.")

@@ -5,17 +5,19 @@ The writers are imported late, to keep their libraries off the way to the first 
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from threading import Event
 
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
+from psobp_desktop.export.limits import remembered_limits
 from psobp_desktop.language import _
 from psobp_desktop.modelling.model_file import SUFFIX, save_run
 from psobp_desktop.modelling.prediction import Prediction
 from psobp_desktop.modelling.run import Run
-from psobp_desktop.reading import SUFFIXES
+from psobp_desktop.reading import SUFFIXES, ColumnSpec
 from psobp_desktop.ui.widgets.file_dialogs import ask_what_to_open, ask_where_to_save
 from psobp_desktop.ui.workspace import Workspace
 
@@ -72,16 +74,23 @@ class Jobs:
     def save_report(self) -> None:
         from psobp_desktop.export.reports import REPORT_SUFFIXES, save_report
 
-        self._save_for_run(
-            _("Model report"), REPORT_SUFFIXES, lambda run, path, _stop: save_report(run, path)
-        )
+        write = partial(save_report, letterhead=self._workspace.preferences.letterhead)
+        self._save_for_run(_("Model report"), REPORT_SUFFIXES, write)
+
+    def edit_report_details(self) -> None:
+        from psobp_desktop.ui.report_details import ReportDetails
+
+        dialog = ReportDetails(self._window, self._workspace.preferences, self._targets())
+        if dialog.exec():
+            self._workspace.limits_changed.emit()
+        dialog.deleteLater()
 
     def save_comparison_report(self) -> None:
         from psobp_desktop.export.reports import REPORT_SUFFIXES, save_comparison_report
 
         comparison, title = self._workspace.comparing.comparison, _("Comparison of methods")
         if comparison and (path := self._ask_to_save(title, title, REPORT_SUFFIXES)):
-            self._workspace.save(path, lambda _stop: save_comparison_report(comparison, path))
+            self._workspace.save(path, lambda stop: save_comparison_report(comparison, path, stop))
 
     def save_entry_workbook(self) -> None:
         from psobp_desktop.export.templates import save_entry_workbook
@@ -91,13 +100,15 @@ class Jobs:
         )
 
     def save_predictions(self, prediction: Prediction | None) -> None:
-        from psobp_desktop.export.predictions import save_predictions
+        from psobp_desktop.export.predictions import PREDICTION_SUFFIXES, save_predictions
 
+        preferences = self._workspace.preferences
+        letterhead, limits = preferences.letterhead, remembered_limits(preferences, self._targets())
         if prediction is not None:
             self._save_for_run(
                 _("Predictions"),
-                [".xlsx", ".csv"],
-                lambda run, path, stop: save_predictions(run, prediction, path, stop),
+                PREDICTION_SUFFIXES,
+                lambda run, path, stop: save_predictions(run, prediction, path, stop, letterhead, limits),
             )
 
     def save_training_template(self) -> None:
@@ -117,7 +128,16 @@ class Jobs:
         return ask_what_to_open(self._window, title, suffixes, self._workspace.preferences.last_folder)
 
     def _ask_to_save(self, title: str, stem: str, suffixes: Sequence[str]) -> Path | None:
-        return ask_where_to_save(self._window, title, stem, suffixes, self._workspace.preferences.last_folder)
+        """The format that was last chosen among these is offered first."""
+        preferences, choice = self._workspace.preferences, " ".join(suffixes)
+        offered = sorted(suffixes, key=lambda suffix: suffix != preferences.formats.get(choice))
+        if path := ask_where_to_save(self._window, title, stem, offered, preferences.last_folder):
+            preferences.formats[choice] = path.suffix.lower()
+        return path
+
+    def _targets(self) -> list[ColumnSpec]:
+        kept = self._workspace.runs.current
+        return kept.run.model.target_specs if kept else []
 
 
 def _subject(run: Run) -> str:

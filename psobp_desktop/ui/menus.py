@@ -36,6 +36,7 @@ class MenuBar(QMenuBar):
             file.addAction(icon("save"), _("Save model…"), QKeySequence("Ctrl+S"), lambda: jobs.save_model()),
             file.addAction(icon("report"), _("Report…"), QKeySequence("Ctrl+R"), jobs.save_report),
         ]
+        file.addAction(_("Report details…"), jobs.edit_report_details)
         file.addSeparator()
         file.addAction(_("Exit"), QKeySequence("Ctrl+Q"), window.close)
         languages = self.addMenu("语言 / &Language")

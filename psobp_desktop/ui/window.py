@@ -1,5 +1,6 @@
 """The main window: it frames the tabs, takes dropped files, and guards unsaved work."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QCoreApplication, QLibraryInfo, QSize, QTimer, QTranslator
@@ -30,6 +31,7 @@ class MainWindow(QMainWindow):
         if not self.restoreGeometry(workspace.preferences.geometry):
             self.resize(QSize(1280, 780).boundedTo(self.screen().availableSize() - QSize(16, 40)))
         workspace.problem.connect(self._show_problem)
+        workspace.second_try.connect(self._offer_second_try)
         workspace.page_wanted.connect(self._hide_problem)
         workspace.saved.connect(self._hide_problem)
 
@@ -61,6 +63,9 @@ class MainWindow(QMainWindow):
 
     def _show_problem(self, problem: Text) -> None:
         self.problem.say("poor", problem)
+
+    def _offer_second_try(self, problem: Text, try_again: Callable[[], object]) -> None:
+        self.problem.say("poor", problem, actions=[button(_("Try again"), try_again, "redo")])
 
     def _hide_problem(self) -> None:
         self.problem.hide()

@@ -14,6 +14,7 @@ from psobp_desktop.export.charts import BLUE, Chart, Series, Style
 from psobp_desktop.export.document import Document, Paragraph, Section
 from psobp_desktop.export.excel.axes import linear_scale
 from psobp_desktop.export.excel.pages import write_workbook
+from psobp_desktop.export.model_report import model_report
 from psobp_desktop.export.reports import save_report
 from psobp_desktop.language import set_language
 from psobp_desktop.modelling.verdict import verdict
@@ -63,9 +64,10 @@ def test_no_text_becomes_a_formula_and_every_sheet_prints_on_a4(report):
     assert {(sheet.page_setup.paperSize, sheet.page_setup.fitToHeight) for sheet in book} == {(9, 0)}
 
 
-def test_charts_show_both_axes_and_nothing_lies_over_the_data(report):
+def test_charts_show_both_axes_and_nothing_lies_over_the_data(run, report):
     charts = charts_of(report)
-    assert len(charts) == 2 * (2 + 4 + 2) + 2
+    blocks = [block for section in model_report(run).sections for block in section.blocks]
+    assert len(charts) == sum(isinstance(block, Chart) for block in blocks) >= 18
     for chart in charts:
         assert values(chart, "valAx/delete") + values(chart, "catAx/delete") == ["0", "0"]
         assert values(chart, "title/overlay") == ["0"] * 3
@@ -84,7 +86,9 @@ def test_a_chart_points_at_its_numbers_and_leaves_out_what_a_log_axis_cannot_sho
 
 def test_sheet_names_are_legal_and_distinct(tmp_path):
     titles = ["a/b" + "x" * 40, "A:b" + "x" * 40, "'?'"]
-    names = load_workbook(written(tmp_path, *(Section(title, []) for title in titles))).sheetnames
+    names = load_workbook(
+        written(tmp_path, *(Section(title, [Paragraph("a")]) for title in titles))
+    ).sheetnames
     assert len({name.lower() for name in names}) == 3
     assert all(0 < len(name) <= 31 and not set(name) & set("/:?'") for name in names)
 

@@ -17,13 +17,10 @@ from openpyxl.utils.indexed_list import IndexedList
 from openpyxl.worksheet.worksheet import Worksheet
 
 from psobp_desktop import APP_NAME
-
-NAVY = "1F3A5F"
-INK = "22272E"
-MUTED = "5B6570"
-RULE = "D5DAE0"
-PALE = "EAF1F8"
-AMBER = "FFF2CC"
+from psobp_desktop.export.colours import AMBER as AMBER
+from psobp_desktop.export.colours import INK, NAVY, RULE
+from psobp_desktop.export.colours import MUTED as MUTED
+from psobp_desktop.export.colours import PALE as PALE
 
 MOST_ROWS = 1_048_576
 MOST_COLUMNS = 16_384

@@ -27,13 +27,11 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
 from psobp_desktop.export.charts import Chart, Series, Style
+from psobp_desktop.export.colours import GRID, INK, MUTED, RULE
 from psobp_desktop.export.excel.axes import Scale, date_scale, linear_scale, log_scale, serial_days
 from psobp_desktop.export.excel.cells import (
     BODY,
     HEADER,
-    INK,
-    MUTED,
-    RULE,
     Book,
     decimal_format,
     printable,
@@ -194,7 +192,7 @@ def _bound(axis: Any, scale: Scale) -> None:
     axis.scaling.min, axis.scaling.max, axis.majorUnit = scale.low, scale.high, scale.step
     axis.scaling.logBase = 10 if scale.log else None
     axis.numFmt = NumFmt(scale.number_format, sourceLinked=False)
-    axis.majorGridlines.spPr = GraphicalProperties(ln=_line("E8EBEE", 0.5))
+    axis.majorGridlines.spPr = GraphicalProperties(ln=_line(GRID, 0.5))
 
 
 def _label_axis(axis: Any, label: str, side: str) -> None:

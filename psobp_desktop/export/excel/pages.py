@@ -9,10 +9,11 @@ from typing import BinaryIO
 
 from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, TwoCellAnchor
 from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.pagebreak import Break
 
 from psobp_desktop.errors import check_stop
-from psobp_desktop.export.charts import Chart, Style
+from psobp_desktop.export.charts import Chart
 from psobp_desktop.export.colours import MUTED, NAVY, PALE, TONE_FILLS, TONE_INKS
 from psobp_desktop.export.document import (
     Block,
@@ -64,10 +65,12 @@ def add_document(book: Book, document: Document, stop: Event | None = None) -> N
     book.workbook.properties.title = printable(document.title)[:255]
     charts = ChartMaker(book)
     for index, section in enumerate(document.sections):
-        page = _Page(book, section, charts, stop)
-        page.write(*((section.title, "") if index else (document.title, document.byline)))
+        if index == 0:
+            _Page(book, section, charts, stop).write(document.title, document.byline)
+        elif section.blocks:
+            _Page(book, section, charts, stop).write(section.title, "")
     if charts.sheet is not None:
-        book.workbook.move_sheet(charts.sheet, len(document.sections))
+        book.workbook.move_sheet(charts.sheet, len(book.workbook.worksheets))
 
 
 class _Page:
@@ -135,15 +138,21 @@ class _Page:
             value, number_format = _stored(cell)
             self._book.put(self._sheet, row, column, value, formatted(look, number_format))
             if span > 1:
-                self._sheet.merge_cells(None, row, column, row, column + span - 1)
+                self._merge(row, range(column, column + span), look)
             if isinstance(value, str):
                 width = sum(self._widths[column - 1 : column - 1 + span])
                 height = max(height, text_height(value, width, look))
             column += span
         self._advance(height + padding)
 
+    def _merge(self, row: int, columns: range, look: Look) -> None:
+        """openpyxl's own call compares each range with all the others, which takes seconds."""
+        self._sheet.merged_cells.ranges.add(CellRange(None, columns[0], row, columns[-1], row))
+        for column in columns[1:] if look.ruled else ():
+            self._book.put(self._sheet, row, column, None, look)
+
     def _chart(self, chart: Chart) -> None:
-        columns, wide = len(self._widths), _is_wide(chart)
+        columns, wide = len(self._widths), chart.wide
         beside = self._free_half and not wide
         if not beside:
             self._keep_together(_CHART_LINES * _LINE_HEIGHT)
@@ -190,12 +199,6 @@ def _height_under_heading(blocks: list[Block]) -> float:
         for block in takewhile(lambda block: not isinstance(block, Heading), blocks)
     )
     return min((lines + 3) * _LINE_HEIGHT, _PAGE_HEIGHT / 2)
-
-
-def _is_wide(chart: Chart) -> bool:
-    """Trends get the whole width."""
-    lines = sum(series.style is Style.LINE for series in chart.series)
-    return bool(chart.y_ticks) or (not chart.log_y and 2 * lines > len(chart.series))
 
 
 def _listing_of(section: Section) -> Grid | None:

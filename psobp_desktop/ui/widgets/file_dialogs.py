@@ -12,6 +12,8 @@ _KINDS = {
     ".psobp": text("PSO-BP model"),
     ".xlsx": text("Excel workbook"),
     ".csv": text("CSV file"),
+    ".pdf": text("PDF report"),
+    ".docx": text("Word report"),
     ".png": text("Picture"),
 }
 _ALL_FILES = text("All files")

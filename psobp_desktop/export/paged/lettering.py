@@ -1,0 +1,89 @@
+"""Measuring, wrapping and drawing plain text. All sizes are in points."""
+
+import sys
+from dataclasses import dataclass
+from functools import cache
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF, QPainter, QTextLayout, QTextOption
+from PySide6.QtWidgets import QApplication
+
+from psobp_desktop import APP_NAME, RESOURCES
+from psobp_desktop.export.colours import INK
+from psobp_desktop.export.excel.cells import printable
+
+LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
+
+
+@dataclass(frozen=True)
+class Face:
+    size: int
+    colour: str = INK
+    bold: bool = False
+
+    @property
+    def leading(self) -> float:
+        return self.size * 1.4
+
+
+@cache
+def shipped_font() -> str:
+    """The family that draws Chinese on a PC that has no Chinese font."""
+    if QApplication.instance() is None:
+        # Fonts need an application. Windows gives one without a screen; elsewhere it must be asked for.
+        QApplication([APP_NAME] if sys.platform == "win32" else [APP_NAME, "-platform", "offscreen"])
+    font_id = QFontDatabase.addApplicationFont(str(RESOURCES / "fonts" / "chinese.ttf"))
+    return QFontDatabase.applicationFontFamilies(font_id)[0]
+
+
+def qt_colour(colour: str) -> QColor:
+    return QColor("#" + colour.removeprefix("#"))
+
+
+class Lettering:
+    """One for each document: Qt's fonts must stay in the thread that uses them."""
+
+    def __init__(self) -> None:
+        self._family = shipped_font()
+        self._fonts: dict[Face, tuple[QFont, QFontMetricsF]] = {}
+
+    def width(self, words: str, face: Face) -> float:
+        return self._font(face)[1].horizontalAdvance(printable(words))
+
+    def elided(self, words: str, face: Face, room: float) -> str:
+        return self._font(face)[1].elidedText(printable(words), Qt.TextElideMode.ElideRight, room)
+
+    def wrapped(self, words: str, face: Face, room: float) -> list[str]:
+        return [line for part in words.split("\n") for line in self._lines(printable(part), face, room)]
+
+    def draw(self, painter: QPainter, words: str, face: Face, x: float, y: float, side: float = LEFT) -> None:
+        """One line, with its middle at the height `y`."""
+        painter.setFont(self._font(face)[0])
+        painter.setPen(qt_colour(face.colour))
+        start = x - side * self.width(words, face) if side else x
+        painter.drawText(QPointF(start, y + 0.36 * face.size), printable(words))
+
+    def _lines(self, words: str, face: Face, room: float) -> list[str]:
+        if self.width(words, face) <= room:
+            return [words]
+        layout, option = QTextLayout(words, self._font(face)[0]), QTextOption()
+        option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        layout.setTextOption(option)
+        units, lines = words.encode("utf-16-le"), []  # Qt counts in UTF-16
+        layout.beginLayout()
+        while (line := layout.createLine()).isValid():
+            line.setLineWidth(room)
+            start = 2 * line.textStart()
+            lines.append(units[start : start + 2 * line.textLength()].decode("utf-16-le").rstrip())
+        layout.endLayout()
+        return lines
+
+    def _font(self, face: Face) -> tuple[QFont, QFontMetricsF]:
+        if face not in self._fonts:
+            font = QFont(self._family)
+            font.setPixelSize(face.size)
+            font.setBold(face.bold)
+            font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)  # the same widths at any scale
+            font.setFeature(QFont.Tag("liga"), 0)  # a search would not find "fit" with its letters joined
+            self._fonts[face] = font, QFontMetricsF(font)
+        return self._fonts[face]

@@ -1,0 +1,85 @@
+"""The dialog for what reports remember: their letterhead, and the limits on each target."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QDialog, QFormLayout, QGridLayout, QLineEdit, QWidget
+
+from psobp_desktop.errors import UserError
+from psobp_desktop.export.charts import labelled
+from psobp_desktop.export.limits import Limit, make_limit, remembered_limits
+from psobp_desktop.language import _
+from psobp_desktop.numerals import plain
+from psobp_desktop.preferences import Letterhead, Preferences
+from psobp_desktop.reading import ColumnSpec
+from psobp_desktop.ui.theme import GAP, MARGIN
+from psobp_desktop.ui.widgets.banner import Banner
+from psobp_desktop.ui.widgets.basics import STRETCH, button, column, holding, label, row, scrolling
+
+_LONGEST = 200
+
+
+class ReportDetails(QDialog):
+    def __init__(self, parent: QWidget, preferences: Preferences, targets: Sequence[ColumnSpec]) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(_("Report details"))
+        self._preferences, self._targets = preferences, targets
+        known, limits = preferences.letterhead, remembered_limits(preferences, targets)
+        self.title, self.plant, self.author = (
+            QLineEdit(words, maxLength=_LONGEST) for words in (known.title, known.plant, known.author)
+        )
+        self.limits = [[*map(_end_editor, limits.get(spec.name, Limit()))] for spec in targets]
+        form = QFormLayout(horizontalSpacing=MARGIN, verticalSpacing=GAP)
+        for name, editor in ((_("Title"), self.title), (_("Plant"), self.plant), (_("Author"), self.author)):
+            editor.setPlaceholderText(_("Optional"))
+            form.addRow(name, editor)
+        self.problem = Banner()
+        self.save_button = button(_("Save"), self._save, look="primary")
+        self.save_button.setDefault(True)
+        self.setLayout(
+            column(
+                label(_("These are remembered for every later report."), "muted", wrap=True),
+                form,
+                *(self._limit_widgets() if targets else [STRETCH]),
+                self.problem,
+                row(STRETCH, self.save_button, button(_("Cancel"), self.reject)),
+                margin=MARGIN,
+            )
+        )
+        self.resize(520, self.sizeHint().height())
+
+    def _limit_widgets(self) -> list[QWidget]:
+        grid = QGridLayout()
+        grid.setSpacing(GAP)
+        grid.setContentsMargins(0, 0, 0, 0)
+        for place, name in enumerate((_("Lower limit"), _("Upper limit")), 1):
+            grid.addWidget(label(name, "muted"), 0, place)
+        for line, (spec, editors) in enumerate(zip(self._targets, self.limits, strict=True), 1):
+            for place, widget in enumerate((label(labelled(spec), wrap=True), *editors)):
+                grid.addWidget(widget, line, place)
+        grid.setColumnStretch(0, 1)
+        grid.setRowStretch(len(self._targets) + 1, 1)
+        area = scrolling(holding(grid))
+        area.setMaximumHeight(200)
+        return [label(_("Specification limits for prediction reports"), "strong"), area]
+
+    def _save(self) -> None:
+        try:
+            limits = {
+                labelled(spec): make_limit(spec, low.text(), high.text())
+                for spec, (low, high) in zip(self._targets, self.limits, strict=True)
+            }
+        except UserError as error:
+            self.problem.say("poor", error.message)
+            return
+        preferences = self._preferences
+        preferences.limits = {name: ends for name, ends in (preferences.limits | limits).items() if ends}
+        title, plant, author = (editor.text().strip() for editor in (self.title, self.plant, self.author))
+        preferences.letterhead = Letterhead(title=title, plant=plant, author=author)
+        preferences.save()
+        self.accept()
+
+
+def _end_editor(end: float | None) -> QLineEdit:
+    editor = QLineEdit("" if end is None else plain(end), placeholderText=_("No limit"))
+    editor.setFixedWidth(110)
+    return editor

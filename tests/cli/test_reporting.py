@@ -1,0 +1,44 @@
+import os
+import subprocess
+import sys
+
+import docx
+import pytest
+
+from psobp_desktop.modelling.model_file import save_run
+from psobp_desktop.preferences import Letterhead, Preferences
+from tests.tables import kiln, trained, write_csv
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path):
+    write_csv(tmp_path / "kiln.csv", kiln())
+    save_run(trained(kiln(), method="linear"), tmp_path / "m.psobp")
+
+
+def test_options_stand_in_for_the_remembered_letterhead_without_changing_it(psobp, qapp):
+    remembered = Preferences(letterhead=Letterhead(plant="North", author="Li"))
+    remembered.save()
+    assert psobp("report m.psobp --out r.docx --title Kiln --author Wang").status == 0
+    title, byline = (paragraph.text for paragraph in docx.Document("r.docx").paragraphs[:2])
+    assert title == "Kiln" and "Model report: strength\nPlant: North  ·  Author: Wang" in byline
+    assert Preferences.load() == remembered
+
+
+def test_broken_limits_are_a_result_and_bad_limits_an_error(psobp):
+    broken = psobp("predict m.psobp kiln.csv --out p.csv --limit strength=:-1000")
+    assert broken.status == 0 and f"Rows outside: {len(kiln()['heat'])}." in broken.err
+    refused = psobp("predict m.psobp kiln.csv --out p.pdf --limit heat=1:2")
+    assert refused.status == 2 and "heat is not a target" in refused.err
+
+
+def test_only_pages_load_qt_and_they_need_no_display(tmp_path):
+    script = """
+import sys
+from psobp_desktop.cli import main
+for name in ("p.csv", "p.xlsx", "p.pdf"):
+    print(main(["predict", "m.psobp", "kiln.csv", "--out", name]), "PySide6" in sys.modules)
+"""
+    unseen = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "QT_QPA_PLATFORM")}
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=unseen, capture_output=True)
+    assert (done.returncode, done.stdout.split()) == (0, b"0 False 0 False 0 True".split())
