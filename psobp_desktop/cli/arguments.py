@@ -70,6 +70,7 @@ def _commands() -> dict[str, tuple[str, Callable[[Parser], None]]]:
         "explain": (_("rank a model's inputs on the rows of a file"), _explain),
         "optimise": (_("find the settings that reach a goal"), _optimise),
         "check": (_("check a model on newer rows with measured values"), _check),
+        "export": (_("write a model as a calculator or a program"), _export),
         "self-test": (_("check that the app works on this PC"), lambda _parser: None),
     }
 
@@ -251,6 +252,11 @@ def _report_too(parser: Parser) -> None:
 
 def _model_too(parser: argparse._ActionsContainer, option: str, summary: str) -> None:
     parser.add_argument(option, type=Path, metavar="NEW.psobp", help=summary)
+
+
+def _export(parser: Parser) -> None:
+    _model(parser)
+    _out(parser, "FILE.xlsx|.st|.c|.py|.m|.onnx")
 
 
 def _report(parser: Parser) -> None:

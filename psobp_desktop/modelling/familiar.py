@@ -74,14 +74,14 @@ def fit_familiar(
     bulk = sizes <= np.quantile(sizes, 0.99, method="higher")
     whitening = _whitening(x[bulk], blur)
     anchors, radius = _spread_out(x @ whitening)
-    held_out = []
+    held_out = [np.zeros(1)]
     for fold in np.unique(folds):
         check_stop(stop)
         held, others = folds == fold, anchors[folds[anchors] != fold]
         if len(others) and (bulk & ~held).any():
             without = _whitening(x[bulk & ~held], blur)
             held_out.append(_nearest(x[held] @ without, x[others] @ without))
-    usual = np.quantile(np.concatenate(held_out or [[0.0]]), _HELD_SHARE, method="higher")
+    usual = float(np.quantile(np.concatenate(held_out), _HELD_SHARE, method="higher"))
     reach = _SLACK * max(usual, radius, _between_levels(x[:, numeric]), _LEAST_REACH)
     return Familiar(kept, centre, whitening / scale[:, None] / reach, x[anchors] @ whitening / reach)
 

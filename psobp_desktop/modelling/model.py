@@ -24,6 +24,10 @@ class Adjustable(msgspec.Struct, frozen=True):
     low: float | None = None
     high: float | None = None
 
+    @property
+    def limits(self) -> tuple[float, float]:
+        return -np.inf if self.low is None else self.low, np.inf if self.high is None else self.high
+
 
 class Model(msgspec.Struct, frozen=True):
     """A target's prediction is the mean of its members' outputs, weighted by their shares.

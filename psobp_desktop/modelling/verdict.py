@@ -44,6 +44,9 @@ def verdict(run: Run, target: int) -> Verdict:
         if run.refitted
         else None,
         *((Tone.GOOD, words) for words in correction_notes(run, target)),
+        (Tone.GOOD, text("These figures are from before the correction."))
+        if correction_notes(run, target)
+        else None,
     ]
     made = [remark for remark in remarks if remark]
     tone = max((tone for tone, _ in made), key=list(Tone).index)
@@ -53,7 +56,7 @@ def verdict(run: Run, target: int) -> Verdict:
 def correction_notes(run: Run, target: int) -> list[Text]:
     return [
         text(
-            "A bias correction of {shift} was added on {day}, from {source}. These figures are from before it.",
+            "A bias correction of {shift} was added on {day}, from {source}.",
             shift="+" * (shift > 0) + with_unit(shift, run.model.target_specs[target].unit),
             day=f"{correction.made:%Y-%m-%d}",
             source=correction.source,

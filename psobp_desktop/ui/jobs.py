@@ -3,8 +3,10 @@
 The writers are imported late, to keep their libraries off the way to the first paint.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from threading import Event
@@ -12,6 +14,7 @@ from threading import Event
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
+from psobp_desktop.export.document import Document
 from psobp_desktop.export.limits import remembered_limits
 from psobp_desktop.language import _
 from psobp_desktop.modelling.model_file import SUFFIX, save_run
@@ -60,6 +63,9 @@ class Jobs:
         if kept is None:
             return
         stem = kept.path.stem if kept.path else _subject(kept.run)
+        if kept.predecessor and not kept.path:
+            stem = next((path.stem for path in kept.earlier_paths), stem)
+            stem = re.sub(r" [\d-]{10} \d{6}$", "", stem) + f" {datetime.now():%Y-%m-%d %H%M%S}"
         if (path := self._ask_to_save(_("Save model"), stem, [SUFFIX])) is None:
             return
 
@@ -77,6 +83,17 @@ class Jobs:
         write = partial(save_report, letterhead=self._workspace.preferences.letterhead)
         self._save_for_run(_("Model report"), REPORT_SUFFIXES, write)
 
+    def save_document(self, title: str, compose: Callable[[], Document]) -> None:
+        from psobp_desktop.export.reports import REPORT_SUFFIXES, save_document
+
+        letterhead = self._workspace.preferences.letterhead
+        self._save_for_run(
+            title, REPORT_SUFFIXES, lambda _run, path, stop: save_document(compose(), path, stop, letterhead)
+        )
+
+    def ask_for_table(self, title: str) -> Path | None:
+        return self._ask_to_open(title, SUFFIXES)
+
     def edit_report_details(self) -> None:
         from psobp_desktop.ui.report_details import ReportDetails
 
@@ -91,6 +108,15 @@ class Jobs:
         comparison, title = self._workspace.comparing.comparison, _("Comparison of methods")
         if comparison and (path := self._ask_to_save(title, title, REPORT_SUFFIXES)):
             self._workspace.save(path, lambda stop: save_comparison_report(comparison, path, stop))
+
+    def export_model(self) -> None:
+        from psobp_desktop.export.programs import EXPORT_SUFFIXES, proposed_stem, save_export
+
+        kept = self._workspace.runs.current
+        if kept and (
+            path := self._ask_to_save(_("Export the model"), proposed_stem(kept.run), EXPORT_SUFFIXES)
+        ):
+            self._workspace.save(path, lambda _stop: save_export(kept.run, path))
 
     def save_entry_workbook(self) -> None:
         from psobp_desktop.export.templates import save_entry_workbook

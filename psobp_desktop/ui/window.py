@@ -8,8 +8,10 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow
 
 from psobp_desktop import APP_NAME
+from psobp_desktop.dataset.combining import Files
 from psobp_desktop.language import Language, Text, _, current_language, set_language
 from psobp_desktop.modelling.model_file import SUFFIX
+from psobp_desktop.reading import ReadOptions
 from psobp_desktop.ui.jobs import Jobs
 from psobp_desktop.ui.menus import LANGUAGE_NAMES, MenuBar
 from psobp_desktop.ui.pages import Pages
@@ -77,7 +79,9 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         path = next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
         predicting = self.pages.currentIndex() == Page.PREDICT and self.workspace.runs.current
-        if predicting and path.suffix.lower() != SUFFIX:
+        if predicting and path.suffix.lower() != SUFFIX and self.workspace.health.in_view:
+            self.workspace.health.check_files(Files(path, ReadOptions()))
+        elif predicting and path.suffix.lower() != SUFFIX:
             self.workspace.predictions.predict_file(path)
         else:
             self.workspace.open(path)

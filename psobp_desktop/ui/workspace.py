@@ -16,8 +16,10 @@ from psobp_desktop.modelling.samples import sample_at
 from psobp_desktop.preferences import Preferences
 from psobp_desktop.ui.state.comparison import ComparisonState
 from psobp_desktop.ui.state.data import DataState
+from psobp_desktop.ui.state.health import HealthState
 from psobp_desktop.ui.state.predictions import PredictionState
 from psobp_desktop.ui.state.runs import RunState
+from psobp_desktop.ui.state.set_points import SetPointState
 from psobp_desktop.ui.state.what_if import WhatIfState
 from psobp_desktop.ui.tasks import TaskRunner
 
@@ -45,6 +47,8 @@ class Workspace(QObject):
         self.comparing = ComparisonState(self.tasks, self.data, self.runs)
         self.predictions = PredictionState(self.tasks, self.runs)
         self.what_if = WhatIfState(self.tasks, self.data, self.runs, self.predictions)
+        self.set_points = SetPointState(self.tasks, self.runs)
+        self.health = HealthState(self.tasks, self.runs)
         self.tasks.failed.connect(self.problem)
         self.data.opened.connect(lambda path: self._arrive(path, Page.DATASET))
         self.runs.opened.connect(lambda path: self._arrive(path, Page.PREDICT))
@@ -77,6 +81,8 @@ class Workspace(QObject):
         sources = [
             *(self.data.files.paths if self.data.files else ()),
             *filter(None, [self.predictions.path]),
+            *(self.health.files.paths if self.health.files else ()),
+            *(self.runs.current.earlier_paths if self.runs.current else ()),
         ]
 
         def work(stop: Event) -> None:

@@ -9,7 +9,9 @@ from psobp_desktop.export.run_tables import accuracy_line, valid_values
 from psobp_desktop.language import _
 from psobp_desktop.ui.jobs import Jobs
 from psobp_desktop.ui.predict.from_file import FromFile
+from psobp_desktop.ui.predict.health import HealthView
 from psobp_desktop.ui.predict.history import History
+from psobp_desktop.ui.predict.set_points import SetPoints
 from psobp_desktop.ui.predict.typed import TypedRows
 from psobp_desktop.ui.predict.what_if.view import WhatIfView
 from psobp_desktop.ui.widgets.basics import button, chooser, column, fill, label, side_and_centre
@@ -36,6 +38,9 @@ class PredictTab(QFrame):
         self.views.addTab(self.from_file, _("From a file"))
         self.what_if = WhatIfView(workspace)
         self.views.addTab(self.what_if, _("What if"))
+        self.set_points, self.health = SetPoints(workspace, jobs), HealthView(workspace, jobs)
+        self.views.addTab(self.set_points, _("Set points"))
+        self.views.addTab(self.health, _("Health check"))
         self.views.addTab(self.history, _("History"))
         open_button = button(_("Open a model…"), jobs.open_model, "open")
         side = column(

@@ -7,6 +7,7 @@ from pathlib import Path
 from threading import Event
 from weakref import ref
 
+from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 
 from psobp_desktop.dataset.split import Part
@@ -14,6 +15,7 @@ from psobp_desktop.language import text
 from psobp_desktop.modelling.comparison.record import Comparison
 from psobp_desktop.modelling.comparison.running import with_comparison
 from psobp_desktop.modelling.fitted import Progress
+from psobp_desktop.modelling.model import Adjustable
 from psobp_desktop.modelling.model_file import load_run
 from psobp_desktop.modelling.recipe import Recipe
 from psobp_desktop.modelling.run import Run
@@ -29,11 +31,19 @@ class KeptRun:
     number: int
     path: Path | None = None  # None until it is saved
     table: "ref[Table] | None" = None  # that it was trained on; weak, so that old tables can be freed
+    edited: bool = False  # since it was saved or opened
+    predecessor: "KeptRun | None" = None  # which it corrects or replaces, and must not overwrite
 
     @property
     def table_to_refit(self) -> Table | None:
         has_test_rows = self.run.data.part_rows[Part.TEST] and not self.run.refitted
         return self.table() if self.table and has_test_rows else None
+
+    @property
+    def earlier_paths(self) -> list[Path]:
+        """Of its predecessors, the latest first."""
+        before = self.predecessor
+        return [*filter(None, [before.path]), *before.earlier_paths] if before else []
 
     @property
     def name(self) -> str:
@@ -63,7 +73,7 @@ class RunState(QObject):
 
     @property
     def unsaved(self) -> list[KeptRun]:
-        return [kept for kept in self.all if kept.path is None]
+        return [kept for kept in self.all if kept.path is None or kept.edited]
 
     def train(self, table: Table, recipe: Recipe) -> None:
         self._start(table, recipe, lambda stop: train(table, recipe, stop))
@@ -98,6 +108,18 @@ class RunState(QObject):
             kept.run = with_comparison(kept.run, comparison)
         self.compared.emit()
 
+    def set_adjustable(self, adjustable: tuple[Adjustable, ...]) -> None:
+        if (kept := self.current) and set(adjustable) != set(kept.run.model.adjustable):
+            kept.run = replace(kept.run, model=replace(kept.run.model, adjustable=adjustable))
+            kept.edited = True
+            self.changed.emit()
+
+    def add_successor(self, run: Run, table: Table | None = None) -> None:
+        """A corrected or retrained form of the current run."""
+        predecessor = self.current
+        self._add(run, None, None if table is None else ref(table))
+        self.all[0].predecessor = predecessor
+
     def open(self, path: Path) -> None:
         def done(run: Run) -> None:
             self._add(run, path)
@@ -116,7 +138,7 @@ class RunState(QObject):
         for other in self.all:
             if other.path == path:
                 other.path = None  # its file now holds another model
-        kept.path = path
+        kept.path, kept.edited = path, False
         self.changed.emit()
 
     def remove(self, kept: KeptRun) -> None:

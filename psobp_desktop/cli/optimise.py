@@ -1,0 +1,99 @@
+"""psobp optimise"""
+
+from argparse import Namespace
+from typing import Any
+
+from msgspec.structs import replace
+
+from psobp_desktop.cli.inputs import pairs
+from psobp_desktop.cli.printing import notify, print_grid, print_json
+from psobp_desktop.errors import UserError
+from psobp_desktop.export.reports import check_report_name, save_document
+from psobp_desktop.export.set_point_report import (
+    advice_verdict,
+    outcome_grid,
+    set_point_report,
+    setting_cell,
+    settings_grid,
+    table_grid,
+    table_verdict,
+)
+from psobp_desktop.files import check_destination
+from psobp_desktop.language import _, listing, text
+from psobp_desktop.modelling.fitted import finish
+from psobp_desktop.modelling.model import Adjustable
+from psobp_desktop.modelling.model_file import load_run, save_run
+from psobp_desktop.modelling.set_points.advice import Advice, advise
+from psobp_desktop.modelling.set_points.levers import SteadyModel
+from psobp_desktop.modelling.set_points.table import fill_table, parse_axes
+from psobp_desktop.modelling.set_points.wishes import lever_named, make_wish, parse_limits
+
+
+def run(arguments: Namespace) -> None:
+    saved = list(filter(None, [arguments.out, arguments.save]))
+    for path in saved:
+        check_destination(path, [arguments.model])
+    if arguments.out:
+        check_report_name(arguments.out)
+    steady = SteadyModel(trained := load_run(arguments.model))
+    adjustable, present = _adjustable(steady, arguments), pairs(arguments.present) | pairs(arguments.fix)
+    # The sign of "weight>=60" belongs to the goal.
+    goals = pairs(
+        [entry.replace(">=", "=≥").replace("<=", "=≤").replace("==", "=") for entry in arguments.goal]
+    )
+    wish = make_wish(steady, goals, present, adjustable)
+    axes = parse_axes(steady, pairs(arguments.table).items()) if arguments.table else []
+    given = {*wish.free, *(lever_named(steady, name) for name in present)}
+    given |= {axis.place for axis in axes if not axis.is_target}
+    if held := [lever.spec.name for place, lever in enumerate(steady.levers) if place not in given]:
+        notify([_("Held at typical values, as --fix gives none: {names}.", names=listing(held))])
+    answer = finish(fill_table(steady, wish, axes)) if axes else advise(steady, wish)
+    if arguments.out:
+        save_document(set_point_report(steady, answer), arguments.out)
+    if arguments.save:
+        save_run(replace(trained, model=replace(trained.model, adjustable=tuple(adjustable))), arguments.save)
+    notify(_("Saved {name}.", name=path) for path in saved)
+    if isinstance(answer, Advice):
+        verdict, summary = advice_verdict(answer), _summary(steady, answer)
+        grids = [settings_grid(steady, answer), outcome_grid(steady, answer)]
+    else:
+        verdict, grids = table_verdict(answer), [table_grid(steady, answer)]
+        summary = {"table": [_summary(steady, cell) for cell in answer.cells]}
+        summary["reached"] = all(cell.reached for cell in answer.cells)
+    if arguments.json:
+        notify([verdict.headline, *verdict.details])
+        print_json(summary)
+        return
+    print(verdict.headline, *verdict.details, sep="\n")
+    for grid in grids:
+        print()
+        print_grid(grid)
+
+
+def _adjustable(steady: SteadyModel, arguments: Namespace) -> list[Adjustable]:
+    """Those named, or else those that the model remembers, or else all; with the bounded, less the fixed."""
+    remembered = {lever_named(steady, item.name): item for item in steady.model.adjustable}
+    places = (
+        [lever_named(steady, name) for name in arguments.adjust] or remembered or range(len(steady.levers))
+    )
+    chosen = {place: remembered.get(place, Adjustable(steady.levers[place].spec.name)) for place in places}
+    fixed = {lever_named(steady, name) for name in pairs(arguments.fix)}
+    for name, typed in pairs(arguments.bound).items():
+        if (place := lever_named(steady, name)) in fixed:
+            raise UserError(text("{name} cannot be both fixed and bounded.", name=name))
+        chosen[place] = parse_limits(steady.levers[place], typed)
+    return [item for place, item in sorted(chosen.items()) if place not in fixed]
+
+
+def _summary(steady: SteadyModel, advice: Advice) -> dict[str, Any]:
+    targets = [spec.name for spec in steady.model.target_specs]
+    return {
+        "inputs": {
+            lever.spec.name: float(value) if lever.is_number else setting_cell(lever, value)
+            for lever, value in zip(steady.levers, advice.settings, strict=True)
+        },
+        "predicted": dict(zip(targets, advice.predicted.tolist(), strict=True)),
+        "half_widths": dict(zip(targets, advice.half_widths.tolist(), strict=True)),
+        "reached": advice.reached,
+        "finding": advice.finding.name.lower(),
+    }

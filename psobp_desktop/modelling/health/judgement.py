@@ -1,0 +1,145 @@
+"""Whether new errors differ from a model's held-out errors by more than chance.
+
+Both are samples, perhaps small ones, and in a log each error resembles the one before it. Every limit here
+allows for that; and a difference that is real but too small to matter raises no alarm either.
+"""
+
+import math
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+NEWEST_ROWS = 50
+
+_BIAS_CHANCE, _SCATTER_CHANCE = 0.03, 0.007  # of a false alarm, shared among the targets
+_LEAST_BIAS = 0.4  # of the RMSE, which it raises by 8%
+_LEAST_GROWTH = 1.4
+_WILD = 6  # RMSEs; no single error counts for more, so that a typing slip decides nothing
+_SHORTEST_LEVEL, _STEP_EVIDENCE = 20, 3.5
+_BORROWED_ROWS = 20
+
+
+class Health(StrEnum):
+    GOOD = "good"
+    BIASED = "biased"
+    RETRAIN = "retrain"
+
+
+@dataclass(frozen=True)
+class Reference:
+    errors: np.ndarray  # held out in training, oldest first
+    rmse: float
+    bias: float  # that the model had shown already, less what may be chance
+    training_rows: int
+
+
+@dataclass(frozen=True)
+class Judgement:
+    health: Health
+    since: int  # the first error at the present level
+    offset: float  # that level
+    tolerance: float  # a smaller change of it raises no alarm
+    growth: float  # of the scatter about the level
+
+
+def judge(errors: np.ndarray, reference: Reference, targets: int = 1) -> Judgement:
+    """`errors` are oldest first."""
+    old, new = (_tamed(values, reference.rmse) for values in (reference.errors, errors))
+    old = old - old.mean()
+    since = _last_step(new, old)
+    scatter = np.concatenate([part - part.mean() for part in np.split(new, [since]) if len(part)])
+    spans = {len(new) - since} | ({NEWEST_ROWS} if len(new) - since >= 2 * NEWEST_ROWS else set())
+    chance = _BIAS_CHANCE / targets / (len(spans) if len(spans) > 1 else 1 + bool(since))
+    offset, tolerance, biased = 0.0, 0.0, False
+    for span in sorted(spans, reverse=True):
+        level, allowed = float(new[-span:].mean()), _tolerance(span, scatter, old, reference, chance)
+        beyond = abs(level - reference.bias) > allowed and abs(level) > _LEAST_BIAS * reference.rmse
+        if not tolerance or (beyond and not biased):
+            since, offset, tolerance, biased = len(new) - span, level, allowed, beyond
+    growth, grown = _growth(scatter, old, reference.rmse, _SCATTER_CHANCE / targets)
+    health = Health.RETRAIN if grown else Health.BIASED if biased else Health.GOOD
+    return Judgement(health, since, offset, tolerance, growth)
+
+
+def _tamed(errors: np.ndarray, rmse: float) -> np.ndarray:
+    middle = np.median(errors)
+    reach = _WILD * max(rmse, float(np.median(np.abs(errors - middle))))
+    return np.clip(errors, middle - reach, middle + reach)
+
+
+def _last_step(new: np.ndarray, old: np.ndarray) -> int:
+    """Where the mean of the errors clearly steps, or 0."""
+    count = len(new)
+    before = np.arange(_SHORTEST_LEVEL, count - _SHORTEST_LEVEL + 1)
+    if not len(before):
+        return 0
+    sizes = np.abs(np.cumsum(new - new.mean())[before - 1]) * np.sqrt(count / before / (count - before))
+    place = int(before[sizes.argmax()])
+    scatter = np.concatenate([part - part.mean() for part in np.split(new, [place])])
+    likeness = max(inflation(values, min(place, count - place)) for values in (old, scatter))
+    return place if sizes.max() > _STEP_EVIDENCE * scatter.std() * math.sqrt(likeness) else 0
+
+
+def _tolerance(span: int, scatter: np.ndarray, old: np.ndarray, reference: Reference, chance: float) -> float:
+    from scipy.special import stdtrit
+
+    def pooled(rows: int) -> float:
+        weights = min(len(old), 2 * NEWEST_ROWS), len(scatter)
+        return float(np.average([inflation(values, rows) for values in (old, scatter)], weights=weights))
+
+    # Errors that resemble each other scatter less about their own mean than about the true one.
+    own = max(len(scatter) - pooled(len(scatter)), 0.0)
+    borrowed = min(_BORROWED_ROWS, len(old))
+    variance = (np.square(scatter).sum() + borrowed * reference.rmse**2) / (own + borrowed)
+    # Training fixed the model's level no better than its rows allow.
+    error = math.sqrt(variance * pooled(span) * (1 / span + 1 / reference.training_rows))
+    freedom = max(3.0, (len(scatter) + len(old)) / pooled(span))
+    least = _LEAST_BIAS * max(reference.rmse, math.sqrt(variance))
+    return max(least, float(stdtrit(freedom, 1 - chance / 2)) * error)
+
+
+def _growth(scatter: np.ndarray, old: np.ndarray, rmse: float, chance: float) -> tuple[float, bool]:
+    """By absolute errors, whose mean is steadier under long tails than that of their squares."""
+    from scipy.special import stdtrit
+
+    now, then = np.abs(scatter), np.abs(old)
+    if not then.any() or not now.any():
+        return float(scatter.std() / rmse), bool(scatter.std() > _LEAST_GROWTH * rmse)
+    # Validation rows among the old errors may flatter, so they are scaled to the RMSE that was stated.
+    usual = then.mean() * max(1, rmse / old.std())
+    unevenness = max(
+        0.57, (len(then) * _unevenness(then) + len(now) * _unevenness(now)) / (len(then) + len(now))
+    )
+    likeness = max(inflation(then - then.mean(), len(now)), math.sqrt(inflation(old, len(now))))
+    error = math.sqrt(unevenness * likeness * (1 / len(now) + 1 / len(then)))
+    growth, freedom = float(now.mean() / usual), max(3, min(len(now), len(then)) / likeness)
+    return growth, growth > max(_LEAST_GROWTH, math.exp(stdtrit(freedom, 1 - chance) * error))
+
+
+def _unevenness(sizes: np.ndarray) -> float:
+    """The squared coefficient of variation, which is 0.57 for normal errors."""
+    return float(sizes.var() / sizes.mean() ** 2)
+
+
+def inflation(centred: np.ndarray, rows: int) -> float:
+    """How many times the variance of a mean of `rows` neighbours exceeds that of independent values.
+
+    The larger of two estimates: correlations that fade like an AR(1) process's, which needs few values; and
+    the measured ones while their pairs stay positive (Geyer 1992), which sees slow drift.
+    """
+    count = len(centred)
+    if count < 4 or not centred.any():
+        return 1.0
+    power = np.abs(np.fft.rfft(centred, 2 * count)) ** 2
+    measured = np.fft.irfft(power)[: min(rows, count // 2 + 1)] / np.square(centred).sum()
+    if len(measured) < 2:
+        return 1.0
+    pairs = measured[: len(measured) // 2 * 2].reshape(-1, 2).sum(axis=1)
+    measured = measured[: 2 * int(np.append(pairs <= 0, True).argmax()) or 2]
+    first = float(np.clip(measured[1] + (1 + 3 * measured[1]) / count, 0, 0.99))  # Kendall's correction
+    # Near 1 an estimate that is a little low costs much, so there it is raised by up to its standard error.
+    first = min(0.99, first + max(0, 2.5 * first - 1.5) * math.sqrt((1 - first**2) / count))
+    lags = np.arange(1, rows)
+    weights = 2 * (1 - lags / rows)
+    return 1 + max(float(weights @ first**lags), float(weights[: len(measured) - 1] @ measured[1:]))

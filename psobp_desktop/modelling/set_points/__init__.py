@@ -1,0 +1,1 @@
+"""Which settings of the adjustable inputs give the wanted targets."""

@@ -1,0 +1,128 @@
+"""A model's inputs as an operator sees them: one value for each column, held until all is steady."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from psobp_desktop.dataset.preparation import Category, Input, Quantity
+from psobp_desktop.modelling.run import Run
+from psobp_desktop.reading import ColumnSpec
+
+_SETTLING_STEPS = 5
+
+
+@dataclass(frozen=True)
+class Lever:
+    """A column with all its lags. Its value is a number, or a category's place in `levels`."""
+
+    spec: ColumnSpec
+    feeds: dict[int, Input]  # by position among the model's inputs
+
+    @cached_property
+    def first(self) -> Input:
+        return next(iter(self.feeds.values()))
+
+    @property
+    def is_number(self) -> bool:
+        return isinstance(self.first, Quantity)
+
+    @property
+    def levels(self) -> tuple[str, ...]:
+        return self.first.levels if isinstance(self.first, Category) else ()
+
+    @cached_property
+    def range(self) -> tuple[float, float]:
+        """The values that every lag has had in training."""
+        numbers = [item for item in self.feeds.values() if isinstance(item, Quantity)]
+        if not numbers:
+            return 0, max(0, len(self.levels) - 1)
+        low = max(item.low for item in numbers)
+        return low, max(low, min(item.high for item in numbers))
+
+    @property
+    def middle(self) -> float:
+        return float(np.clip(self.first.fill, *self.range)) if isinstance(self.first, Quantity) else 0.0
+
+    def write(self, values: np.ndarray, codes: np.ndarray) -> None:
+        for position, item in self.feeds.items():
+            if self.is_number or item is self.first:
+                codes[:, position] = values
+            else:  # each lag numbers its own levels
+                codes[:, position] = item.codes(np.array(self.levels or [None], object))[values.astype(int)]
+
+
+@dataclass(frozen=True)
+class Response:
+    predicted: np.ndarray  # (rows, targets)
+    half_widths: np.ndarray
+    remoteness: np.ndarray  # (rows,), above 1 where the combination is unlike the training rows
+    unrest: np.ndarray  # (rows,), how far the targets still move in a step, in their spreads
+
+
+class SteadyModel:
+    """Settings are (rows, levers). A target's own past is no lever: it settles at the prediction."""
+
+    def __init__(self, run: Run) -> None:
+        self.run, self.model = run, run.model
+        feeds: dict[ColumnSpec, dict[int, Input]] = {}
+        for position, feed in enumerate(self.model.derivation.feeds):
+            feeds.setdefault(feed.source, {})[position] = self.model.preparation.inputs[position]
+        targets = [spec.name for spec in self.model.target_specs]
+        columns = [Lever(spec, items) for spec, items in feeds.items()]
+        self.levers = [lever for lever in columns if lever.spec.name not in targets]
+        self._pasts = {targets.index(c.spec.name): c for c in columns if c.spec.name in targets}
+        self.spreads = np.array([target.spread for target in self.model.preparation.targets])
+
+    @cached_property
+    def known_settings(self) -> np.ndarray:
+        """Those of a sample of training rows."""
+        codes = self.run.typical_inputs[:, [next(iter(lever.feeds)) for lever in self.levers]]
+        return np.where(np.isnan(codes), [lever.middle for lever in self.levers], codes)
+
+    def typical(self, given: dict[int, float]) -> np.ndarray:
+        """The given values beside the medians or, if that is unusual, beside a row's that are near them."""
+        spans = np.array([np.ptp(lever.range) or 1.0 for lever in self.levers])
+        ends = np.reshape([lever.range for lever in self.levers], (-1, 2)).T
+        rows = np.clip(np.vstack([[lever.middle for lever in self.levers], self.known_settings]), *ends)
+        rows[:, list(given)] = list(given.values())
+        if len(given) == len(self.levers) or self.respond(rows[:1]).remoteness[0] <= 1:
+            return rows[0]
+        distances = np.square((rows - rows[0]) / spans).sum(axis=1)
+        return rows[np.lexsort((distances, np.maximum(self.respond(rows).remoteness, 0.9)))[0]]
+
+    def respond(self, settings: np.ndarray) -> Response:
+        model, codes = self.model, np.empty((len(settings), len(self.model.preparation.inputs)))
+        for lever, values in zip(self.levers, settings.T, strict=True):
+            lever.write(values, codes)
+        pasts = self._settle(codes) if self._pasts else np.zeros((len(codes), 0))
+        predicted, disagreement = model.opinions(codes)
+        steps = np.abs(predicted[:, list(self._pasts)] - pasts) / self.spreads[list(self._pasts)]
+        remoteness = (
+            model.familiar.remoteness(model.preparation, codes) if model.familiar else np.zeros(len(codes))
+        )
+        return Response(predicted, model.half_widths(disagreement), remoteness, steps.sum(axis=1))
+
+    def _settle(self, codes: np.ndarray) -> np.ndarray:
+        """Write the past values that the model predicts again, found by the secant method."""
+
+        def step_from(pasts: np.ndarray) -> np.ndarray:
+            write(pasts)
+            return self.model.opinions(codes)[0][:, list(self._pasts)] - pasts
+
+        def write(pasts: np.ndarray) -> None:
+            for lever, values in zip(self._pasts.values(), pasts.T, strict=True):
+                lever.write(values, codes)
+
+        low, high = np.array([lever.range for lever in self._pasts.values()]).T
+        before = np.tile([lever.middle for lever in self._pasts.values()], (len(codes), 1))
+        step_before = step_from(before)
+        pasts = np.clip(before + np.copysign((high - low) / 20, step_before), low, high)
+        for _ in range(_SETTLING_STEPS):
+            step, moved = step_from(pasts), pasts - before
+            # A process that is not pulled back runs on the way that it is going, to the end of its range.
+            pull = np.maximum((step_before - step) / np.where(moved == 0, np.inf, moved), 1e-3)
+            before, step_before = pasts, step
+            pasts = np.clip(pasts + step / np.where(moved == 0, 1, pull), low, high)
+        write(pasts)
+        return pasts

@@ -1,0 +1,155 @@
+"""Whether the model still fits newer rows, and the two remedies if it does not."""
+
+from dataclasses import replace
+
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QFrame, QStackedWidget
+
+from psobp_desktop.dataset.combining import Files
+from psobp_desktop.export.health_report import (
+    contest_grid,
+    control_chart,
+    figures_grid,
+    health_report,
+    shifts_grid,
+)
+from psobp_desktop.language import _, joined_sentences
+from psobp_desktop.modelling.health.check import Check
+from psobp_desktop.modelling.health.findings import health_verdict, retraining_verdict
+from psobp_desktop.modelling.health.judgement import Health
+from psobp_desktop.modelling.verdict import correction_notes
+from psobp_desktop.reading import ReadOptions
+from psobp_desktop.ui.jobs import Jobs
+from psobp_desktop.ui.widgets.banner import Banner
+from psobp_desktop.ui.widgets.basics import (
+    STRETCH,
+    ElidedLabel,
+    button,
+    chooser,
+    column,
+    fill,
+    holding,
+    invitation,
+    page,
+    row,
+    set_look,
+    tip,
+)
+from psobp_desktop.ui.widgets.chart_view import ChartView
+from psobp_desktop.ui.widgets.grid_view import GridView
+from psobp_desktop.ui.workspace import Workspace
+
+
+class HealthView(QFrame):
+    def __init__(self, workspace: Workspace, jobs: Jobs) -> None:
+        super().__init__()
+        self._runs, self._jobs = workspace.runs, jobs
+        state = self._state = workspace.health
+        self.open_button = button(_("Open newer rows…"), self._open, "open")
+        self.join_button = button(_("Join lab results…"), self._join, look="link")
+        self.append_button = button(_("Append a file…"), self._append, look="link")
+        self.correct_button = button(_("Correct the bias"), state.correct)
+        self.retrain_button = button(_("Retrain with this data"), state.retrain)
+        for remedy in (self.correct_button, self.retrain_button):
+            remedy.setToolTip(tip(_("This makes a new model. The old one stays as it is.")))
+        self.save_button = button(_("Save model…"), jobs.save_model, "save")
+        self.report_button = button(_("Report…"), self._report, "report")
+        self.sheet, self.target = chooser(self._choose_sheet), chooser(state.choose_target)
+        self.message, self.source, self.chart = Banner(), ElidedLabel("muted"), ChartView()
+        self.figures, self.shifts, self.contest = GridView(whole=True), GridView(), GridView()
+        findings = row()
+        findings.addWidget(self.chart, 11)
+        findings.addLayout(column(self.figures, self.shifts, grow=self.shifts), 9)
+        self._pages = QStackedWidget()
+        for content in (
+            invitation(
+                "chart", _("Open or drop newer rows with measured values, to see if the model still holds.")
+            ),
+            holding(findings),
+            self.contest,
+        ):
+            self._pages.addWidget(content)
+        remedies = (self.correct_button, self.retrain_button, self.save_button)
+        tools = row(self.open_button, *remedies, STRETCH, self.report_button)
+        footer = row(
+            self.target, self.sheet, self.source, self.append_button, self.join_button, grow=self.source
+        )
+        self.setLayout(column(page(tools, self.message, self._pages, footer, grow=self._pages)))
+        state.changed.connect(self._show)
+        for signal in (workspace.tasks.changed, self._runs.changed):
+            signal.connect(self._show_buttons)
+        self._show()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._state.in_view = True
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._state.in_view = False
+
+    def _open(self) -> None:
+        if path := self._jobs.ask_for_table(_("Open newer rows…")):
+            self._state.check_files(Files(path, ReadOptions()))
+
+    def _append(self) -> None:
+        files = self._state.files
+        if files and (path := self._jobs.ask_for_table(_("Append a file…"))) and path not in files.paths:
+            self._state.check_files(replace(files, appended=(*files.appended, path)))
+
+    def _join(self) -> None:
+        if (files := self._state.files) and (path := self._jobs.ask_for_table(_("Join lab results…"))):
+            self._state.check_files(replace(files, lab=path))
+
+    def _choose_sheet(self, index: int) -> None:
+        if (files := self._state.files) and (table := self._state.table) is not None:
+            self._state.check_files(replace(files, options=ReadOptions(sheet=table.sheets[index])))
+
+    def _report(self) -> None:
+        retrained = self._state.retrained
+        if check := self._state.check:
+            self._jobs.save_document(_("Health check"), lambda: health_report(check, retrained))
+
+    def _show(self) -> None:
+        state, table, check = self._state, self._state.table, self._state.check
+        self._pages.setCurrentIndex(2 if state.retrained else int(check is not None))
+        self.sheet.setVisible(table is not None and len(table.sheets) > 1)
+        if table is not None and table.options.sheet in table.sheets:
+            fill(self.sheet, table.sheets, table.sheets.index(table.options.sheet))
+        self.target.setVisible(bool(check and len(check.targets) > 1 and not state.retrained))
+        notices = joined_sentences([*check.notices, *check.table.notices]) if check else ""
+        self.source.setText("" if table is None else f"{table.source} · {notices}".rstrip(" ·"))
+        self.message.hide()
+        if state.retrained:
+            verdict = retraining_verdict(state.retrained)
+            self.message.say(verdict.tone, joined_sentences(verdict.details[:3]), verdict.headline)
+            self.contest.show_grid(contest_grid(state.retrained))
+        elif check:
+            self._show_check(check, state.target)
+        if state.problem:
+            self.message.say("poor", state.problem)
+        self._show_buttons()
+
+    def _show_check(self, check: Check, target: int) -> None:
+        specs = check.run.model.target_specs
+        fill(self.target, (spec.name for spec in specs), target)
+        if (found := check.targets[target]) is None:
+            self._pages.setCurrentIndex(0)
+            self.message.note(check.notices)
+            return
+        verdict = health_verdict(check, target)
+        details = verdict.details + correction_notes(check.run, target)[-1:]
+        self.message.say(verdict.tone, joined_sentences(details), verdict.headline)
+        self.chart.show_chart(control_chart(check, target, found))
+        self.figures.show_grid(figures_grid(check, target, found))
+        self.shifts.show_grid(shifts_grid(check, brief=True))
+
+    def _show_buttons(self) -> None:
+        state, kept = self._state, self._runs.current
+        health = state.check.health if state.check and not state.retrained else None
+        for remedy, cures in ((self.correct_button, Health.BIASED), (self.retrain_button, Health.RETRAIN)):
+            remedy.setVisible(health is not None)
+            remedy.setEnabled(not state.busy)
+            set_look(remedy, "primary" if health is cures else "")
+        for more in (self.append_button, self.join_button):
+            more.setVisible(state.table is not None and not state.retrained)
+        self.save_button.setVisible(bool(state.check and kept and kept.predecessor and kept.path is None))
+        self.report_button.setEnabled(state.check is not None)

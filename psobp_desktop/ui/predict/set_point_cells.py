@@ -1,0 +1,181 @@
+"""The two tables of the set points, in which goals, present values and limits are typed."""
+
+import math
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFont
+from PySide6.QtWidgets import QHeaderView
+
+from psobp_desktop.export.charts import labelled
+from psobp_desktop.export.document import cell_text
+from psobp_desktop.export.run_tables import valid_values
+from psobp_desktop.export.set_point_report import outcome_grid, setting_cell
+from psobp_desktop.language import _
+from psobp_desktop.modelling.set_points.advice import Advice
+from psobp_desktop.modelling.set_points.levers import SteadyModel
+from psobp_desktop.modelling.set_points.wishes import range_words
+from psobp_desktop.numerals import plain
+from psobp_desktop.ui.state.set_points import SetPointState
+from psobp_desktop.ui.widgets.cell_view import CellModel, CellView, Index, ItemRole
+
+_PLAIN = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_EDITABLE = _PLAIN | Qt.ItemFlag.ItemIsEditable
+
+
+class _Cells(CellModel):
+    """An editable cell that is blank shows in grey what then holds, or what it takes."""
+
+    def __init__(self, state: SetPointState) -> None:
+        super().__init__()
+        self.state = state
+        self.steady: SteadyModel  # set before there are rows
+
+    @property
+    def advice(self) -> Advice | None:
+        return self.state.answer if isinstance(self.state.answer, Advice) else None
+
+    def typed(self, row: int, column: int) -> str | None:
+        """None where the cell cannot be edited."""
+        raise NotImplementedError
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return _PLAIN if self.typed(index.row(), index.column()) is None else _EDITABLE
+
+    def ink(self, row: int, column: int) -> str | None:
+        return "muted" if self.typed(row, column) == "" else None
+
+    def data(self, index: Index, role: int = ItemRole.DisplayRole) -> Any:
+        typed = (
+            self.typed(index.row(), index.column())
+            if role in (ItemRole.EditRole, ItemRole.FontRole)
+            else None
+        )
+        if role == ItemRole.FontRole and typed == "":
+            font = QFont()
+            font.setItalic(True)
+            return font
+        return typed if role == ItemRole.EditRole else super().data(index, role)
+
+    def is_number(self, column: int) -> bool:
+        return column > 0
+
+
+class GoalCells(_Cells):
+    GOAL, PREDICTED = 1, 3
+
+    def show_model(self, steady: SteadyModel) -> None:
+        self.steady = steady
+        headers = [_("Target"), _("Goal"), _("Present"), _("Predicted"), _("90% low"), _("90% high")]
+        self.reshape(headers, len(steady.model.target_specs))
+
+    def _name(self, row: int) -> str:
+        return self.steady.model.target_specs[row].name
+
+    def typed(self, row: int, column: int) -> str | None:
+        return self.state.goals.get(self._name(row), "") if column == self.GOAL else None
+
+    def cell(self, row: int, column: int) -> str:
+        if column == 0:
+            return " ".join(labelled(self.steady.model.target_specs[row]).split())
+        if column == self.GOAL:
+            return self.typed(row, column) or _("value, low:high, min or max")
+        return cell_text(outcome_grid(self.steady, self.advice).rows[row][column]) if self.advice else ""
+
+    def wash(self, row: int, column: int) -> str | None:
+        return "accent_wash" if column == self.PREDICTED else None
+
+    def hint(self, row: int, column: int) -> str:
+        return _("Training range") + ": " + valid_values(self.steady.model.preparation.targets[row])
+
+    def setData(self, index: Index, value: Any, role: int = ItemRole.EditRole) -> bool:
+        self.state.set_goal(self._name(index.row()), str(value))
+        return True
+
+
+class LeverCells(_Cells):
+    NAME, LIMITS, PRESENT, SET_POINT = range(4)
+
+    def show_model(self, steady: SteadyModel) -> None:
+        self.steady = steady
+        headers = [
+            _("Input (tick those you can adjust)"),
+            _("Operating limits"),
+            _("Present"),
+            _("Set point"),
+        ]
+        self.reshape(headers, len(steady.levers))
+
+    def typed(self, row: int, column: int) -> str | None:
+        lever = self.steady.levers[row]
+        if column == self.PRESENT:
+            return self.state.present.get(lever.spec.name, "")
+        if column != self.LIMITS or not lever.is_number:
+            return None
+        item = self.state.adjustable.get(lever.spec.name)
+        limits = ["" if end is None else plain(end) for end in ((item.low, item.high) if item else ())]
+        return ":".join(limits) if any(limits) else ""
+
+    def cell(self, row: int, column: int) -> str:
+        lever, advice = self.steady.levers[row], self.advice
+        if column == self.NAME:
+            return " ".join(labelled(lever.spec).split())
+        if column == self.PRESENT:
+            typical = advice.wish.present[row] if advice else lever.middle
+            return self.typed(row, column) or cell_text(setting_cell(lever, typical))
+        if (item := self.state.adjustable.get(lever.spec.name)) is None:
+            return _("fixed") if column == self.LIMITS else ""
+        if column == self.SET_POINT:
+            return cell_text(setting_cell(lever, advice.settings[row])) if advice else ""
+        return (
+            str(range_words(*item.limits))
+            if any(map(math.isfinite, item.limits))
+            else valid_values(lever.first)
+        )
+
+    def wash(self, row: int, column: int) -> str | None:
+        return "accent_wash" if column == self.SET_POINT else None
+
+    def hint(self, row: int, column: int) -> str:
+        return _("Training range") + ": " + valid_values(self.steady.levers[row].first)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return (
+            _PLAIN | Qt.ItemFlag.ItemIsUserCheckable if index.column() == self.NAME else super().flags(index)
+        )
+
+    def data(self, index: Index, role: int = ItemRole.DisplayRole) -> Any:
+        if role == ItemRole.CheckStateRole and index.column() == self.NAME:
+            ticked = self.steady.levers[index.row()].spec.name in self.state.adjustable
+            return Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked
+        return super().data(index, role)
+
+    def setData(self, index: Index, value: Any, role: int = ItemRole.EditRole) -> bool:
+        lever = self.steady.levers[index.row()]
+        if role == ItemRole.CheckStateRole:
+            self.state.set_adjustable(lever, "" if Qt.CheckState(value) is Qt.CheckState.Checked else None)
+        elif index.column() == self.PRESENT:
+            self.state.set_present(lever.spec.name, str(value))
+        elif str(value).strip() != self.typed(index.row(), index.column()):
+            self.state.set_adjustable(lever, str(value))
+        return True
+
+
+class FormView(CellView):
+    """One click edits a cell, and the names take the width that is left."""
+
+    def __init__(self, cells: CellModel, widths: list[int]) -> None:
+        self._widths = widths
+        super().__init__(cells, numbered=False)
+        self.setEditTriggers(CellView.EditTrigger.AnyKeyPressed | CellView.EditTrigger.EditKeyPressed)
+        self.clicked.connect(self._edit)
+
+    def _edit(self, index: Index) -> None:
+        if index.flags() & Qt.ItemFlag.ItemIsEditable and self.state() != CellView.State.EditingState:
+            self.edit(index)
+
+    def fit_columns(self) -> None:
+        if self.cells.headers:
+            self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+            for column, width in enumerate(self._widths, 1):
+                self.setColumnWidth(column, width)

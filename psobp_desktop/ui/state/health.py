@@ -1,0 +1,93 @@
+"""The health check of the current model, and the new models that it leads to."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from threading import Event
+
+from PySide6.QtCore import QObject, Signal
+
+from psobp_desktop.dataset.combining import Files, read_combined
+from psobp_desktop.language import Text, text
+from psobp_desktop.modelling.health.check import Check, check_health
+from psobp_desktop.modelling.health.remedies import Retrained, corrected, retrain
+from psobp_desktop.reading import Table
+from psobp_desktop.ui.state.runs import RunState
+from psobp_desktop.ui.tasks import TaskRunner
+
+_LANE = "health"
+
+
+class HealthState(QObject):
+    changed = Signal()
+
+    def __init__(self, tasks: TaskRunner, runs: RunState) -> None:
+        super().__init__(tasks)
+        self._tasks, self._runs = tasks, runs
+        self.files: Files | None = None
+        self.table: Table | None = None  # kept after a refusal too, so that another sheet can be chosen
+        self.check: Check | None = None
+        self.retrained: Retrained | None = None  # the check is then that of the old model
+        self.problem: Text | None = None
+        self.target = 0
+        self.in_view = False  # a dropped file is then checked, and not predicted
+        runs.current_changed.connect(self._forget)
+
+    @property
+    def busy(self) -> bool:
+        return self._tasks.running(_LANE)
+
+    def check_files(self, files: Files) -> None:
+        if self._runs.current is None:
+            return
+        known = self._runs.current.run.model.known_specs
+        self._forget()
+        self.files = files
+        label = text("Opening {name}…", name=files.main.name)
+        self._start(label, lambda stop: read_combined(files, known, stop), self._check)
+
+    def _check(self, table: Table) -> None:
+        assert self._runs.current is not None
+        run, self.table = self._runs.current.run, table
+
+        def done(check: Check) -> None:
+            self.check = check
+            self.choose_target(max(range(len(check.targets)), key=check.concern))
+
+        self._start(text("Checking the model…"), lambda stop: check_health(run, table, stop), done)
+
+    def choose_target(self, target: int) -> None:
+        self.target = target
+        self.changed.emit()
+
+    def correct(self) -> None:
+        if (check := self.check) and (files := self.files) and (kept := self._runs.current):
+            # The model may have been given operating limits since the check.
+            self._runs.add_successor(corrected(replace(check, run=kept.run)))
+            self.files = files
+            self._check(check.table)
+
+    def retrain(self) -> None:
+        check, files, kept, target = self.check, self.files, self._runs.current, self.target
+        if check is None or kept is None:
+            return
+        old, self.problem = kept.run, None
+
+        def done(retrained: Retrained) -> None:
+            self._runs.add_successor(retrained.run, retrained.table)
+            self.files, self.table, self.check, self.retrained = files, check.table, check, retrained
+            self.choose_target(target)
+
+        self._start(text("Training…"), lambda stop: retrain(old, check.table, stop), done)
+
+    def _start(self, label: Text, work: Callable[[Event], object], done: Callable[..., object]) -> None:
+        def refused(problem: Text) -> None:
+            self.problem = problem
+            self.changed.emit()
+
+        self._tasks.start(_LANE, label, work, done, on_problem=refused)
+        self.changed.emit()
+
+    def _forget(self) -> None:
+        self._tasks.drop(_LANE)
+        self.files = self.table = self.check = self.retrained = self.problem = None
+        self.changed.emit()
