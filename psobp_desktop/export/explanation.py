@@ -9,7 +9,7 @@ from psobp_desktop.dataset.preparation import Category, Input
 from psobp_desktop.dataset.split import Part
 from psobp_desktop.export.charts import BLUE, GREY, SKY, VERMILION, Chart, Series, Style, in_units, labelled
 from psobp_desktop.export.document import Block, Cell, Figure, Grid, Heading, Paragraph, Section
-from psobp_desktop.language import _, listing, text
+from psobp_desktop.language import Text, _, listing, text
 from psobp_desktop.modelling.importance import Importance, input_groups
 from psobp_desktop.modelling.run import Run
 from psobp_desktop.modelling.twins import twins_of
@@ -74,7 +74,7 @@ class Ranking:
         ]
         return Grid([_("Input"), _("Share (%)"), _("90% low"), _("90% high")], rows)
 
-    def basis(self) -> str:
+    def basis(self) -> Text:
         words = {
             Part.TEST: text("Measured on {count:,} test rows.", count=self.importance.rows),
             Part.VALIDATION: text(
@@ -88,25 +88,25 @@ class Ranking:
             None: text("Measured on {count:,} rows of the file.", count=self.importance.rows),
         }[self.importance.part]
         before_refit = self.run.refitted and self.importance.part is not None
-        return _("{basis} The shares are from before the refit.", basis=words) if before_refit else str(words)
+        return text("{basis} The shares are from before the refit.", basis=words) if before_refit else words
 
-    def cautions(self) -> list[str]:
+    def cautions(self) -> list[Text]:
         cautions = []
         if not self.percents[1].any():
-            cautions.append(_("No input clearly helps on these rows, so the ranking says little."))
+            cautions.append(text("No input clearly helps on these rows, so the ranking says little."))
         pairs: dict[frozenset[str], str] = {}
         for name, (twin, r) in self.twins.items():
             pairs.setdefault(frozenset([name, twin]), f"{name} ~ {twin} (r = {r:.2f})")
         if pairs:
             cautions.append(
-                _(
+                text(
                     "Strongly correlated, so either may take the other's share: {pairs}.",
                     pairs=listing(pairs.values(), most=3),
                 )
             )
         varied = set(self.importance.varied.tolist())
         if still := [name for name, own in zip(self.names, self.order, strict=True) if own not in varied]:
-            cautions.append(_("Constant on these rows, so not judged: {names}.", names=listing(still)))
+            cautions.append(text("Constant on these rows, so not judged: {names}.", names=listing(still)))
         return cautions
 
 
@@ -133,7 +133,7 @@ def explanation_section(run: Run, target: int) -> Section:
             "Each input in turn is shuffled among the rows. Its share is its part of the rise in squared "
             "error. This shows what the model relies on, which need not be the cause."
         )
-        words = [method, ranking.basis(), *ranking.cautions()]
+        words = [method, str(ranking.basis()), *map(str, ranking.cautions())]
         blocks = [*map(Paragraph, words), ranking.chart(), ranking.grid()]
     shown = names[: max(4, _MOST_REPORTED_CURVES // len(run.scores))]
     blocks += [

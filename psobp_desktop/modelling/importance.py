@@ -14,10 +14,12 @@ from psobp_desktop.modelling.model import Model
 from psobp_desktop.reading import Column
 from psobp_desktop.sampling import evenly
 
-FEWEST_ROWS = 32
+_FEWEST_ROWS = 32
 _MOST_ROWS = 5000
 _MOST_SHUFFLES = 20
 _PIECE_WORK = 10_000_000  # a few milliseconds, so that Stop is quick
+_MANY_COLUMNS = 40
+_IDLE_PART = 0.005  # of all the movement in the predictions
 _BATCHES = 20
 _NINETY_PERCENT = 1.645
 
@@ -65,7 +67,7 @@ def row_work(model: Model) -> int:
 
 
 def least_work(model: Model) -> int:
-    return FEWEST_ROWS * len(input_groups(model.derivation)) * row_work(model)
+    return _FEWEST_ROWS * len(input_groups(model.derivation)) * row_work(model)
 
 
 @np.errstate(over="ignore", invalid="ignore")
@@ -81,19 +83,23 @@ def importance_on(
     stop: Event | None = None,
 ) -> Importance:
     """`work` bounds the rows and shuffles, down to `least_work`. Each target needs a value in `rows`."""
-    passes = int(FEWEST_ROWS * max(1, work / least_work(model)))
+    columns, rng = _feature_groups(model), np.random.default_rng([seed, 5])
+
+    def features_of(rows: np.ndarray) -> np.ndarray:
+        return np.ascontiguousarray(model.preparation.features(model.preparation.codes(inputs, rows)))
+
+    heeded = np.arange(len(columns))
+    if model.views and len(columns) > _MANY_COLUMNS:
+        heeded = _heeded(model, features_of(evenly(rows, _FEWEST_ROWS)), columns, rng, stop)
+    passes = max(_FEWEST_ROWS, int(work / len(heeded) / row_work(model)))
     rows = _sample(rows, targets, min(passes, _MOST_ROWS))
     shuffles = int(np.clip(passes // len(rows), 1, _MOST_SHUFFLES))
-    features = np.ascontiguousarray(model.preparation.features(model.preparation.codes(inputs, rows)))
+    features, donors = features_of(rows), _donors(len(rows), shuffles, rng)
     measured = np.column_stack([target.values[rows] for target in targets])
-    columns = _feature_groups(model)
-    donors = _donors(len(rows), shuffles, np.random.default_rng([seed, 5]))
-    harm = _harm(model, features, measured, columns, donors, stop)
-    figures = [
-        _rises_and_margins(of_target[:, np.isfinite(of_target).all(axis=0)])
-        for of_target in np.moveaxis(harm, 2, 0)
-    ]
-    rises, margins = np.moveaxis(np.array(figures), 1, 0).copy()
+    harm = _harm(model, features, measured, [columns[column] for column in heeded], donors, stop)
+    rises, margins = np.zeros((2, len(targets), len(columns)))
+    for target in range(len(targets)):
+        rises[target, heeded], margins[target, heeded] = _rises_and_margins(harm[..., target], donors)
     varies = np.ptp(features, axis=0) > 0
     return Importance(
         rises=rises,
@@ -103,6 +109,22 @@ def importance_on(
         shuffles=shuffles,
         part=part,
     )
+
+
+def _heeded(
+    model: Model,
+    features: np.ndarray,
+    columns: list[np.ndarray],
+    rng: np.random.Generator,
+    stop: Event | None,
+) -> np.ndarray:
+    """A committee all but ignores most columns of a wide table. Without them, the rest get more rows."""
+    predicted = model.opinions_from(features)[0]
+    moves = _harm(model, features, predicted, columns, _donors(len(features), 1, rng), stop).mean(axis=(1, 2))
+    parts = np.nan_to_num(moves / moves.sum(axis=0)).max(axis=1)
+    order = np.argsort(parts, kind="stable")
+    idle = np.count_nonzero(np.cumsum(parts[order]) < _IDLE_PART)
+    return np.sort(order[min(idle, len(order) - _MANY_COLUMNS // 2) :])
 
 
 def _sample(rows: np.ndarray, targets: Sequence[Column], most: int) -> np.ndarray:
@@ -137,15 +159,15 @@ def _harm(
     donors: np.ndarray,
     stop: Event | None,
 ) -> np.ndarray:
-    """(columns, rows, targets): the rise in each row's squared error, averaged over the shuffles."""
-    size = int(np.clip(_PIECE_WORK // row_work(model), FEWEST_ROWS, 4096))
+    """(columns, shuffles, rows, targets): the rise in each row's squared error."""
+    size = int(np.clip(_PIECE_WORK // row_work(model), _FEWEST_ROWS, 4096))
     unshuffled = [np.zeros(0, dtype=int), *columns]
     pieces = [
         (groups, rows)
         for groups in blocks(len(unshuffled), max(1, size // donors.size))
         for rows in blocks(len(features), max(1, size // len(donors)))
     ]
-    errors = np.empty((len(unshuffled), *measured.shape))
+    errors = np.empty((len(unshuffled), len(donors), *measured.shape))
 
     @np.errstate(over="ignore", invalid="ignore")
     def predict(piece: tuple[slice, slice]) -> None:
@@ -155,24 +177,38 @@ def _harm(
         for copy, own in zip(copies, unshuffled[groups], strict=True):
             copy[..., own] = features[donors[:, rows, None], own]
         predicted = model.opinions_from(copies.reshape(-1, features.shape[1]))[0]
-        errors[piece] = ((predicted.reshape(*copies.shape[:3], -1) - measured[rows]) ** 2).mean(axis=1)
+        errors[groups, :, rows] = (predicted.reshape(*copies.shape[:3], -1) - measured[rows]) ** 2
 
     list(in_order(predict, pieces))
     return errors[1:] - errors[0]
 
 
-def _rises_and_margins(harm: np.ndarray) -> np.ndarray:
-    """From (columns, rows). Neighbouring rows of a log are alike, so the margins rest on batches of them."""
-    count = harm.shape[1]
-    rises = harm.sum(axis=1) / max(count, 1)
+def _rises_and_margins(harm: np.ndarray, donors: np.ndarray) -> np.ndarray:
+    """From (columns, shuffles, rows), which is NaN on rows without a measured value."""
+    known = np.isfinite(harm).all(axis=(0, 1))
+    count = np.count_nonzero(known)
+    rises = harm[..., known].mean(axis=1).sum(axis=1) / max(count, 1)
     credit = _beyond_chance(rises)
-    helps = credit > 0
-    if count < 2 or not helps.any():
+    if count < 2 or not credit.any():
         return np.array([rises, np.ones_like(rises)])
-    total = credit.sum()
+    # A row sways the result twice: when it takes another's value, and when it gives its own.
+    taken = np.where(known, harm - rises[:, None, None], 0)
+    given = np.take_along_axis(taken, np.argsort(donors)[None], axis=2)
+    sway = (taken + given).mean(axis=1) / known.mean()
+    total, total_sway = credit.sum(), sway[credit > 0].sum(axis=0)
+    # Shares of a rise that may be chance mean nothing. Of rises picked for being positive, more is asked.
+    of_all, of_picked = _half_widths(np.array([sway.sum(axis=0), total_sway]))
+    if rises.sum() <= of_all and total <= 2 * of_picked:
+        return np.array([rises, np.ones_like(rises)])
     # How far each row pulls each share, to first order (the delta method for a ratio).
-    pulls = (harm - np.outer(credit / total, harm[helps].sum(axis=0))) / total
-    batches = np.array([batch.mean(axis=1) for batch in np.array_split(pulls, min(_BATCHES, count), axis=1)])
+    pulls = (sway - np.outer(credit / total, total_sway)) / total
+    return np.array([rises, np.minimum(_half_widths(pulls), 1)])
+
+
+def _half_widths(values: np.ndarray) -> np.ndarray:
+    """Of the 90% interval of each line's mean. Neighbouring rows are alike, so they go in batches."""
+    count = min(_BATCHES, len(values.T))
+    batches = np.array([batch.mean(axis=1) for batch in np.array_split(values, count, axis=1)])
     # Student's t, by the first term of its expansion about the normal.
-    t = _NINETY_PERCENT + (_NINETY_PERCENT**3 + _NINETY_PERCENT) / (4 * (len(batches) - 1))
-    return np.array([rises, np.minimum(t * batches.std(axis=0, ddof=1) / np.sqrt(len(batches)), 1)])
+    t = _NINETY_PERCENT + (_NINETY_PERCENT**3 + _NINETY_PERCENT) / (4 * (count - 1))
+    return t * batches.std(axis=0, ddof=1) / np.sqrt(count)

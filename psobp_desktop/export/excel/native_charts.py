@@ -184,7 +184,9 @@ def _place_legend(native: Any, drawn: list[Series]) -> None:
         return
     native.legend.position, native.legend.overlay, native.legend.txPr = "b", False, _small_print()
     native.legend.legendEntry = [
-        LegendEntry(idx=index, delete=True) for index, series in enumerate(drawn) if not series.name
+        LegendEntry(idx=index, delete=True)
+        for index in range(len(native.series))
+        if index >= len(drawn) or not drawn[index].name
     ]
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtGui import QResizeEvent
 
 from psobp_desktop.export.explanation import NO_IMPORTANCE, Ranking, effect_chart
-from psobp_desktop.language import _
+from psobp_desktop.language import _, joined_sentences
 from psobp_desktop.modelling.importance import input_groups
 from psobp_desktop.modelling.run import Run
 from psobp_desktop.ui.results.views import ResultView
@@ -44,7 +44,7 @@ class WhatMatters(ResultView):
                 f"{share:.1f}%  {name}"
                 for name, share in zip(ranking.names, ranking.percents[0], strict=True)
             ]
-            self.words.setText(" ".join([ranking.basis(), *ranking.cautions()]))
+            self.words.setText(str(joined_sentences([ranking.basis(), *ranking.cautions()])))
         else:
             self._names = choices = list(input_groups(run.model.derivation))
             self.words.setText(str(NO_IMPORTANCE))

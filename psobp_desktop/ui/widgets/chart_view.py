@@ -47,7 +47,7 @@ class ChartView(QFrame):
 
     def add_control(self, control: QWidget) -> None:
         self._heading.addWidget(control, 0, 2)
-        self._control_width = control.minimumWidth()
+        self._control_width = control.minimumWidth() + GAP
 
     def show_chart(self, chart: Chart) -> None:
         self.chart = chart

@@ -130,7 +130,7 @@ def _set_data(item: Any, series: Series) -> None:
     if series.style is Style.BARS:
         item.setOpts(x=x, height=y, width=x[1] - x[0] if len(x) > 1 else 1)
     elif series.style is Style.LEVEL_BARS:
-        item.setOpts(y=y, width=x)
+        item.setOpts(y=y, width=x, height=min(0.66, 0.1 * (len(y) + 1)))
     elif series.style in (Style.DOTS, Style.MARK):
         every = max(1, math.ceil(len(x) / _MOST_DOTS))
         item.setData(x[::every], y[::every], antialias=True)

@@ -12,9 +12,8 @@ from psobp_desktop.dataset.selection import LARGEST_VALUE
 from psobp_desktop.export.charts import labelled
 from psobp_desktop.export.run_tables import valid_values
 from psobp_desktop.language import _
-from psobp_desktop.modelling.what_if import Sweep
 from psobp_desktop.reading import read_cells
-from psobp_desktop.ui.predict.what_if.curves import Curves, Lane
+from psobp_desktop.ui.predict.what_if.curves import Curves
 from psobp_desktop.ui.predict.what_if.scales import Notches, value_text
 from psobp_desktop.ui.theme import GAP, TIGHT
 from psobp_desktop.ui.widgets.basics import ElidedLabel, chooser, column, empty, fill, holding, set_look, tip
@@ -28,7 +27,7 @@ class InputCard(QFrame):
         super().__init__()
         self.setProperty("look", "card")
         self._item, self._move = item, move
-        self._value = math.nan
+        self._shown = math.nan
         title = ElidedLabel("strong")
         title.setText(labelled(item.spec))
         self.curves = Curves(item, notches)
@@ -47,17 +46,14 @@ class InputCard(QFrame):
         self.setMinimumHeight(_CARD_HEIGHT + _LANE_HEIGHT * lanes)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
 
-    def show_sweep(self, sweep: Sweep, lanes: list[Lane], value: float, margin: int) -> None:
-        self.curves.show_sweep(sweep, lanes, value, margin)
-        if value != self._value or self.editor.property("look"):
-            self._value = value
-            self._show_value()
-
-    def _show_value(self) -> None:
+    def show_value(self, value: float) -> None:
+        if value == self.curves.value == self._shown and not self.editor.property("look"):
+            return
+        self.curves.value = self._shown = value
         if isinstance(self.editor, QComboBox):
-            self.editor.setCurrentIndex(int(self._value))
+            self.editor.setCurrentIndex(int(value))
         elif isinstance(self._item, Quantity):
-            self.editor.setText(value_text(self._value, self._item, 5))
+            self.editor.setText(value_text(value, self._item, 5))
             self.editor.setToolTip(tip(valid_values(self._item)))
             set_look(self.editor, "")
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from psobp_desktop.dataset.preparation import Category, Input
@@ -43,7 +43,6 @@ class Lane:
     tint: str
     low: float
     high: float
-    predicted: float
 
 
 class Curves(QWidget):
@@ -54,8 +53,10 @@ class Curves(QWidget):
         self._item, self._notches = item, notches
         self.sweep = Sweep(np.zeros(1), *np.zeros((3, 1, 1)))
         self._lanes: list[Lane] = []
-        self._value = 0.0
+        self.value = 0.0
+        self._predicted = np.zeros(0)
         self._margin = 0
+        self._axes, self._axes_for = QPixmap(), object()
         self.setAccessibleName(item.spec.name)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setCursor(Qt.CursorShape.SizeHorCursor)
@@ -63,9 +64,9 @@ class Curves(QWidget):
         self.setFont(small(self.font()))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
-    def show_sweep(self, sweep: Sweep, lanes: list[Lane], value: float, margin: int) -> None:
+    def show_sweep(self, sweep: Sweep, predicted: np.ndarray, lanes: list[Lane], margin: int) -> None:
         """`margin` is the room on the left for the targets' numbers."""
-        self.sweep, self._lanes, self._value, self._margin = sweep, lanes, value, margin
+        self.sweep, self._predicted, self._lanes, self._margin = sweep, predicted, lanes, margin
         self.update()
 
     @property
@@ -81,24 +82,44 @@ class Curves(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if hundredths := _KEY_STEPS.get(event.key()):  # type: ignore[call-overload]
-            self._value = self._notches.moved(self._value, hundredths)
-            self.moved.emit(self._value)
+            self.value = self._notches.moved(self.value, hundredths)
+            self.moved.emit(self.value)
         else:
             super().keyPressEvent(event)
 
     def paintEvent(self, _event: QPaintEvent) -> None:
         across, floor = self.across, self.height() - _LINE
+        each = floor / max(len(self._lanes), 1)
+        ups = {
+            lane: Scale(
+                lane.low, lane.high, (k + 1) * each - TIGHT, k * each + (_LINE if lane.name else TIGHT)
+            )
+            for k, lane in enumerate(self._lanes)
+        }
+        if (wanted := (across, ups, self.devicePixelRatioF())) != self._axes_for:
+            self._axes, self._axes_for = self._painted_axes(across, ups, floor), wanted
+        x = round(across.pixel(self.value))
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), colour("surface"))
-            self._paint_input_axis(painter, across, floor)
-            for place, lane in enumerate(self._lanes):
-                top, bottom = (floor * edge / len(self._lanes) for edge in (place, place + 1))
-                up = Scale(lane.low, lane.high, bottom - TIGHT, top + (_LINE if lane.name else TIGHT))
-                self._paint_target_axis(painter, lane, across, up)
-                self._paint_curve(painter, lane, across, up)
-            x = across.pixel(self._value)
+            painter.drawPixmap(0, 0, self._axes)
             painter.setPen(QPen(colour("accent"), 2) if self.hasFocus() else QPen(colour("muted"), 1))
-            painter.drawLine(QLineF(round(x), 0, round(x), floor))
+            painter.drawLine(x, 0, x, floor)
+            for lane, up in ups.items():
+                self._paint_curve(painter, lane, across, up)
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(QColor(lane.tint))
+                painter.drawEllipse(QPointF(x + 0.5, up.pixel(self._predicted[lane.target])), 4, 4)
+
+    def _painted_axes(self, across: Scale, ups: dict[Lane, Scale], floor: int) -> QPixmap:
+        """Kept from frame to frame: lettering takes longer than the curves."""
+        axes = QPixmap(self.size() * self.devicePixelRatioF())
+        axes.setDevicePixelRatio(self.devicePixelRatioF())
+        axes.fill(colour("surface"))
+        with QPainter(axes) as painter:
+            painter.setFont(self.font())
+            self._paint_input_axis(painter, across, floor)
+            for lane, up in ups.items():
+                self._paint_target_axis(painter, lane, across, up)
+        return axes
 
     def _paint_input_axis(self, painter: QPainter, across: Scale, floor: int) -> None:
         item, width = self._item, across.last - across.first
@@ -115,8 +136,10 @@ class Curves(QWidget):
                 area = QRectF(QPointF(across.pixel(low), 0), QPointF(across.pixel(high), floor))
                 painter.fillRect(area, colour("caution_wash"))
         painter.setPen(colour("muted"))
-        painter.drawText(box, Align.AlignLeft, value_text(across.low, item, 3))
-        painter.drawText(box, Align.AlignRight, value_text(across.high, item, 3))
+        first, last = (value_text(end, item, 3) for end in (across.low, across.high))
+        if self.fontMetrics().horizontalAdvance(f"{first}  {last}") < width:
+            painter.drawText(box, Align.AlignLeft, first)
+        painter.drawText(box, Align.AlignRight, last)
 
     def _paint_target_axis(self, painter: QPainter, lane: Lane, across: Scale, up: Scale) -> None:
         for value in round_values(lane.low, lane.high, int(np.clip((up.first - up.last) // 18, 3, 6))):
@@ -137,19 +160,17 @@ class Curves(QWidget):
         wash.setAlpha(55)
         x = across.pixels(sweep.codes)
         y, low, high = up.pixels(np.array([sweep.predicted, sweep.low, sweep.high])[..., lane.target])
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # slow, and unseen on a pale band
         if isinstance(self._item, Category):
             half = min(14, 0.35 * (across.last - across.first) / len(x))
             for at, middle, bottom, top in zip(x, y, low, high, strict=True):
                 painter.fillRect(QRectF(at - half, top, 2 * half, bottom - top), wash)
                 painter.fillRect(QRectF(at - half, middle - 1, 2 * half, 2), tint)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         else:
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(wash)
             painter.drawPolygon(polygon(np.append(x, x[::-1]), np.append(low, high[::-1])))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(tint, 1.6))
             painter.drawPolyline(polygon(x, y))
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(tint)
-        painter.drawEllipse(QPointF(round(across.pixel(self._value)), up.pixel(lane.predicted)), 4, 4)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QPointF
+from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
 from PySide6.QtGui import QFont, QPolygonF
 
 from psobp_desktop.dataset.preparation import Category, Input, Quantity
@@ -68,17 +68,18 @@ class Notches:
 
 
 def round_values(low: float, high: float, most: int) -> list[float]:
-    """At most `most` + 1 round numbers from `low` to `high`."""
+    """Round numbers from `low` to `high`: at least two, and seldom more than `most`."""
     if not 1e-12 * abs(high) < high - low < math.inf:
         return [low]
     least = (high - low) / max(most, 1)
     power = 10.0 ** math.floor(math.log10(least))
     step = next(factor * power for factor in (1, 2, 2.5, 5, 10, 20) if factor * power >= least)
-    return [count * step for count in range(math.ceil(low / step), math.floor(high / step) + 1)]
+    values = [count * step for count in range(math.ceil(low / step), math.floor(high / step) + 1)]
+    return values if len(values) > 1 else round_values(low, high, most + 1)
 
 
 def tick_text(value: float) -> str:
-    return f"{value:z.7g}"
+    return f"{value:z.10g}"
 
 
 def value_text(value: float, item: Quantity, digits: int) -> str:
@@ -87,7 +88,10 @@ def value_text(value: float, item: Quantity, digits: int) -> str:
 
 
 def polygon(x: np.ndarray, y: np.ndarray) -> QPolygonF:
-    return QPolygonF(list(map(QPointF, x.tolist(), y.tolist())))
+    points = create_qpolygonf(len(x))
+    if len(x):
+        ndarray_from_qpolygonf(points).T[:] = x, y
+    return points
 
 
 def small(font: QFont) -> QFont:

@@ -1,12 +1,11 @@
 """The What if view: the prediction for one row, and a plot for each input to move it by."""
 
-import html
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QFontMetrics, QShowEvent
-from PySide6.QtWidgets import QCheckBox, QFrame, QLabel, QSizePolicy
+from PySide6.QtWidgets import QCheckBox, QFrame
 
 from psobp_desktop.dataset.preparation import Quantity
 from psobp_desktop.export.charts import BLUE, GREEN, ORANGE, VERMILION, labelled
@@ -14,13 +13,13 @@ from psobp_desktop.export.model_report import shown_decimals
 from psobp_desktop.language import _, listing
 from psobp_desktop.modelling.run import Run
 from psobp_desktop.modelling.what_if import Profile, profile
+from psobp_desktop.ui.predict.what_if.answer import Answer, Reading
 from psobp_desktop.ui.predict.what_if.cards import CardGrid, InputCard
 from psobp_desktop.ui.predict.what_if.curves import Lane
 from psobp_desktop.ui.predict.what_if.map_card import MapCard
 from psobp_desktop.ui.predict.what_if.scales import Notches, round_values, small, tick_text
 from psobp_desktop.ui.predict.what_if.tools import InputPicker, StartChooser
 from psobp_desktop.ui.state.what_if import MOST_TARGETS_TOGETHER
-from psobp_desktop.ui.theme import colour
 from psobp_desktop.ui.widgets.basics import STRETCH, ElidedLabel, chooser, column, fill, page, row, set_look
 from psobp_desktop.ui.widgets.cell_view import copy_cells
 from psobp_desktop.ui.widgets.chart_view import add_picture_actions
@@ -43,8 +42,7 @@ class WhatIfView(QFrame):
         self.target.setMinimumWidth(110)
         self.map_wanted = QCheckBox(_("Contour map"))
         self.map_wanted.setChecked(self._state.map_wanted)
-        self.answer, self.note = QLabel(textFormat=Qt.TextFormat.RichText), ElidedLabel("problem")
-        self.answer.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.answer, self.note = Answer(), ElidedLabel("problem")
         self.grid, self.map_card = CardGrid(), MapCard(workspace)
         tools, plots = row(self.start, STRETCH, self.target, self.picker, self.map_wanted), row()
         plots.addWidget(self.map_card, 1)
@@ -131,8 +129,9 @@ class WhatIfView(QFrame):
         ticks = {v for lane in lanes for most in range(3, 7) for v in round_values(lane.low, lane.high, most)}
         margin = max((measure(tick_text(value)) for value in ticks), default=0) + 1
         for position, card in self.cards.items():
-            card.show_sweep(now.sweeps[position], lanes, float(state.row[position]), margin)
-        self.answer.setText(f"<table>{''.join(self._answer(run, now, lane) for lane in lanes)}</table>")
+            card.show_value(float(state.row[position]))
+            card.curves.show_sweep(now.sweeps[position], now.predicted, lanes, margin)
+        self.answer.show_readings([self._reading(run, now, lane) for lane in lanes])
         self.start.reset_button.setEnabled(not np.array_equal(state.row, state.start_row))
         self._show_note(run)
         self.map_card.setVisible(state.map_wanted and len(state.ranked) > 1)
@@ -140,35 +139,25 @@ class WhatIfView(QFrame):
             self.map_card.follow()
 
     def _lanes(self, run: Run, now: Profile) -> list[Lane]:
-        """The scales only ever grow, so that the plots hold still during a drag."""
+        """The scales only ever grow, and then with room to spare, so that the plots hold still in a drag."""
         lines = [line for sweep in now.sweeps.values() for line in (sweep.low, sweep.high)]
         reached = np.vstack([self._limits, *lines])
-        low, high = self._limits = np.array([np.fmin.reduce(reached), np.fmax.reduce(reached)])
+        ends = np.array([np.fmin.reduce(reached), np.fmax.reduce(reached)])
+        spare = np.outer([-0.06, 0.06], ends[1] - ends[0])
+        low, high = self._limits = ends + spare * (ends != self._limits)
         targets = self._shown_targets(run)
         names = [spec.name if len(targets) > 1 else "" for spec in run.model.target_specs]
-        return [
-            Lane(t, names[t], _TINTS[t % len(_TINTS)], low[t], high[t], now.predicted[t]) for t in targets
-        ]
+        return [Lane(t, names[t], _TINTS[t % len(_TINTS)], low[t], high[t]) for t in targets]
 
-    def _answer(self, run: Run, now: Profile, lane: Lane) -> str:
-        value, half, places = lane.predicted, now.half_widths[lane.target], shown_decimals(run, lane.target)
-        change = f"{value - self._at_start[lane.target]:+z.{places}f}"
-        name = self.fontMetrics().elidedText(
-            labelled(run.model.target_specs[lane.target]), Qt.TextElideMode.ElideMiddle, 260
-        )
-        low, high = (f"{end:z.{places}f}" for end in (value - half, value + half))
-        muted = f'<font color="{colour("muted").name()}">'
-        cells = [
-            f'<font color="{lane.tint}">●</font> {html.escape(name)}',
-            f'<b style="font-size: {14 if lane.name else 18}px">{value:z.{places}f}</b>',
-            muted + _("90% interval: {low} to {high}", low=low, high=high) + "</font>",
-            muted + _("{change} from the start", change=change) + "</font>" if float(change) else "",
-        ]
-        return (
-            "<tr>"
-            + "".join(f'<td valign="middle" style="padding-right: 14px">{c}</td>' for c in cells)
-            + "</tr>"
-        )
+    def _reading(self, run: Run, now: Profile, lane: Lane) -> Reading:
+        target, places = lane.target, shown_decimals(run, lane.target)
+        predicted, half = now.predicted[target], now.half_widths[target]
+        value, low, high = (f"{predicted + offset:z.{places}f}" for offset in (0, -half, half))
+        remarks = [_("90% interval: {low} to {high}", low=low, high=high)]
+        if change := round(predicted - self._at_start[target], places):
+            remarks.append(_("{change} from the start", change=f"{change:+.{places}f}"))
+        name = " ".join(labelled(run.model.target_specs[target]).split())
+        return Reading(lane.tint, name, value, "    ".join(remarks))
 
     def _show_note(self, run: Run) -> None:
         """It keeps its line even when there is nothing to report, so that the plots never jump."""
