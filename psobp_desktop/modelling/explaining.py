@@ -18,7 +18,7 @@ from psobp_desktop.reading import Kind, Table
 
 # In the units of `row_work`.
 _A_MOMENT = 40_000_000
-_ON_REQUEST = 4_000_000_000
+_ON_REQUEST = 1_000_000_000
 # In passes over the table, so that it stays a small part of the training.
 _PASSES_FOR_EACH_EPOCH = 0.02
 _MOST_PASSES = 8
