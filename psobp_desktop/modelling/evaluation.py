@@ -10,7 +10,7 @@ from psobp_desktop.dataset.screening import screen
 from psobp_desktop.dataset.selection import Selection
 from psobp_desktop.dataset.split import Part
 from psobp_desktop.modelling.fitted import Fitted
-from psobp_desktop.modelling.intervals import with_interval
+from psobp_desktop.modelling.intervals import with_committee_interval, with_interval
 from psobp_desktop.modelling.metrics import score
 from psobp_desktop.modelling.model import Model
 from psobp_desktop.modelling.recipe import Recipe
@@ -38,12 +38,12 @@ class Judge:
             self._held, self._held_linear = (
                 np.where(validation, fit, np.nan) for fit in (self._predicted, self._linear)
             )
-        self.model = with_interval(
-            fitted.model,
-            self._held - self._measured,
-            disagreement,
-            self._out_of_fold and selection.split.by_time,
-        )
+        held_out = self._held - self._measured
+        if self._out_of_fold:
+            in_sample, sequential = self._predicted - self._measured, selection.split.sequential
+            self.model = with_committee_interval(fitted.model, held_out, in_sample, disagreement, sequential)
+        else:
+            self.model = with_interval(fitted.model, held_out)
         self._half_widths = self.model.half_widths(disagreement)
 
     def target_scores(self) -> tuple[TargetScores, ...]:

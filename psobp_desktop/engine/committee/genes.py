@@ -48,7 +48,7 @@ class Genome:
         return gains / np.sqrt(np.mean(gains**2))
 
     def view_for_networks(self, position: np.ndarray) -> View:
-        """The networks can weigh inputs better than the probe can, so they get a hint, and components to spare."""
+        """The networks weigh inputs better than the probe, so they get a hint and components to spare."""
         position = position.copy()
         position[COMPONENTS] += _SPARE_COMPONENTS
         view = self.view(position)[0]

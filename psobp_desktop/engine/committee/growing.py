@@ -1,9 +1,13 @@
 """One target's committee, from the search to the finished members."""
 
 from collections.abc import Generator, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from enum import Enum
+from functools import partial
+from itertools import chain
 from threading import Event
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import structs
@@ -23,6 +27,9 @@ from psobp_desktop.engine.swarms.settings import SwarmSettings
 from psobp_desktop.engine.threads import blocks, in_order
 from psobp_desktop.errors import check_stop
 
+Learner = SmoothLearner | FlexibleLearner
+
+_SHOWN_ROWS = 300
 _IDLE_ROUNDS = 4  # after which the smooth networks, if they gain nothing, are left as they are
 _PRECISE = 0.003  # held-out error under which rows, and not noise, are what limits a fit
 
@@ -46,6 +53,24 @@ class _Standing:
     viewed: bool = True
 
 
+class _Report(NamedTuple):
+    """One member after a round."""
+
+    family: Family
+    fold: int
+    member: Member
+    held_out: np.ndarray
+    training_error: float
+
+
+@dataclass(frozen=True)
+class Blend:
+    members: list[Member]  # those with a view read view 0
+    out_of_fold: np.ndarray  # on the lessons' judging rows
+    training_error: float
+    held_out_error: float
+
+
 class Committee:
     """From its making on it can give a model, at first a linear one."""
 
@@ -56,7 +81,7 @@ class Committee:
         self.relevance = np.zeros(0)
         self._standings = {Family.LINEAR: self._linear(lessons, viewed=False)}
         self.plain_linear = self._standings[Family.LINEAR].out_of_fold
-        self._learners: dict[Family, Sequence[SmoothLearner | FlexibleLearner]] = {}
+        self._learners: dict[Family, Sequence[Learner]] = {}
         self._idle = 0
 
     def search(self) -> Generator[SwarmStep, None, Outcome]:
@@ -104,26 +129,18 @@ class Committee:
     def train_one_round(self) -> None:
         """Raises Stopped, and then stands as it did before the round."""
         jobs = [(family, learner) for family, learners in self._learners.items() for learner in learners]
+        # A lone team of flexible networks is about as much work as all the smooth ones.
         lanes = [jobs[:1], jobs[1:]] if len(self._learners[Family.FLEXIBLE]) == 1 else [[job] for job in jobs]
-
-        def work(
-            lane: list[tuple[Family, SmoothLearner | FlexibleLearner]],
-        ) -> list[tuple[Family, int, Member, np.ndarray, float]]:
-            judged = []
-            for family, learner in lane:
-                learner.advance(self._paces[family], self._stop)
-                judged += [
-                    (family, k, m, *self._judge(k, m))
-                    for k, m in zip(learner.numbers, learner.members(), strict=True)
-                ]
-            return judged
-
-        judged = sorted((row for lane in in_order(work, lanes) for row in lane), key=lambda row: row[1])
+        reports = sorted(chain.from_iterable(in_order(self._advance, lanes)), key=lambda report: report.fold)
         for family in list(self._learners):
-            _families, _numbers, members, held, errors = zip(
-                *(row for row in judged if row[0] is family), strict=True
-            )
-            self._note(family, list(members), np.concatenate(held), float(np.mean(errors)))
+            self._note(family, [report for report in reports if report.family is family])
+
+    def _advance(self, lane: list[tuple[Family, Learner]]) -> list[_Report]:
+        reports: list[_Report] = []
+        for family, learner in lane:
+            learner.advance(self._paces[family], self._stop)
+            reports += map(partial(self._report, family), learner.numbers, learner.members())
+        return reports
 
     def polish(self) -> None:
         """Where the smooth networks fit almost exactly, each ends by learning its own fold too."""
@@ -132,27 +149,34 @@ class Committee:
 
             def work(learner: SmoothLearner) -> Member:
                 learner.take_rows(self._viewed, np.arange(len(self.lessons.y)))
-                learner.advance(3 * self._paces[Family.SMOOTH], self._stop)
+                learner.advance(2 * self._paces[Family.SMOOTH], self._stop)
                 return learner.members()[0]
 
-            self._standings[Family.SMOOTH] = replace(standing, members=list(in_order(work, self._smooth)))
+            self._standings[Family.SMOOTH] = replace(
+                standing, members=list(in_order(work, self._smooth_at_best))
+            )
 
-    def _judge(self, number: int, member: Member) -> tuple[np.ndarray, float]:
-        lessons, held = self._viewed, self.lessons.held[number]
-        rows = np.append(held, lessons.trained(number, 300))
-        predicted = member.outputs(lessons.x[rows].astype(float))[:, 0]
-        return predicted[: len(held)], float(
-            huber((predicted - lessons.y[rows])[len(held) :], self.probe.limit).mean()
-        )
+    def _report(self, family: Family, fold: int, member: Member) -> _Report:
+        lessons = self._viewed
+        held_out = member.outputs(lessons.x[self.lessons.held[fold]].astype(float))[:, 0]
+        return _Report(family, fold, member, held_out, self._training_error(member, lessons, fold))
 
-    def _note(
-        self, family: Family, members: list[Member], out_of_fold: np.ndarray, training_error: float
-    ) -> None:
+    def _training_error(self, member: Member, lessons: Lessons, fold: int) -> float:
+        rows = self.lessons.trained(fold, _SHOWN_ROWS)
+        residuals = member.outputs(lessons.x[rows].astype(float))[:, 0] - lessons.y[rows]
+        return float(huber(residuals, self.probe.limit).mean())
+
+    def _note(self, family: Family, reports: list[_Report]) -> None:
+        members = [report.member for report in reports]
+        out_of_fold = np.concatenate([report.held_out for report in reports])
+        training_error = float(np.mean([report.training_error for report in reports]))
         error, best = self.lessons.error(out_of_fold, self.probe.limit), self._standings.get(family)
         lowest = best.lowest_error if best else np.inf
         # Averaging cancels much of a lone member's overfitting, so the committee is best a little later.
-        if error <= lowest * (1.01 if self.lessons.ordered else 1.08):
+        if error <= lowest * (1.08 if family is Family.FLEXIBLE and not self.lessons.ordered else 1.01):
             self._standings[family] = _Standing(members, out_of_fold, training_error, min(error, lowest))
+            if family is Family.SMOOTH:
+                self._smooth_at_best = [copy(learner) for learner in self._smooth]
         if family is Family.SMOOTH:
             self._idle = 0 if error < 0.99 * lowest else self._idle + 1
             if self._idle >= _IDLE_ROUNDS:
@@ -160,14 +184,10 @@ class Committee:
 
     def _linear(self, lessons: Lessons, viewed: bool) -> _Standing:
         member, out_of_fold = fit_ridge(lessons, self.probe.limit, self._stop)
-        rows = lessons.trained(-1)
-        residuals = member.outputs(lessons.x[rows].astype(float))[:, 0] - lessons.y[rows]
-        error = lessons.error(out_of_fold, self.probe.limit)
-        return _Standing(
-            [member], out_of_fold, float(huber(residuals, self.probe.limit).mean()), error, viewed
-        )
+        error = self.lessons.error(out_of_fold, self.probe.limit)
+        return _Standing([member], out_of_fold, self._training_error(member, lessons, -1), error, viewed)
 
-    def blended(self) -> "Blend":
+    def blended(self) -> Blend:
         standings = self._standings
         predictions = np.array([standing.out_of_fold for standing in standings.values()])
         shares = blend(self.lessons, predictions, [family.value for family in standings], self.probe.limit)
@@ -182,11 +202,3 @@ class Committee:
         out_of_fold = shares @ predictions
         training_error = float(shares @ [standing.training_error for standing in standings.values()])
         return Blend(members, out_of_fold, training_error, self.lessons.error(out_of_fold, self.probe.limit))
-
-
-@dataclass(frozen=True)
-class Blend:
-    members: list[Member]  # those with a view read view 0
-    out_of_fold: np.ndarray  # on the lessons' judging rows
-    training_error: float
-    held_out_error: float

@@ -10,7 +10,6 @@ from psobp_desktop.sampling import evenly, far_out
 LARGE_TABLE = 3000
 _ENOUGH_HELD_UNITS = 330
 _MOST_HELD_ROWS = 4000  # for each member
-_MOST_SHOWN_ROWS = 1000
 
 
 @dataclass(frozen=True)
@@ -44,8 +43,9 @@ class Lessons:
         weights = (1 + 2 * (self.judging / len(self.y)) ** 2 * self.ordered) * self.sound[self.judging]
         return weights / weights.sum()
 
-    def trained(self, member: int, most: int = _MOST_SHOWN_ROWS) -> np.ndarray:
-        return evenly(np.flatnonzero((self.folds != member) & self.sound), most)
+    def trained(self, member: int, most: int) -> np.ndarray:
+        rows = evenly(np.arange(len(self.y)), 2 * most)
+        return evenly(rows[(self.folds[rows] != member) & self.sound[rows]], most)
 
     def error(self, out_of_fold: np.ndarray, limit: float) -> float:
         return float(self.emphasis @ huber(out_of_fold - self.y[self.judging], limit))

@@ -41,7 +41,7 @@ def make_plan(lessons: Lessons, noise: float, effort: Effort, weights_used: int)
     """`noise` is the share of the target's variance that the probe could not explain."""
     rows, inputs = lessons.x.shape
     clean = noise < 0.04
-    smooth_weights = np.clip(rows // 2, 100, 260 if clean else 180) * min(effort.work, 1) ** 0.5
+    smooth_weights = np.clip(rows // 2, 180, 260 if clean else 180) * min(effort.work, 1) ** 0.5
     smooth = smooth_network(inputs, int(smooth_weights))
     room = (effort.weights - min(weights_used, effort.weights // 3)) // lessons.members - smooth.weight_count
     epochs = max(1, round((5 if clean else 3) * effort.work))
