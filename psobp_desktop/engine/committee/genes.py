@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
-from psobp_desktop.engine.committee.narrowing import Narrowing, narrow
+from psobp_desktop.engine.committee.narrowing import Narrowing, narrow, telling_features
 from psobp_desktop.engine.members import View
 
 RIDGE, REACH, WHITENING, COMPONENTS = range(4)
@@ -14,7 +14,7 @@ _WIDTHS = (2.0, 1.0, 0.5, 0.25, 0.12, 0.06)
 _STRAIGHT_WIDTH = 4.0  # a bend this wide is left out
 _MOST_BEND_GENES = 16
 _SPARE_COMPONENTS = 0.28  # twice as many
-_TRUST = 0.4
+_TRUST = 0.5
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,15 @@ class Genome:
     @property
     def relevance_genes(self) -> slice:
         return slice(_FIXED_GENES, _FIXED_GENES + self.narrowing.count)
+
+    def screened(self, y: np.ndarray) -> np.ndarray:
+        """A position that plays down the features with no clear effect of their own."""
+        position, features = np.zeros(self.size), self.narrowing.features
+        if len(features):
+            genes = position[self.relevance_genes]
+            genes[: len(features)] = -0.7
+            genes[telling_features(self.x[:, features], y, fewest=1)] = 0.3
+        return position
 
     def outputs(self, position: np.ndarray) -> int:
         """The plain features, and as many of the principal components as are worth having."""

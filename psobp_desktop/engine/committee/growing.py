@@ -97,7 +97,7 @@ class Committee:
         settings = SwarmSettings(population=effort.particles, iterations=effort.iterations, inertia_start=0.7)
         swarm = ParticleSwarm(np.ones(self.probe.genome.size), settings, self._rng)
         swarm.positions *= 0.6
-        swarm.positions[0] = 0
+        swarm.positions[:2] = np.zeros(self.probe.genome.size), self.probe.genome.screened(self.probe.y)
         return swarm
 
     def adopt(self, position: np.ndarray) -> None:

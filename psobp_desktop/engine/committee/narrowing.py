@@ -39,7 +39,7 @@ def narrow(x: np.ndarray, y: np.ndarray) -> Narrowing:
     correlated = sizes**2 > 2 * (1 + np.sqrt(width / rows)) ** 2 * (centred**2).sum() / width  # beyond chance
     kept = np.flatnonzero(correlated)[:_COMPONENTS_BESIDE_FEATURES]
     scores = centred @ directions[:, kept] / sizes[kept]
-    telling = _telling_features(x, y - scores @ (scores.T @ y), fewest=int(len(kept) == 0))
+    telling = telling_features(x, y - scores @ (scores.T @ y), fewest=int(len(kept) == 0))
     return _of(telling, directions[:, kept], np.ones(len(kept)))
 
 
@@ -58,7 +58,7 @@ def _components(centred: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]
     return sizes, vectors[:, order] if tall else centred.T @ vectors[:, order] / sizes
 
 
-def _telling_features(x: np.ndarray, y: np.ndarray, fewest: int) -> np.ndarray:
+def telling_features(x: np.ndarray, y: np.ndarray, fewest: int) -> np.ndarray:
     """One by one, the feature whose bins best explain what is left of the target, while that is no chance."""
     ranked = np.sort(x, axis=0)
     edges = ranked[len(x) * np.arange(1, _BINS) // _BINS]

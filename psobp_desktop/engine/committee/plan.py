@@ -24,8 +24,8 @@ class Effort:
 
 EFFORTS = {
     "quick": Effort(particles=12, iterations=6, probe_rows=600, members=4, weights=4000, work=0.35),
-    "standard": Effort(particles=12, iterations=20, probe_rows=1200, members=6, weights=10_000, work=1),
-    "thorough": Effort(particles=24, iterations=30, probe_rows=3000, members=10, weights=30_000, work=2),
+    "standard": Effort(particles=12, iterations=30, probe_rows=1200, members=6, weights=10_000, work=1),
+    "thorough": Effort(particles=24, iterations=40, probe_rows=3000, members=10, weights=30_000, work=2),
 }
 
 

@@ -25,9 +25,9 @@ class Probe:
         rows = rows[np.argsort(folds, kind="stable")]
         ends = np.cumsum(np.bincount(folds)).tolist()
         self._folds = [slice(start, end) for start, end in zip([0, *ends], ends, strict=False) if end > start]
-        self._y = lessons.y[rows]
+        self.y = lessons.y[rows]
         self._centres = rng.permutation(len(rows))[: min(_UNITS, max(2, len(rows) // 2))]
-        self.genome = make_genome(lessons.x[rows], self._y)
+        self.genome = make_genome(lessons.x[rows], self.y)
         first = self._residuals(np.zeros(self.genome.size))
         self.limit = wild_limit(first)
         self._evidence = len(rows) / (memory(first) if lessons.ordered else 1)
@@ -54,7 +54,7 @@ class Probe:
         bumps += lengths
         bumps += 1 + lengths[self._centres, None]
         np.divide(1, np.maximum(bumps, 1, out=bumps), out=bumps)
-        design[units:-2], design[-1] = z.T, self._y
+        design[units:-2], design[-1] = z.T, self.y
         design[:-2] -= design[:-2].mean(axis=1, keepdims=True)
         design[-2] = 10  # a constant that the penalty hardly touches
         moments = np.array([design[:, fold] @ design[:, fold].T for fold in self._folds], dtype=float)
@@ -62,4 +62,4 @@ class Probe:
         ridge = len(z) * 10 ** (2.5 * position[RIDGE] - 4) * np.eye(len(design) - 1)
         weights = np.linalg.solve(others[:, :-1, :-1] + ridge, others[:, :-1, -1:]).astype(np.float32)
         predicted = [w[:, 0] @ design[:-1, fold] for w, fold in zip(weights, self._folds, strict=True)]
-        return np.concatenate(predicted) - self._y
+        return np.concatenate(predicted) - self.y
