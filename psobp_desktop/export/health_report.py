@@ -52,7 +52,7 @@ def control_chart(check: Check, target: int, found: TargetCheck) -> Chart:
     if len(beyond := evenly(np.flatnonzero(np.abs(errors) > limit), _MOST_MARKS)):
         series.append(Series("", x[beyond], errors[beyond], Style.DOTS, VERMILION))
     label = in_units(_("Predicted − measured"), check.run.model.target_specs[target])
-    return Chart(_("Control chart"), x_label, label, series)
+    return Chart(_("Control chart"), x_label, label, series, trend=True)
 
 
 def figures_grid(check: Check, target: int, found: TargetCheck) -> Grid:

@@ -94,7 +94,7 @@ def _tolerance(span: int, scatter: np.ndarray, old: np.ndarray, reference: Refer
     variance = (np.square(scatter).sum() + borrowed * reference.rmse**2) / (own + borrowed)
     # Training fixed the model's level no better than its rows allow.
     error = math.sqrt(variance * pooled(span) * (1 / span + 1 / reference.training_rows))
-    freedom = max(3.0, (len(scatter) + len(old)) / pooled(span))
+    freedom = max(3.0, (len(scatter) + min(len(old), 2 * NEWEST_ROWS)) / (2 * pooled(span) - 1))
     least = _LEAST_BIAS * max(reference.rmse, math.sqrt(variance))
     return max(least, float(stdtrit(freedom, 1 - chance / 2)) * error)
 

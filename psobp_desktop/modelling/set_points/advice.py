@@ -104,7 +104,10 @@ def _beyond_measured(steady: SteadyModel, wish: Wish, predicted: np.ndarray) -> 
     targets = ((steady.model.preparation.targets[target], predicted[target]) for target in wish.goals)
     names = [item.spec.name for item, value in targets if not item.low <= value <= item.high]
     words = text("No training row went this far in {names}. Confirm it by a trial.", names=listing(names))
-    return [words] if names else []
+    at_end = (np.abs(steady.believable - predicted) <= _NEAR_ENOUGH * steady.spreads).any(axis=0)
+    ended = [steady.model.target_specs[target].name for target in wish.goals if at_end[target]]
+    end = text("The search ends a little beyond the measured values of {names}.", names=listing(ended))
+    return [words] * bool(names) + [end] * bool(ended)
 
 
 def _at_limits(steady: SteadyModel, wish: Wish, search: Search, settings: np.ndarray) -> list[Text]:

@@ -10,6 +10,7 @@ from psobp_desktop.modelling.run import Run
 from psobp_desktop.reading import ColumnSpec
 
 _SETTLING_STEPS = 5
+_BEYOND_MEASURED = 0.1  # of a target's range
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,15 @@ class SteadyModel:
         """Those of a sample of training rows."""
         codes = self.run.typical_inputs[:, [next(iter(lever.feeds)) for lever in self.levers]]
         return np.where(np.isnan(codes), [lever.middle for lever in self.levers], codes)
+
+    @cached_property
+    def believable(self) -> np.ndarray:
+        """(2, targets): a little beyond the measured values, and never across zero if none of them was."""
+        low, high = np.array([(item.low, item.high) for item in self.model.preparation.targets]).T
+        lowest, highest = low - _BEYOND_MEASURED * (high - low), high + _BEYOND_MEASURED * (high - low)
+        return np.array(
+            [np.where(low < 0, lowest, lowest.clip(0)), np.where(high > 0, highest, highest.clip(max=0))]
+        )
 
     def typical(self, given: dict[int, float]) -> np.ndarray:
         """The given values beside the medians or, if that is unusual, beside a row's that are near them."""

@@ -32,7 +32,7 @@ class Terms:
 
     preference: np.ndarray  # the move, less the gain towards a minimum or maximum
     misses: np.ndarray  # (rows, ends of ranges); negative inside
-    strangeness: np.ndarray  # (rows, 2); negative where familiar and at rest
+    strangeness: np.ndarray  # (rows, tests); negative where familiar, at rest and believable
 
     @property
     def cost(self) -> np.ndarray:
@@ -107,7 +107,10 @@ class Search:
         moves = np.where(self._named, moves != 0, moves / self._spans)
         scaled = response.predicted / self._steady.spreads
         gain = sum(goal.direction * scaled[:, target] for target, goal in self._wish.goals.items())
-        strangeness = np.column_stack([response.remoteness - EDGE, response.unrest - AT_REST / 2])
+        # A search for an extreme would otherwise go to where the model errs most.
+        lowest, highest = self._steady.believable / self._steady.spreads
+        beyond = np.maximum(lowest - scaled, scaled - highest)[:, list(self._wish.goals)] + _INSIDE
+        strangeness = np.column_stack([response.remoteness - EDGE, response.unrest - AT_REST / 2, beyond])
         preference = np.square(moves).sum(axis=1) / 2 - _GAIN * gain
         return Terms(preference, self._misses(response), strangeness)
 
@@ -136,8 +139,9 @@ class Search:
             values = np.column_stack([terms.preference, terms.misses, terms.strangeness])
             return values[0], (values[1:] - values[0]).T / nudges * ~self._stepped
 
-        missed = np.maximum(self._terms(start[None]).misses[0], 0)
-        excuses = np.eye(len(missed) + 2, len(missed))
+        first = self._terms(start[None])
+        missed = np.maximum(first.misses[0], 0)
+        excuses = np.eye(len(missed) + first.strangeness.size, len(missed))
         result = minimize(
             lambda x: around(x.tobytes())[0][0] + _MISS * x[size:].sum(),
             np.append(start, missed),

@@ -4,8 +4,7 @@ import math
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QHeaderView
+from PySide6.QtGui import QResizeEvent
 
 from psobp_desktop.export.charts import labelled
 from psobp_desktop.export.document import cell_text
@@ -46,16 +45,9 @@ class _Cells(CellModel):
         return "muted" if self.typed(row, column) == "" else None
 
     def data(self, index: Index, role: int = ItemRole.DisplayRole) -> Any:
-        typed = (
-            self.typed(index.row(), index.column())
-            if role in (ItemRole.EditRole, ItemRole.FontRole)
-            else None
-        )
-        if role == ItemRole.FontRole and typed == "":
-            font = QFont()
-            font.setItalic(True)
-            return font
-        return typed if role == ItemRole.EditRole else super().data(index, role)
+        if role == ItemRole.EditRole:
+            return self.typed(index.row(), index.column())
+        return super().data(index, role)
 
     def is_number(self, column: int) -> bool:
         return column > 0
@@ -162,10 +154,10 @@ class LeverCells(_Cells):
 
 
 class FormView(CellView):
-    """One click edits a cell, and the names take the width that is left."""
+    """One click edits a cell. The columns share the width."""
 
-    def __init__(self, cells: CellModel, widths: list[int]) -> None:
-        self._widths = widths
+    def __init__(self, cells: CellModel, shares: list[int]) -> None:
+        self._shares = shares
         super().__init__(cells, numbered=False)
         self.setEditTriggers(CellView.EditTrigger.AnyKeyPressed | CellView.EditTrigger.EditKeyPressed)
         self.clicked.connect(self._edit)
@@ -174,8 +166,10 @@ class FormView(CellView):
         if index.flags() & Qt.ItemFlag.ItemIsEditable and self.state() != CellView.State.EditingState:
             self.edit(index)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.fit_columns()
+
     def fit_columns(self) -> None:
-        if self.cells.headers:
-            self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-            for column, width in enumerate(self._widths, 1):
-                self.setColumnWidth(column, width)
+        for column, share in enumerate(self._shares):
+            self.setColumnWidth(column, self.viewport().width() * share // sum(self._shares))

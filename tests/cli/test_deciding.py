@@ -1,0 +1,90 @@
+import runpy
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from tests.tables import minutes, write_csv
+
+
+def line(rows, seed, offset=0.0):
+    rng = np.random.default_rng(seed)
+    push, speed = rng.uniform(0, 10, (2, rows))
+    return {"push": push, "speed": speed, "weight": 3 * push + speed + rng.normal(offset, 0.1, rows)}
+
+
+@pytest.fixture
+def model(psobp):
+    write_csv("old.csv", line(300, 0))
+    assert psobp("train old.csv --target weight --method linear --out m.psobp").status == 0
+    return Path("m.psobp").read_bytes()
+
+
+def test_optimise_and_what_the_model_remembers(psobp, model):
+    found = psobp("optimise m.psobp --goal weight=20 --fix speed=5 --json").json
+    assert found["reached"] and found["inputs"] == pytest.approx({"push": 5, "speed": 5}, abs=0.02)
+    assert found["predicted"]["weight"] == pytest.approx(20)
+    free = psobp("optimise m.psobp --goal weight>=30 --from push=5 --from speed=5 --json").json
+    assert free["inputs"] == pytest.approx({"push": 8, "speed": 6}, abs=0.05)
+    psobp("optimise m.psobp --goal weight=20 --adjust push --bound push=1:6 --save kept.psobp")
+    limited = psobp("optimise kept.psobp --goal weight=30 --from speed=5 --json").json
+    assert not limited["reached"] and limited["inputs"] == pytest.approx({"push": 6, "speed": 5})
+    assert "cannot be reached" in psobp("optimise kept.psobp --goal weight=30").out
+
+
+def test_the_table_of_set_points_in_excel(psobp, model):
+    assert psobp("optimise m.psobp --table speed=2:8:3 weight=14,35 --out t.xlsx").status == 0
+    rows = openpyxl.load_workbook("t.xlsx").worksheets[0].iter_rows(values_only=True)
+    numbers = [found for row in rows if (found := [cell for cell in row if isinstance(cell, int | float)])]
+    assert numbers[0] == pytest.approx([2, 4], abs=0.02)  # 35 is out of reach
+    assert numbers[2] == pytest.approx([8, 2, 9], abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("", "Give a target a goal"),
+        ("--goal mass=3", "mass is not a target"),
+        ("--goal weight=lots", "is no goal"),
+        ("--goal weight=3 --fix pull=1", "pull is not an input"),
+        ("--goal weight=3 --fix push=x", "not a value that push"),
+        ("--goal weight=3 --fix push=1 speed=1", "Every input is fixed"),
+        ("--goal weight=3 --bound push=6:1", "lower limit of push"),
+        ("--goal weight=3 --bound push=20:30", "outside its training range"),
+        ("--goal weight=3 --save m.psobp", "another name"),
+    ],
+)
+def test_bad_wishes_name_the_cause(psobp, model, options, cause):
+    printed = psobp(f"optimise m.psobp {options}")
+    assert printed.status == 2 and cause in printed.err
+
+
+def test_a_correction_is_a_new_model_that_exports_honour(psobp, model):
+    write_csv("new.csv", line(50, 1, offset=0.5))
+    found = psobp("check m.psobp new.csv --correct c.psobp --out c.xlsx --json").json
+    assert found["verdict"] == "biased" and found["targets"]["weight"]["bias"] == pytest.approx(
+        -0.5, abs=0.06
+    )
+    assert openpyxl.load_workbook("c.xlsx").worksheets[0]._charts
+    again = psobp("check c.psobp new.csv --json").json
+    assert again["verdict"] == "good" and again["targets"]["weight"]["bias"] == pytest.approx(0, abs=1e-9)
+    assert psobp("export c.psobp --out c.py").status == 0
+    exported = runpy.run_path("c.py")["predict"]({"push": 5, "speed": 5})
+    assert exported["weight"] == pytest.approx(20.5, abs=0.06)
+    assert psobp("check m.psobp new.csv --correct m.psobp").status == 2
+    assert Path("m.psobp").read_bytes() == model
+
+
+def test_retraining_on_a_file_of_another_layout_with_joined_lab_results(psobp, model):
+    columns = {"time": minutes(np.arange(400))} | line(400, 2)
+    columns["weight"] += 0.3 * columns["speed"]
+    frame = pd.DataFrame(columns)
+    frame[["time", "speed", "push"]].to_excel("process.xlsx", index=False, startrow=2)
+    frame[["time", "weight"]][::4].to_csv("lab.csv", index=False)
+    found = psobp("check m.psobp process.xlsx --join lab.csv --retrain r.psobp --json").json
+    contest = found["retrained"]["weight"]
+    assert found["verdict"] == "retrain" and found["targets"]["weight"]["rows"] == 100
+    assert contest["new"]["rmse"] < 0.15 < 1 < contest["old"]["rmse"]
+    assert psobp("check r.psobp old.csv --json").json["verdict"] == "retrain"

@@ -1,0 +1,99 @@
+from pathlib import Path
+
+import openpyxl
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
+
+from psobp_desktop.modelling.model import Adjustable
+from psobp_desktop.modelling.model_file import load_run, save_run
+from tests.tables import kiln, trained, write_csv
+
+
+@pytest.fixture(scope="module")
+def run():
+    return trained(kiln(300))
+
+
+@pytest.fixture
+def saved(user, run, tmp_path):
+    save_run(run, tmp_path / "kiln.psobp")
+    user.drop(tmp_path / "kiln.psobp")
+    return tmp_path / "kiln.psobp"
+
+
+def view(user, name):
+    return getattr(user.go(user.tab.views.indexOf(getattr(user.tab, name)), user.tab.views), name)
+
+
+def enter(user, table, row, column, words):
+    user.click_cell(table, row, column)
+    editor = next(editor for editor in table.findChildren(QLineEdit) if editor.isVisible())
+    user.type(editor, words)
+    user.qtbot.keyClick(editor, Qt.Key.Key_Return)
+    user.wait()
+
+
+def switch_language(user):
+    user.click(user.window.language_button)
+    user.qtbot.wait(10)
+
+
+def test_set_points_from_typing_to_a_saved_model_and_a_table(user, saved, tmp_path):
+    points = view(user, "set_points")
+    enter(user, points.goals, 0, 1, "42")
+    user.click(points.find_button)
+    assert "Mark at least one" in points.message.words.text()
+    box = points.levers.visualRect(points.levers.cells.index(1, 0))
+    place = QPoint(box.left() + 10, box.center().y())
+    user.qtbot.mouseClick(points.levers.viewport(), Qt.MouseButton.LeftButton, pos=place)
+    assert user.workspace.runs.unsaved
+    enter(user, points.levers, 1, 1, "0.9 - 2")
+    enter(user, points.levers, 0, 2, "900")
+    enter(user, points.levers, 2, 2, "gas")
+    user.click(points.find_button)
+    assert points.message.headline.text() == "These settings reach the goal."
+    feed = points.levers.cells.cell(1, 3)
+    assert float(feed) == pytest.approx(1.206, abs=0.05)  # 3 sin(2 feed) = 2
+    user.click(points.save_button, saved)
+    assert load_run(saved).model.adjustable == (Adjustable("feed", 0.9, 2),)
+    assert not user.workspace.runs.unsaved
+
+    switch_language(user)
+    points = view(user, "set_points")
+    assert points.levers.cells.cell(1, 3) == feed and points.goals.cells.cell(0, 1) == "42"
+    points.as_table.click()
+    user.type(points.axis_values[0], "880:920:20")
+    user.type(points.axis_values[1], "40,42")
+    user.click(points.find_button)
+    assert points.table.isVisible() and points.table.cells.row_count == 6
+    assert points.table.cells.cell(3, 2) == feed
+    user.click(points.export_button, tmp_path / "table.xlsx")
+    assert len(openpyxl.load_workbook(tmp_path / "table.xlsx").worksheets) == 2
+    assert user.window.size().toTuple() == (1024, 540)
+
+
+def test_a_biased_model_is_corrected_and_retrained_beside_the_old_one(user, saved, tmp_path, monkeypatch):
+    before, columns = saved.read_bytes(), kiln(150, seed=1)
+    health = view(user, "health")
+    user.drop(write_csv(tmp_path / "new.csv", columns | {"strength": columns["strength"] + 1}))
+    assert health.message.headline.text().startswith("Biased") and health.chart.isVisible()
+    user.click(health.correct_button)
+    assert health.message.headline.text().startswith("Good")
+    assert [bool(kept.run.corrections) for kept in user.workspace.runs.all] == [True, False]
+
+    user.click(health.save_button, saved)
+    assert "another name" in user.window.problem.words.text() and saved.read_bytes() == before
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *a: (str(tmp_path / Path(a[2]).name), ""))
+    health.save_button.click()
+    user.wait()
+    assert load_run(next(tmp_path.glob("kiln 2*.psobp"))).corrections
+
+    user.click(health.retrain_button)
+    assert len(user.workspace.runs.all) == 3 and health.contest.cells.row_count == 2
+    switch_language(user)
+    health = view(user, "health")
+    QApplication.processEvents()
+    assert health.contest.isVisible() and user.window.size().toTuple() == (1024, 540)
+    user.click(health.report_button, tmp_path / "health.xlsx")
+    assert openpyxl.load_workbook(tmp_path / "health.xlsx").worksheets[0]._charts
