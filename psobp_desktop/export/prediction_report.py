@@ -91,7 +91,8 @@ class _Target:
         if self._limit and len(self._standing):
             tone = _TONES.get(self._standing.min(), Tone.GOOD)
             words = str(tally(self._spec, self._limit, self._standing))
-            blocks += [Heading(labelled(self._spec)), Paragraph(words, tone)]
+            blocks += [Heading(labelled(self._spec))] if self._prediction.predicted.shape[1] > 1 else []
+            blocks.append(Paragraph(words, tone))
         return [*blocks, self._trend_chart()] if np.isfinite(self._predicted).sum() > 1 else blocks
 
     def rows_section(self) -> Section:

@@ -205,7 +205,7 @@ def _listing_of(section: Section) -> Grid | None:
     """A long table that has its sheet to itself gets plain columns, which can be sorted and filtered."""
     shaped = [block for block in section.blocks if isinstance(block, Grid | Chart)]
     if len(shaped) == 1 and isinstance(grid := shaped[0], Grid) and grid.header:
-        return grid if len(grid.rows) > _LONG_GRID else None
+        return grid if len(grid.rows) > _LONG_GRID or grid.tones else None
     return None
 
 
