@@ -37,6 +37,12 @@ class Prediction:
     def summary(self) -> Text:
         return text("Rows: {rows}. Flagged: {flagged}.", rows=len(self.table), flagged=self.flagged.sum())
 
+    def first_unmeasured(self, target: str) -> int:
+        """Where the rows without a measured value begin, if they end the table; else 0."""
+        column = find_column(self.table, target)
+        measured = np.flatnonzero(~column.gaps) if column else ()
+        return (int(measured[-1]) + 1) % len(self.table) if len(measured) else 0
+
     def status(self, row: int) -> Text:
         return self.statuses[self.status_of_row[row]]
 

@@ -11,6 +11,7 @@ from psobp_desktop.language import Language, _, current_language
 from psobp_desktop.modelling.samples import SAMPLES
 from psobp_desktop.ui.about import show_about
 from psobp_desktop.ui.jobs import Jobs
+from psobp_desktop.ui.manual import show_manual
 from psobp_desktop.ui.theme import icon
 from psobp_desktop.ui.unexpected import open_log
 from psobp_desktop.ui.widgets.basics import literal
@@ -27,6 +28,7 @@ class MenuBar(QMenuBar):
         self._workspace = workspace
         file = self.addMenu(_("&File"))
         file.addAction(icon("open"), _("Open…"), QKeySequence("Ctrl+O"), jobs.open)
+        file.addAction(_("Paste cells copied from Excel"), jobs.paste_table)
         self._recent = file.addMenu(_("Recent files"))
         self._recent.aboutToShow.connect(self._list_recent_files)
         self._list_samples(file.addMenu(_("Samples")))
@@ -35,6 +37,7 @@ class MenuBar(QMenuBar):
         self._need_a_run = [
             file.addAction(icon("save"), _("Save model…"), QKeySequence("Ctrl+S"), lambda: jobs.save_model()),
             file.addAction(icon("report"), _("Report…"), QKeySequence("Ctrl+R"), jobs.save_report),
+            file.addAction(icon("export"), _("Export…"), QKeySequence("Ctrl+E"), jobs.export_model),
         ]
         file.addAction(_("Report details…"), jobs.edit_report_details)
         file.addSeparator()
@@ -45,6 +48,7 @@ class MenuBar(QMenuBar):
             action.setCheckable(True)
             action.setChecked(language == current_language())
         help_menu = self.addMenu(_("&Help"))
+        help_menu.addAction(_("Manual"), QKeySequence("F1"), partial(show_manual, window))
         help_menu.addAction(_("Error log"), partial(open_log, window))
         help_menu.addAction(_("About"), partial(show_about, window))
         workspace.runs.changed.connect(self._enable_actions)

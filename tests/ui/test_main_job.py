@@ -1,10 +1,15 @@
+import re
+
 import openpyxl
 import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit
 
 from psobp_desktop.dataset.roles import Role
+from psobp_desktop.language import set_language
+from psobp_desktop.ui.manual import Manual
 from psobp_desktop.ui.workspace import Page
 from tests.tables import kiln, write_csv
 
@@ -151,3 +156,29 @@ def test_markup_in_a_name_stays_text(user, tmp_path):
     user.go(Page.PREDICT)
     named = [label for label in user.window.findChildren(QLabel) if "<b>y" in label.text()]
     assert named and all(label.textFormat() == Qt.TextFormat.PlainText for label in named)
+
+
+def test_blank_targets_are_filled_from_the_training_table(user, tmp_path):
+    columns = kiln()
+    truth = columns["strength"][-1]
+    columns["strength"][-10:] = float("nan")
+    user.drop(write_csv(tmp_path / "blank.csv", columns))
+    user.train()
+    predict = user.go(Page.PREDICT)
+    user.go(predict.views.indexOf(predict.from_file), predict.views)
+    user.click(predict.from_file.table_button)
+    answers = predict.from_file.sides.answers
+    user.qtbot.waitUntil(lambda: answers.rowAt(0) > 180)
+    assert float(shown_row(answers, 199)[0]) == pytest.approx(truth, abs=1)
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_the_manual_opens_from_help_with_its_pictures(user, language):
+    set_language(language)
+    next(a for a in user.window.menuBar().findChildren(QAction) if a.text() == "Manual").trigger()
+    manual = user.window.findChild(Manual)
+    pictures = re.findall(r'<img src="(.*?)"', manual.toHtml())
+    assert manual.isVisible() and len(pictures) == 4 and "**" not in manual.toPlainText()
+    assert all(
+        name.endswith(f"-{language}.png") and manual.loadResource(2, name).width() for name in pictures
+    )

@@ -54,7 +54,7 @@ class ReadingForm(QFrame):
                 self.refused.emit(error.message)
 
     def _show_choices(self) -> None:
-        """What was detected shows in grey, or as the automatic choice."""
+        """What was detected shows in grey, or in brackets."""
         files, table = self._data.files, self._data.table
         if files is None or table is None:
             return
@@ -69,7 +69,5 @@ class ReadingForm(QFrame):
                 editor.setPlaceholderText(found if found not in choice.usual and found else _("Automatic"))
                 continue
             shown = {typed: str(words) for typed, (words, _value) in choice.usual.items()}
-            automatic = (
-                _("{value} (auto)", value=shown[found]) if found in shown and not chosen else _("Automatic")
-            )
+            automatic = f"({shown[found]})" if found in shown and not chosen else _("Automatic")
             fill(editor, [automatic, *shown.values()], ["", *shown].index(chosen if chosen in shown else ""))

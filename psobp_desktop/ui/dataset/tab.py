@@ -53,7 +53,8 @@ class DatasetTab(QFrame):
         self._form = QFormLayout()
         self._form.addRow(_("Sheet"), self.sheet)
         self._form.addRow(_("Target"), self.target)
-        heading = row(self.file_name, self.reading_button, grow=self.file_name)
+        open_button = _tool(button("", jobs.open, "open", "link"), _("Open…"))
+        heading = row(self.file_name, self.reading_button, open_button, grow=self.file_name, spacing=0)
         footing = row(
             self.undo_button, self.redo_button, self.train_button, grow=self.train_button, spacing=TIGHT
         )
@@ -160,8 +161,8 @@ class DatasetTab(QFrame):
         self.train_button.setEnabled(data.problem is None)
 
 
-def _tool(widget: QPushButton, name: str, keys: str) -> QPushButton:
+def _tool(widget: QPushButton, name: str, keys: str = "") -> QPushButton:
     widget.setShortcut(QKeySequence(keys))
     widget.setAccessibleName(name)
-    widget.setToolTip(tip(f"{name} ({keys})"))
+    widget.setToolTip(tip(f"{name} ({keys})" if keys else name))
     return widget

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QModelIndex, Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter
 
@@ -13,7 +13,10 @@ from psobp_desktop.modelling.model import Model
 from psobp_desktop.modelling.prediction import Prediction
 from psobp_desktop.numerals import decimals_for
 from psobp_desktop.ui.theme import TIGHT
+from psobp_desktop.ui.widgets.basics import ElidedLabel
 from psobp_desktop.ui.widgets.cell_view import CellModel, CellView
+
+_ROWS_SEARCHED = 1000
 
 
 class AnswerCells(CellModel):
@@ -62,6 +65,14 @@ class AnswerCells(CellModel):
         value = (prediction.predicted, prediction.low, prediction.high)[which][position, target]
         return str(Figure(value, self._decimals[target])) if value == value else ""
 
+    def first_flagged(self) -> int:
+        return next(filter(self._flagged, range(min(self.row_count, _ROWS_SEARCHED))), 0)
+
+    def status_in_full(self, row: int) -> str:
+        if not 0 <= row < self.row_count or not self._flagged(row):
+            return ""
+        return _("Row {row}: {status}", row=row + 1, status=self.cell(row, len(self.headers) - 1))
+
     def _flagged(self, row: int) -> bool:
         position = self._position(row)
         return bool(self._prediction and position is not None and self._prediction.status_of_row[position])
@@ -88,10 +99,27 @@ class RowsAndAnswers(QSplitter):
             # Equal scroll bars keep the two sides' rows level.
             view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
             view.verticalScrollBar().valueChanged.connect(other.verticalScrollBar().setValue)
+            view.selectionModel().currentRowChanged.connect(self._tell_of_row)
             self.addWidget(view)
+        self.status = ElidedLabel("muted")  # the column is too narrow for it on a small screen
+        self.cells.dataChanged.connect(self._tell_of_first_flag)
+
+    def _tell_of_row(self, index: QModelIndex) -> None:
+        self.status.setText(self.cells.status_in_full(index.row()))
+
+    def _tell_of_first_flag(self) -> None:
+        self.status.setText(self.cells.status_in_full(self.cells.first_flagged()))
+
+    def reveal(self, prediction: Prediction) -> None:
+        """Blank targets at the end, or a forecast beyond it, are what the user came for."""
+        row = prediction.first_unmeasured(self._first_target)
+        bar = self.answers.verticalScrollBar()
+        QTimer.singleShot(0, self, lambda: bar.setValue(row - 2))  # once the rows are laid out
 
     def show_model(self, model: Model) -> None:
         self.cells.show_model(model)
+        self._first_target = model.target_specs[0].name
+        self.status.setText("")
         self.answers.setColumnWidth(len(self.cells.headers) - 1, 130)
         self._fit_sides()
 

@@ -7,7 +7,17 @@ from psobp_desktop.ui.jobs import Jobs
 from psobp_desktop.ui.predict.answers import RowsAndAnswers
 from psobp_desktop.ui.state.predictions import PredictionState
 from psobp_desktop.ui.widgets.banner import Banner
-from psobp_desktop.ui.widgets.basics import ElidedLabel, button, chooser, column, fill, invitation, page, row
+from psobp_desktop.ui.widgets.basics import (
+    ElidedLabel,
+    button,
+    chooser,
+    column,
+    fill,
+    invitation,
+    page,
+    row,
+    tip,
+)
 from psobp_desktop.ui.widgets.cell_view import CellView
 from psobp_desktop.ui.widgets.table_cells import TableCells
 
@@ -19,6 +29,8 @@ class FromFile(QFrame):
         self._cells = TableCells()
         self.sides = RowsAndAnswers(CellView(self._cells, header_lines=2))
         self.open_button = button(_("Open file…"), jobs.predict_file, "open", "primary")
+        self.table_button = button(_("Use the training table"), state.predict_training_table, "table")
+        self.table_button.setToolTip(tip(_("Fill in its blank targets, or forecast beyond its last row.")))
         self.export_button = button(_("Export…"), lambda: jobs.save_predictions(state.from_file), "export")
         self.sheet, self.summary, self.message = chooser(self._choose_sheet), ElidedLabel("muted"), Banner()
         self._pages = QStackedWidget()
@@ -26,8 +38,15 @@ class FromFile(QFrame):
             invitation("table", _("Open or drop a file. Its columns are matched by name, in any order."))
         )
         self._pages.addWidget(self.sides)
-        tools = row(self.open_button, self.sheet, self.summary, self.export_button, grow=self.summary)
-        self.setLayout(column(page(tools, self.message, self._pages, grow=self._pages)))
+        tools = row(
+            self.open_button,
+            self.table_button,
+            self.sheet,
+            self.summary,
+            self.export_button,
+            grow=self.summary,
+        )
+        self.setLayout(column(page(tools, self.message, self._pages, self.sides.status, grow=self._pages)))
         state.file_changed.connect(self.show_prediction)
 
     def _choose_sheet(self, index: int) -> None:
@@ -42,7 +61,10 @@ class FromFile(QFrame):
         self._pages.setCurrentIndex(int(prediction is not None))
         self.export_button.setEnabled(prediction is not None)
         self.summary.setText(f"{prediction.table.source} · {prediction.summary}" if prediction else "")
-        self.sheet.setVisible(table is not None and len(table.sheets) > 1)
+        self.sheet.setVisible(self._state.path is not None and table is not None and len(table.sheets) > 1)
+        self.table_button.setVisible(self._state.training_table is not None)
+        if prediction:
+            self.sides.reveal(prediction)
         if table is not None and table.options.sheet in table.sheets:
             fill(self.sheet, table.sheets, table.sheets.index(table.options.sheet))
         if self._state.file_problem:

@@ -94,7 +94,7 @@ class TypedRows(QFrame):
         self.clear_button = button(_("Clear"), state.clear_typed, "close")
         self.export_button = button(_("Export…"), lambda: jobs.save_predictions(state.typed), "export")
         tools = row(self.predict_button, self.paste_button, self.clear_button, STRETCH, self.export_button)
-        self.setLayout(column(page(tools, self.problem, self.sides, grow=self.sides)))
+        self.setLayout(column(page(tools, self.problem, self.sides, self.sides.status, grow=self.sides)))
         self.grid.paste_wanted.connect(self._paste)
         self.grid.erase_wanted.connect(self._erase)
         self.grid.row_entered.connect(state.predict_typed)

@@ -33,6 +33,14 @@ class ResultsTab(QFrame):
         self._outdated = label(_("The settings or columns have changed since this run."), "muted", wrap=True)
         self.save_button = button(_("Save model…"), jobs.save_model, "save", "primary")
         self.report_button = button(_("Report…"), jobs.save_report, "report")
+        self.export_button = button(_("Export…"), jobs.export_model, "export")
+        self.export_button.setToolTip(
+            tip(
+                _(
+                    "Use the model without this app: Excel calculator, Structured Text, C, Python, MATLAB, ONNX."
+                )
+            )
+        )
         self.predict_button = button(
             _("Predict with it"), lambda: workspace.page_wanted.emit(Page.PREDICT), "aim"
         )
@@ -53,7 +61,7 @@ class ResultsTab(QFrame):
             (_("Details"), Details()),
         ):
             self.views.addTab(view, title)
-        actions = (self.save_button, self.report_button, self.predict_button)
+        actions = (self.save_button, self.report_button, self.export_button, self.predict_button)
         side = column(
             self.run_list, self._outdated, self.refit_button, self.target, *actions, grow=self.run_list
         )
@@ -114,7 +122,10 @@ class ResultsTab(QFrame):
         space = "" if current_language() == "zh" else " "
         self.verdict.say(judged.tone, space.join(map(str, judged.details)), judged.headline)
         self._outdated.setVisible(
-            kept.path is None and kept is self._runs.all[0] and kept.run.recipe != self._data.recipe
+            kept.path is None
+            and not kept.predecessor
+            and kept is self._runs.all[0]
+            and kept.run.recipe != self._data.recipe
         )
         if self._drawn.get(view) != (kept.number, target):
             self._drawn[view] = (kept.number, target)

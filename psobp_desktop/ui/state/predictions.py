@@ -1,5 +1,6 @@
 """Rows to predict, typed or from a file, and what the current model says of them."""
 
+from collections.abc import Callable
 from pathlib import Path
 from threading import Event
 
@@ -8,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from psobp_desktop.language import Text, text
 from psobp_desktop.modelling.history import append_history
 from psobp_desktop.modelling.prediction import Prediction, predict
-from psobp_desktop.reading import ReadOptions, read_cells, read_table
+from psobp_desktop.reading import ColumnSpec, ReadOptions, Table, read_cells, read_table
 from psobp_desktop.ui.state.runs import RunState
 from psobp_desktop.ui.tasks import TaskRunner
 
@@ -81,13 +82,25 @@ class PredictionState(QObject):
             done,
         )
 
+    @property
+    def training_table(self) -> Table | None:
+        return self._runs.current.trained_on if self._runs.current else None
+
+    def predict_training_table(self) -> None:
+        """For its blank targets, or the forecast beyond its end."""
+        if (table := self.training_table) is not None:
+            self._predict_table(None, lambda _known, _stop: table)
+
     def predict_file(self, path: Path, sheet: str | None = None) -> None:
+        self._predict_table(path, lambda known, stop: read_table(path, ReadOptions(sheet=sheet), known, stop))
+
+    def _predict_table(self, path: Path | None, read: Callable[[list[ColumnSpec], Event], Table]) -> None:
         if self._runs.current is None:
             return
         model = self._runs.current.run.model
 
         def work(stop: Event) -> Prediction:
-            return predict(model, read_table(path, ReadOptions(sheet=sheet), model.known_specs, stop), stop)
+            return predict(model, read(model.known_specs, stop), stop)
 
         def done(prediction: Prediction) -> None:
             self.path, self.from_file, self.file_problem = path, prediction, None

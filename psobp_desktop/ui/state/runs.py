@@ -35,9 +35,13 @@ class KeptRun:
     predecessor: "KeptRun | None" = None  # which it corrects or replaces, and must not overwrite
 
     @property
+    def trained_on(self) -> Table | None:
+        return self.table() if self.table else None
+
+    @property
     def table_to_refit(self) -> Table | None:
         has_test_rows = self.run.data.part_rows[Part.TEST] and not self.run.refitted
-        return self.table() if self.table and has_test_rows else None
+        return self.trained_on if has_test_rows else None
 
     @property
     def earlier_paths(self) -> list[Path]:

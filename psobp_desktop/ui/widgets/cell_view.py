@@ -31,6 +31,7 @@ class CellModel(QAbstractTableModel):
         super().__init__()
         self.headers: list[str] = []
         self.row_count = 0
+        self.header_flags = 0
 
     def reshape(self, headers: list[str], row_count: int) -> None:
         self.beginResetModel()
@@ -87,7 +88,7 @@ class CellModel(QAbstractTableModel):
         if section >= len(self.headers):
             return None
         if role == ItemRole.TextAlignmentRole:
-            return (_RIGHT if self.is_number(section) else _LEFT).value | Qt.TextFlag.TextWordWrap.value
+            return (_RIGHT if self.is_number(section) else _LEFT).value | self.header_flags
         if role == ItemRole.ToolTipRole:
             return tip(self.headers[section])
         return self.headers[section] if role == ItemRole.DisplayRole else None
@@ -109,6 +110,7 @@ class CellView(QTableView):
         self._header_lines = header_lines
         self.cells = cells
         cells.setParent(self)
+        cells.header_flags = Qt.TextFlag.TextWordWrap.value if header_lines > 1 else 0
         self.setModel(cells)
         self.setTabKeyNavigation(False)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)

@@ -58,7 +58,7 @@ class GridView(CellView):
         natural, room = sum(self._natural_widths), self.viewport().width()
         if not natural:
             return
-        padding = min(8, -((room - natural) // len(self._natural_widths)))  # all that can be spared
+        padding = min(6, -((room - natural) // len(self._natural_widths)))  # all that can be spared
         widths = [
             width * room // natural if natural <= room else width - padding for width in self._natural_widths
         ]

@@ -95,9 +95,7 @@ class Plot(pg.PlotWidget):
             axis.enableAutoSIPrefix(False)
             axis.setPen(colour("edge"))
             axis.setTextPen(colour("muted"))
-            axis.setStyle(
-                tickFont=font, maxTickLevel=0 if axis is left or not chart.dated else 1, tickAlpha=255
-            )
+            axis.setStyle(tickFont=font, maxTickLevel=0, tickAlpha=255)
             axis.setTickDensity(1.0 if chart.dated and axis is bottom else 1.4)
             axis.setTickPen(colour("grid"))
             axis.setGrid(255)
