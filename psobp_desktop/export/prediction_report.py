@@ -43,9 +43,7 @@ def prediction_report(run: Run, prediction: Prediction, limits: Limits) -> Docum
         Paragraph(f"{source}{prediction.summary}"),
         *(Paragraph(str(notice)) for notice in table.notices),
         *(block for target in targets for block in target.overview()),
-        Paragraph(
-            _("About 9 in 10 true values lie in the 90% interval. That may not hold for flagged rows.")
-        ),
+        Paragraph(_("The 90% interval is meant to hold 9 in 10 true values. For flagged rows it may not.")),
         *([Paragraph(_how_judged())] if limits else []),
         Heading(_("The model behind these predictions")),
         identity_grid(run),

@@ -5,7 +5,17 @@ from dataclasses import dataclass
 from functools import cache
 
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF, QPainter, QTextLayout, QTextOption
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontDatabase,
+    QFontMetricsF,
+    QPainter,
+    QPainterPath,
+    QPen,
+    QTextLayout,
+    QTextOption,
+)
 from PySide6.QtWidgets import QApplication
 
 from psobp_desktop import APP_NAME, RESOURCES
@@ -58,10 +68,15 @@ class Lettering:
 
     def draw(self, painter: QPainter, words: str, face: Face, x: float, y: float, side: float = LEFT) -> None:
         """One line, with its middle at the height `y`."""
-        painter.setFont(self._font(face)[0])
-        painter.setPen(qt_colour(face.colour))
-        start = x - side * self.width(words, face) if side else x
-        painter.drawText(QPointF(start, y + 0.36 * face.size), printable(words))
+        font, colour = self._font(face)[0], qt_colour(face.colour)
+        start = QPointF(x - side * self.width(words, face) if side else x, y + 0.36 * face.size)
+        painter.setFont(font)
+        painter.setPen(colour)
+        painter.drawText(start, printable(words))
+        if face.bold:  # the font has one weight, and on Windows Qt's imitation makes a whole PDF bold
+            outline = QPainterPath()
+            outline.addText(start, font, printable(words))
+            painter.strokePath(outline, QPen(colour, face.size / 36))
 
     def _lines(self, words: str, face: Face, room: float) -> list[str]:
         if self.width(words, face) <= room:
@@ -82,7 +97,6 @@ class Lettering:
         if face not in self._fonts:
             font = QFont(self._family)
             font.setPixelSize(face.size)
-            font.setBold(face.bold)
             font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)  # the same widths at any scale
             font.setFeature(QFont.Tag("liga"), 0)  # a search would not find "fit" with its letters joined
             self._fonts[face] = font, QFontMetricsF(font)
