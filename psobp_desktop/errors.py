@@ -13,6 +13,10 @@ class UserError(Exception):
         self.message = message
 
 
+class SystemRefusal(UserError):
+    """A file is locked, or the disk is full. The same request may succeed once that is mended."""
+
+
 class Stopped(Exception):
     """The user pressed Stop."""
 

@@ -2,13 +2,17 @@
 
 import os
 import secrets
+import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from psobp_desktop.errors import UserError
+from psobp_desktop.errors import SystemRefusal, UserError
 from psobp_desktop.language import text
+
+_TEMPORARY = "~psobp-{}.tmp"
+_ABANDONED_SECONDS = 3600  # longer than any save that is still going on
 
 
 @contextmanager
@@ -37,7 +41,8 @@ def opened(path: Path) -> Iterator[BinaryIO]:
 def saving(path: Path) -> Iterator[BinaryIO]:
     """Write to a temporary file, which takes the place of `path` only when it is whole."""
     check_destination(path)
-    temporary = path.with_name(f"~psobp-{secrets.token_hex(4)}.tmp")
+    _sweep(path.parent)
+    temporary = path.with_name(_TEMPORARY.format(secrets.token_hex(4)))
     try:
         try:
             with temporary.open("xb") as file:
@@ -48,7 +53,7 @@ def saving(path: Path) -> Iterator[BinaryIO]:
         finally:
             temporary.unlink(missing_ok=True)
     except PermissionError:
-        raise UserError(
+        raise SystemRefusal(
             text(
                 "{name} cannot be saved: it is open in another program, or the folder is read-only. "
                 "Close it or choose another place, then try again.",
@@ -56,7 +61,7 @@ def saving(path: Path) -> Iterator[BinaryIO]:
             )
         ) from None
     except OSError as error:
-        raise UserError(
+        raise SystemRefusal(
             text("{name} cannot be saved: {reason}.", name=path.name, reason=error.strerror)
         ) from None
 
@@ -70,6 +75,14 @@ def check_destination(path: Path, sources: Iterable[Path] = ()) -> None:
         raise UserError(
             text("{name} is one of the files being read. Save under another name.", name=path.name)
         )
+
+
+def _sweep(folder: Path) -> None:
+    """Delete what killed saves have left."""
+    with suppress(OSError):
+        for left in folder.glob(_TEMPORARY.format("[0-9a-f]" * 8)):
+            if time.time() - left.stat().st_mtime > _ABANDONED_SECONDS:
+                left.unlink()
 
 
 def _refuse_folder(path: Path) -> None:

@@ -33,6 +33,7 @@ class MainWindow(QMainWindow):
         if not self.restoreGeometry(workspace.preferences.geometry):
             self.resize(QSize(1280, 780).boundedTo(self.screen().availableSize() - QSize(16, 40)))
         workspace.problem.connect(self._show_problem)
+        workspace.recovery.changed.connect(self._offer_recovery)
         workspace.second_try.connect(self._offer_second_try)
         workspace.page_wanted.connect(self._hide_problem)
         workspace.saved.connect(self._hide_problem)
@@ -52,7 +53,11 @@ class MainWindow(QMainWindow):
         self.pages.setCurrentIndex(page)
         self.setMenuBar(MenuBar(self, self.workspace, self.jobs, self.switch_language))
         self.setStatusBar(StatusBar(self.workspace))
-        self.setCentralWidget(holding(column(self.problem, self.pages, grow=self.pages, spacing=0)))
+        self.offer = Banner()
+        self.setCentralWidget(
+            holding(column(self.problem, self.offer, self.pages, grow=self.pages, spacing=0))
+        )
+        self._offer_recovery()
 
     def rebuild(self) -> None:
         self._build(self.pages.currentIndex())
@@ -68,6 +73,20 @@ class MainWindow(QMainWindow):
 
     def _offer_second_try(self, problem: Text, try_again: Callable[[], object]) -> None:
         self.problem.say("poor", problem, actions=[button(_("Try again"), try_again, "redo")])
+
+    def _offer_recovery(self) -> None:
+        recovery = self.workspace.recovery
+        if not recovery.offered:
+            self.offer.hide()
+            return
+        words = _(
+            "The app did not close normally. Unsaved models kept: {count}.", count=len(recovery.offered)
+        )
+        answers = [
+            button(_("Restore"), recovery.restore, "redo", "primary"),
+            button(_("Discard"), recovery.discard),
+        ]
+        self.offer.say("note", words, actions=answers)
 
     def _hide_problem(self) -> None:
         self.problem.hide()
@@ -91,6 +110,7 @@ class MainWindow(QMainWindow):
             event.ignore()
             return
         self.workspace.tasks.shut_down()
+        self.workspace.recovery.close()
         self.workspace.preferences.geometry = bytes(self.saveGeometry().data())
         self.workspace.preferences.save()
 

@@ -8,7 +8,7 @@ from threading import Event
 from PySide6.QtCore import QObject, Signal
 
 from psobp_desktop import RESOURCES
-from psobp_desktop.errors import UserError
+from psobp_desktop.errors import SystemRefusal
 from psobp_desktop.files import check_destination
 from psobp_desktop.language import Text, text
 from psobp_desktop.modelling.model_file import SUFFIX
@@ -18,6 +18,7 @@ from psobp_desktop.ui.state.comparison import ComparisonState
 from psobp_desktop.ui.state.data import DataState
 from psobp_desktop.ui.state.health import HealthState
 from psobp_desktop.ui.state.predictions import PredictionState
+from psobp_desktop.ui.state.recovery import RecoveryState
 from psobp_desktop.ui.state.runs import RunState
 from psobp_desktop.ui.state.set_points import SetPointState
 from psobp_desktop.ui.state.what_if import WhatIfState
@@ -49,7 +50,9 @@ class Workspace(QObject):
         self.what_if = WhatIfState(self.tasks, self.data, self.runs, self.predictions)
         self.set_points = SetPointState(self.tasks, self.runs)
         self.health = HealthState(self.tasks, self.runs)
+        self.recovery = RecoveryState(self.tasks, self.runs)
         self.tasks.failed.connect(self.problem)
+        self.recovery.restored.connect(lambda: self.page_wanted.emit(Page.RESULTS))
         self.data.opened.connect(lambda path: self._arrive(path, Page.DATASET))
         self.runs.opened.connect(lambda path: self._arrive(path, Page.PREDICT))
         self.runs.trained.connect(lambda: self.page_wanted.emit(Page.RESULTS))
@@ -89,9 +92,8 @@ class Workspace(QObject):
             check_destination(path, sources)
             try:
                 write(stop)
-            except UserError as error:
-                if isinstance(error.__context__, OSError):  # such as a file that Excel has open
-                    refused_by_system.set()
+            except SystemRefusal:
+                refused_by_system.set()
                 raise
 
         def failed(problem: Text) -> None:

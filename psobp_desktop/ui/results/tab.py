@@ -17,6 +17,7 @@ from psobp_desktop.ui.state.runs import KeptRun
 from psobp_desktop.ui.theme import TIGHT
 from psobp_desktop.ui.widgets.banner import Banner
 from psobp_desktop.ui.widgets.basics import button, chooser, column, fill, label, side_and_centre, tip
+from psobp_desktop.ui.widgets.questions import ask
 from psobp_desktop.ui.workspace import Page, Workspace
 
 
@@ -89,8 +90,11 @@ class ResultsTab(QFrame):
             self._runs.choose(self._runs.all[position])
 
     def _remove_run(self) -> None:
-        if self._runs.current:
-            self._runs.remove(self._runs.current)
+        if (kept := self._runs.current) is None:
+            return
+        question = _("“{name}” is not saved. Remove it for good?", name=kept.name)
+        if kept not in self._runs.unsaved or ask(self.window(), question, [_("Remove without saving")]) == 0:
+            self._runs.remove(kept)
 
     def _show_list(self) -> None:
         self.run_list.blockSignals(True)

@@ -151,8 +151,14 @@ class RunState(QObject):
             self.choose(self.all[0] if self.all else None)
         self.changed.emit()
 
-    def _add(self, run: Run, path: Path | None, table: "ref[Table] | None" = None) -> None:
+    def number(self, run: Run, path: Path | None = None, table: "ref[Table] | None" = None) -> KeptRun:
         self._count += 1
-        self.all.insert(0, KeptRun(run, self._count, path, table))
-        self.choose(self.all[0])
+        return KeptRun(run, self._count, path, table)
+
+    def add(self, kept: KeptRun) -> None:
+        self.all.insert(0, kept)
+        self.choose(kept)
         self.changed.emit()
+
+    def _add(self, run: Run, path: Path | None, table: "ref[Table] | None" = None) -> None:
+        self.add(self.number(run, path, table))
