@@ -24,6 +24,8 @@ from psobp_desktop.export.excel.cells import printable
 
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
 
+_ENLARGED = 16  # text is set this much larger and scaled down, since Qt rounds small letters to its pixels
+
 
 @dataclass(frozen=True)
 class Face:
@@ -58,10 +60,10 @@ class Lettering:
         self._fonts: dict[Face, tuple[QFont, QFontMetricsF]] = {}
 
     def width(self, words: str, face: Face) -> float:
-        return self._font(face)[1].horizontalAdvance(printable(words))
+        return self._font(face)[1].horizontalAdvance(printable(words)) / _ENLARGED
 
     def elided(self, words: str, face: Face, room: float) -> str:
-        return self._font(face)[1].elidedText(printable(words), Qt.TextElideMode.ElideRight, room)
+        return self._font(face)[1].elidedText(printable(words), Qt.TextElideMode.ElideRight, room * _ENLARGED)
 
     def wrapped(self, words: str, face: Face, room: float) -> list[str]:
         return [line for part in words.split("\n") for line in self._lines(printable(part), face, room)]
@@ -69,14 +71,17 @@ class Lettering:
     def draw(self, painter: QPainter, words: str, face: Face, x: float, y: float, side: float = LEFT) -> None:
         """One line, with its middle at the height `y`."""
         font, colour = self._font(face)[0], qt_colour(face.colour)
-        start = QPointF(x - side * self.width(words, face) if side else x, y + 0.36 * face.size)
+        start = QPointF(x - side * self.width(words, face) if side else x, y + 0.36 * face.size) * _ENLARGED
+        painter.save()
+        painter.scale(1 / _ENLARGED, 1 / _ENLARGED)
         painter.setFont(font)
         painter.setPen(colour)
         painter.drawText(start, printable(words))
         if face.bold:  # the font has one weight, and on Windows Qt's imitation makes a whole PDF bold
             outline = QPainterPath()
             outline.addText(start, font, printable(words))
-            painter.strokePath(outline, QPen(colour, face.size / 36))
+            painter.strokePath(outline, QPen(colour, font.pixelSize() / 36))
+        painter.restore()
 
     def _lines(self, words: str, face: Face, room: float) -> list[str]:
         if self.width(words, face) <= room:
@@ -87,7 +92,7 @@ class Lettering:
         units, lines = words.encode("utf-16-le"), []  # Qt counts in UTF-16
         layout.beginLayout()
         while (line := layout.createLine()).isValid():
-            line.setLineWidth(room)
+            line.setLineWidth(room * _ENLARGED)
             start = 2 * line.textStart()
             lines.append(units[start : start + 2 * line.textLength()].decode("utf-16-le").rstrip())
         layout.endLayout()
@@ -96,7 +101,7 @@ class Lettering:
     def _font(self, face: Face) -> tuple[QFont, QFontMetricsF]:
         if face not in self._fonts:
             font = QFont(self._family)
-            font.setPixelSize(face.size)
+            font.setPixelSize(face.size * _ENLARGED)
             font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)  # the same widths at any scale
             font.setFeature(QFont.Tag("liga"), 0)  # a search would not find "fit" with its letters joined
             self._fonts[face] = font, QFontMetricsF(font)
