@@ -59,7 +59,7 @@ def main(folder: Path) -> None:
     workspace.open(Path(sys.argv[1]) if sys.argv[1:] else trained_model(folder))
     while not workspace.tasks.idle:
         app.processEvents()
-    view = window.findChildren(WhatIfView)[0]
+    view = window.pages.shown.what_if
     window.pages.shown.views.setCurrentWidget(view)
     for size in ((1024, 540), (1920, 1080)):
         window.resize(*size)

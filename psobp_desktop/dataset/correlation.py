@@ -45,11 +45,12 @@ def correlate(selection: Selection) -> Correlations:
 def pearson(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """r and the row count for each column of `a` with each of `b`, over the rows that have both."""
     (x, has_x), (y, has_y) = _standardised(a), _standardised(b)
-    counts = has_x.T @ has_y
-    sum_x, sum_y = x.T @ has_y, has_x.T @ y
+    # Unlike @, dot lets go of the interpreter even where the result is small.
+    counts = has_x.T.dot(has_y)
+    sum_x, sum_y = x.T.dot(has_y), has_x.T.dot(y)
     with np.errstate(divide="ignore", invalid="ignore"):
-        xx, yy = (x**2).T @ has_y - sum_x**2 / counts, has_x.T @ y**2 - sum_y**2 / counts
-        r = (x.T @ y - sum_x * sum_y / counts) / np.sqrt(xx * yy)
+        xx, yy = (x**2).T.dot(has_y) - sum_x**2 / counts, has_x.T.dot(y**2) - sum_y**2 / counts
+        r = (x.T.dot(y) - sum_x * sum_y / counts) / np.sqrt(xx * yy)
     return np.where((xx > 1e-12) & (yy > 1e-12), np.clip(r, -1, 1), np.nan), counts
 
 

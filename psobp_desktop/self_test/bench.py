@@ -13,6 +13,7 @@ from psobp_desktop.errors import UserError
 from psobp_desktop.modelling.run import Run
 from psobp_desktop.preferences import Preferences
 from psobp_desktop.ui.application import open_window
+from psobp_desktop.ui.widgets.turns import all_taken
 
 
 class Failure(Exception):
@@ -58,7 +59,7 @@ class Bench:
             loop.exec()
             if self._errors:
                 raise self._errors[0]
-            if self.workspace.tasks.idle:
+            if self.workspace.tasks.idle and all_taken():
                 return
 
     def save(self, name: str, write: Callable[[Path], object]) -> Path:

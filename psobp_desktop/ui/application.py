@@ -2,17 +2,22 @@
 
 import gc
 import sys
+from functools import partial
 from importlib import import_module
+from inspect import getmembers
 from pathlib import Path
 
+from PySide6 import QtCore, QtGui, QtWidgets
 from PySide6.QtCore import QLocale, QObject, QTimer
 from PySide6.QtWidgets import QApplication
 
 from psobp_desktop import APP_NAME
+from psobp_desktop.engine.threads import limit_blas
 from psobp_desktop.language import Language, set_language
 from psobp_desktop.preferences import Preferences
 from psobp_desktop.ui.theme import apply_theme
 from psobp_desktop.ui.unexpected import ErrorCatcher, tell_of_failed_start
+from psobp_desktop.ui.widgets.turns import in_turn
 from psobp_desktop.ui.window import MainWindow
 from psobp_desktop.ui.workspace import Workspace
 
@@ -39,7 +44,7 @@ def launch(path: Path | None, language: Language | None) -> int:
         return 1
     ErrorCatcher(window.workspace)
     window.show()
-    QTimer.singleShot(_FIRST_PAINT_MS, lambda: _load(_LOADED_LATER))
+    QTimer.singleShot(_FIRST_PAINT_MS, lambda: load_the_rest(window))
     if path:
         window.workspace.open(path)
     return app.exec()
@@ -58,16 +63,19 @@ def open_window(app: QApplication, preferences: Preferences) -> MainWindow:
     return window
 
 
-def _load(modules: tuple[str, ...]) -> None:
-    if modules:
-        import_module(modules[0])
-        QTimer.singleShot(1, lambda: _load(modules[1:]))
+def load_the_rest(owner: QObject) -> None:
+    for module in (QtCore, QtGui, QtWidgets):
+        in_turn(owner, partial(getmembers, module))  # sets up all its types: half of pyqtgraph's import
+    for name in _LOADED_LATER:
+        in_turn(owner, partial(import_module, name))
+    in_turn(owner, gc.freeze)  # or each full collection would go through these modules
 
 
 def share_interpreter(owner: QObject) -> None:
     """Make Python safe and smooth for a GUI thread beside workers."""
     # Each call from Qt into Python waits this long for a busy worker, and a frame makes hundreds.
     sys.setswitchinterval(0.0002)
+    limit_blas()  # its threads would otherwise spin on every core until the first training
     # The cyclic collector would destroy Qt objects in whichever thread it happened to run.
     gc.disable()
     gc.freeze()

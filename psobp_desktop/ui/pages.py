@@ -28,7 +28,7 @@ class _Page(QStackedWidget):
 
 
 class Pages(QTabWidget):
-    def __init__(self, workspace: Workspace, jobs: Jobs) -> None:
+    def __init__(self, workspace: Workspace, jobs: Jobs, first_shown: int) -> None:
         super().__init__(iconSize=QSize(18, 18))
         self.tabBar().setObjectName("main")
 
@@ -79,6 +79,7 @@ class Pages(QTabWidget):
             ("aim", _("Predict"), _Page(needs_run("aim"), has_run, predict_tab)),
         ):
             self.addTab(page, icon(icon_name), title)
+        self.setCurrentIndex(first_shown)
         for signal in (self.currentChanged, workspace.data.table_changed, workspace.runs.changed):
             signal.connect(self._bring_up_to_date)
         workspace.page_wanted.connect(self.setCurrentIndex)

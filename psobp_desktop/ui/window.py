@@ -44,13 +44,12 @@ class MainWindow(QMainWindow):
         folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
         if current_language() == "zh" and self._qt_texts.load("qtbase_zh_CN", folder):
             QCoreApplication.installTranslator(self._qt_texts)
-        self.problem, self.pages = Banner(closable=True), Pages(self.workspace, self.jobs)
+        self.problem, self.pages = Banner(closable=True), Pages(self.workspace, self.jobs, page)
         other: Language = "en" if current_language() == "zh" else "zh"
         self.language_button = button(
             LANGUAGE_NAMES[other], lambda: self.switch_language(other), "language", "link"
         )
         self.pages.setCornerWidget(self.language_button)
-        self.pages.setCurrentIndex(page)
         self.setMenuBar(MenuBar(self, self.workspace, self.jobs, self.switch_language))
         self.setStatusBar(StatusBar(self.workspace))
         self.offer = Banner()

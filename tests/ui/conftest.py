@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from psobp_desktop.preferences import Preferences
 from psobp_desktop.ui.theme import apply_theme
+from psobp_desktop.ui.widgets.turns import all_taken
 from psobp_desktop.ui.window import MainWindow
 from psobp_desktop.ui.workspace import Page, Workspace
 from tests.tables import QUICK, kiln, write_csv
@@ -27,7 +28,7 @@ class User:
         return self.window.pages.shown
 
     def wait(self):
-        self.qtbot.waitUntil(lambda: self.workspace.tasks.idle, timeout=60_000)
+        self.qtbot.waitUntil(lambda: self.workspace.tasks.idle and all_taken(), timeout=60_000)
         QApplication.processEvents()
 
     def click(self, button, file=None, wait=True):

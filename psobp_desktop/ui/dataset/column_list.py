@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
-from PySide6.QtCore import QPoint, QRect, QRectF, Qt
+from PySide6.QtCore import QPoint, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QMenu, QStyledItemDelegate
 
@@ -116,10 +116,12 @@ class _Painter(QStyledItemDelegate):
 
 class ColumnList(CellView):
     cells: ColumnCells
+    chosen_changed = Signal()
 
     def __init__(self, data: DataState) -> None:
         super().__init__(ColumnCells(data), numbered=False)
         self._data = data
+        self.chosen = ""  # the name, which outlives a change of the table
         self.role_menu = QMenu(self)
         self.setShowGrid(False)
         self.setSelectionBehavior(CellView.SelectionBehavior.SelectRows)
@@ -128,6 +130,7 @@ class ColumnList(CellView):
         painter = _Painter(self.cells)
         self.setItemDelegateForColumn(ROLE, painter)
         self.setItemDelegateForColumn(SHAPE, painter)
+        self.selectionModel().currentRowChanged.connect(self._note_choice)
         self.pressed.connect(self._offer_roles_if_on_role)
         self.customContextMenuRequested.connect(self._offer_roles)
         data.table_changed.connect(self.cells.show_table)
@@ -146,6 +149,11 @@ class ColumnList(CellView):
             self._offer_roles(self.visualRect(self.currentIndex().siblingAtColumn(ROLE)).bottomLeft())
         else:
             super().keyPressEvent(event)
+
+    def _note_choice(self, index: Index) -> None:
+        if index.isValid():
+            self.chosen = self.cells.columns[index.row()].name
+            self.chosen_changed.emit()
 
     def _set_kind(self, columns: list[Column], kind: Kind) -> None:
         assert self._data.files is not None

@@ -16,6 +16,7 @@ from psobp_desktop.export.data_charts import (
 from psobp_desktop.export.document import Grid
 from psobp_desktop.language import _
 from psobp_desktop.reading import Column, Kind
+from psobp_desktop.ui.dataset.column_list import ColumnList
 from psobp_desktop.ui.dataset.shown_view import ShownView
 from psobp_desktop.ui.widgets.basics import button, column, page
 from psobp_desktop.ui.widgets.chart_view import ChartPanel
@@ -26,24 +27,23 @@ from psobp_desktop.ui.workspace import Workspace
 
 
 class _OfOneColumn(ShownView):
-    _name = ""
-
-    def show_column(self, name: str) -> None:
-        self._name = name
-        self.outdate()
+    def __init__(self, workspace: Workspace, columns: ColumnList) -> None:
+        super().__init__(workspace)
+        self._columns = columns
+        columns.chosen_changed.connect(self.outdate)
 
     @property
     def _column(self) -> Column:
         """The one chosen on the left, or else the target."""
         table = self._data.table
         assert table is not None
-        names = [self._name, *named(self._data.recipe.roles, Role.TARGET), *table.names]
+        names = [self._columns.chosen, *named(self._data.recipe.roles, Role.TARGET), *table.names]
         return table[next(name for name in names if name in table.names)]
 
 
 class ColumnView(_OfOneColumn):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def __init__(self, workspace: Workspace, columns: ColumnList) -> None:
+        super().__init__(workspace, columns)
         self.statistics, self.levels, self.charts = GridView(whole=True), GridView(), ChartPanel()
         self.setLayout(column(page(self.statistics, self.levels, self.charts, grow=self.charts)))
 
@@ -69,8 +69,8 @@ def _described(shown: Column, selection: Selection | None) -> tuple[Grid, list[C
 
 
 class TrendView(_OfOneColumn):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def __init__(self, workspace: Workspace, columns: ColumnList) -> None:
+        super().__init__(workspace, columns)
         self.trend = RangeChart()
         self.exclude_button = button(_("Exclude these rows"), lambda: self._set_excluded(True), "close")
         self.include_button = button(_("Include these rows again"), lambda: self._set_excluded(False))

@@ -12,10 +12,11 @@ from psobp_desktop.errors import UserError
 from psobp_desktop.language import _, text
 from psobp_desktop.numerals import plain
 from psobp_desktop.ui.state.data import DataState
-from psobp_desktop.ui.widgets.cell_view import CellView, Index, ItemRole
+from psobp_desktop.ui.widgets.cell_view import EDITABLE, CellView, Index, ItemRole
 from psobp_desktop.ui.widgets.table_cells import TableCells
 
 _MOST_BLANKED_CELLS = 5000
+_EDIT = ItemRole.EditRole
 
 
 class DatasetCells(TableCells):
@@ -49,8 +50,10 @@ class DatasetCells(TableCells):
         return super().headerData(section, orientation, role)
 
     def data(self, index: Index, role: int = ItemRole.DisplayRole) -> Any:
+        if role != _EDIT:
+            return super().data(index, role)
         row, column = index.row(), index.column()
-        if role == ItemRole.EditRole and self.is_number(column) and not self.is_gap(row, column):
+        if self.is_number(column) and not self.is_gap(row, column):
             value, spec = self.columns[column].values[row], self.columns[column].spec
             return (f"{plain(100 * value)}%" if spec.percent else plain(value)).replace(
                 ".", spec.decimal or "."
@@ -58,7 +61,7 @@ class DatasetCells(TableCells):
         return super().data(index, role)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        return Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
+        return EDITABLE
 
     def setData(self, index: Index, value: Any, role: int = ItemRole.EditRole) -> bool:
         if value != self.data(index, ItemRole.EditRole):

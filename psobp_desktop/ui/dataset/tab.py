@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QFormLayout, QFrame, QPushButton, QTabWidget
+from PySide6.QtWidgets import QFormLayout, QFrame, QPushButton
 
 from psobp_desktop.dataset.roles import Role, named
 from psobp_desktop.language import Text, _, listing
@@ -31,10 +31,14 @@ from psobp_desktop.ui.widgets.basics import (
     side_and_centre,
     tip,
 )
+from psobp_desktop.ui.widgets.late_tabs import LateTabs, LateView
 from psobp_desktop.ui.workspace import Workspace
 
 
 class DatasetTab(QFrame):
+    column, trend, correlations = LateView(ColumnView), LateView(TrendView), LateView(CorrelationView)
+    rules, lags, files = LateView(RulesView), LateView(LagsView), LateView(FilesView)
+
     def __init__(self, workspace: Workspace, jobs: Jobs) -> None:
         super().__init__()
         self._data = data = workspace.data
@@ -76,30 +80,17 @@ class DatasetTab(QFrame):
             signal.connect(show)
             show()
 
-    def _views(self, workspace: Workspace, jobs: Jobs) -> QTabWidget:
+    def _views(self, workspace: Workspace, jobs: Jobs) -> LateTabs:
         self.reading, self.notices, self.rows = ReadingForm(self._data), Banner(), RowsView(self._data)
         self.reading.hide()
-        self.column, self.trend, self.correlations = (
-            ColumnView(workspace),
-            TrendView(workspace),
-            CorrelationView(workspace),
-        )
-        self.rules, self.lags, self.files = (
-            RulesView(workspace),
-            LagsView(workspace),
-            FilesView(workspace, jobs),
-        )
-        views = QTabWidget()
-        for title, view in (
-            (_("Table"), page(self.reading, self.notices, self.rows, grow=self.rows)),
-            (_("Statistics"), self.column),
-            (_("Trend"), self.trend),
-            (_("Correlations"), self.correlations),
-            (_("Rules"), self.rules),
-            (_("Lags"), self.lags),
-            (_("More files"), self.files),
-        ):
-            views.addTab(view, title)
+        views = LateTabs()
+        views.addTab(page(self.reading, self.notices, self.rows, grow=self.rows), _("Table"))
+        views.add_late(_("Statistics"), ColumnView, workspace, self.columns)
+        views.add_late(_("Trend"), TrendView, workspace, self.columns)
+        views.add_late(_("Correlations"), CorrelationView, workspace)
+        views.add_late(_("Rules"), RulesView, workspace)
+        views.add_late(_("Lags"), LagsView, workspace)
+        views.add_late(_("More files"), FilesView, workspace, jobs)
         return views
 
     def _fold_reading(self) -> None:
@@ -117,8 +108,6 @@ class DatasetTab(QFrame):
     def _reveal_column(self) -> None:
         if (place := self.columns.currentIndex().row()) >= 0:
             self.rows.scrollTo(self.rows.cells.index(max(0, self.rows.rowAt(0)), place))
-            for view in (self.column, self.trend):
-                view.show_column(self.columns.cells.columns[place].name)
 
     def _show_table(self) -> None:
         table = self._data.table

@@ -39,8 +39,8 @@ class LivePlots(QFrame):
         )
         self._pages.addWidget(holding(column(self.charts, self.progress, self.status, grow=self.charts)))
         self.setLayout(column(self._pages))
-        self._frame = QTimer(self, singleShot=True, interval=_FRAME_MS)
-        self._frame.timeout.connect(self._draw)
+        self.frame = QTimer(self, singleShot=True, interval=_FRAME_MS)
+        self.frame.timeout.connect(self._draw)
         self._runs.stepped.connect(self._ask_for_frame)
         workspace.tasks.changed.connect(self._ask_for_frame)
 
@@ -48,8 +48,8 @@ class LivePlots(QFrame):
         self._draw()
 
     def _ask_for_frame(self) -> None:
-        if self.isVisible() and not self._frame.isActive():
-            self._frame.start()
+        if self.isVisible() and not self.frame.isActive():
+            self.frame.start()
 
     def _draw(self) -> None:
         live = self._runs.live

@@ -1,7 +1,7 @@
 """The model in use on the left; rows to predict in the centre."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QListWidget, QTabWidget
+from PySide6.QtWidgets import QFrame, QListWidget
 
 from psobp_desktop.export.charts import labelled
 from psobp_desktop.export.limits import remembered_limits
@@ -15,12 +15,16 @@ from psobp_desktop.ui.predict.set_points import SetPoints
 from psobp_desktop.ui.predict.typed import TypedRows
 from psobp_desktop.ui.predict.what_if.view import WhatIfView
 from psobp_desktop.ui.widgets.basics import button, chooser, column, fill, label, side_and_centre
+from psobp_desktop.ui.widgets.late_tabs import LateTabs, LateView
 from psobp_desktop.ui.workspace import Workspace
 
 _MOST_TARGETS_SHOWN = 3
 
 
 class PredictTab(QFrame):
+    what_if, set_points = LateView(WhatIfView), LateView(SetPoints)
+    health, history = LateView(HealthView), LateView(History)
+
     def __init__(self, workspace: Workspace, jobs: Jobs) -> None:
         super().__init__()
         self._runs, self._state = workspace.runs, workspace.predictions
@@ -33,15 +37,13 @@ class PredictTab(QFrame):
         self._preferences = workspace.preferences
         workspace.limits_changed.connect(self._show_accuracy)
         self.typed, self.from_file = TypedRows(self._state, jobs), FromFile(self._state, jobs)
-        self.history, self.views = History(workspace), QTabWidget()
+        self.views = LateTabs()
         self.views.addTab(self.typed, _("Type or paste"))
         self.views.addTab(self.from_file, _("From a file"))
-        self.what_if = WhatIfView(workspace)
-        self.views.addTab(self.what_if, _("What if"))
-        self.set_points, self.health = SetPoints(workspace, jobs), HealthView(workspace, jobs)
-        self.views.addTab(self.set_points, _("Set points"))
-        self.views.addTab(self.health, _("Health check"))
-        self.views.addTab(self.history, _("History"))
+        self.views.add_late(_("What if"), WhatIfView, workspace)
+        self.views.add_late(_("Set points"), SetPoints, workspace, jobs)
+        self.views.add_late(_("Health check"), HealthView, workspace, jobs)
+        self.views.add_late(_("History"), History, workspace)
         open_button = button(_("Open a model…"), jobs.open_model, "open")
         side = column(
             self.model,

@@ -18,7 +18,7 @@ from psobp_desktop.ui.predict.answers import RowsAndAnswers
 from psobp_desktop.ui.state.predictions import PredictionState
 from psobp_desktop.ui.widgets.banner import Banner
 from psobp_desktop.ui.widgets.basics import STRETCH, button, column, page, row
-from psobp_desktop.ui.widgets.cell_view import CellModel, CellView, Index, ItemRole, pasted_cells
+from psobp_desktop.ui.widgets.cell_view import EDITABLE, CellModel, CellView, Index, ItemRole, pasted_cells
 
 _SPARE_ROWS = 40
 
@@ -43,7 +43,7 @@ class EntryCells(CellModel):
         return self._state.typed_rows.get(row, {}).get(self.inputs[column].spec.name, "")
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        return Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
+        return EDITABLE
 
     def setData(self, index: Index, value: Any, role: int = ItemRole.EditRole) -> bool:
         self._state.type_cells({index.row(): {self.inputs[index.column()].spec.name: str(value)}})

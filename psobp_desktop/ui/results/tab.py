@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QShowEvent
-from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QTabWidget
+from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem
 
 from psobp_desktop.export.run_charts import regression_charts, residual_charts
 from psobp_desktop.export.run_tables import accuracy_line
@@ -17,11 +17,14 @@ from psobp_desktop.ui.state.runs import KeptRun
 from psobp_desktop.ui.theme import TIGHT
 from psobp_desktop.ui.widgets.banner import Banner
 from psobp_desktop.ui.widgets.basics import button, chooser, column, fill, label, side_and_centre, tip
+from psobp_desktop.ui.widgets.late_tabs import LateTabs, LateView
 from psobp_desktop.ui.widgets.questions import ask
 from psobp_desktop.ui.workspace import Page, Workspace
 
 
 class ResultsTab(QFrame):
+    matters, network, comparison = LateView(WhatMatters), LateView(NetworkView), LateView(RunComparison)
+
     def __init__(self, workspace: Workspace, jobs: Jobs) -> None:
         super().__init__()
         self._runs, self._data = workspace.runs, workspace.data
@@ -36,11 +39,7 @@ class ResultsTab(QFrame):
         self.report_button = button(_("Report…"), jobs.save_report, "report")
         self.export_button = button(_("Export…"), jobs.export_model, "export")
         self.export_button.setToolTip(
-            tip(
-                _(
-                    "Use the model without this app: Excel calculator, Structured Text, C, Python, MATLAB, ONNX."
-                )
-            )
+            tip(_("Use the model without this app: in Excel, a PLC, C, Python, MATLAB or ONNX."))
         )
         self.predict_button = button(
             _("Predict with it"), lambda: workspace.page_wanted.emit(Page.PREDICT), "aim"
@@ -49,19 +48,15 @@ class ResultsTab(QFrame):
         self.refit_button.setToolTip(
             tip(_("Train the model to deploy on the test rows too. It keeps this run's test figures."))
         )
-        self.verdict, self.overview, self.views = Banner(), Overview(), QTabWidget()
-        self.network, self.comparison, self.matters = NetworkView(), RunComparison(), WhatMatters()
-        for title, view in (
-            (_("Overview"), self.overview),
-            (_("Regression"), Charts(regression_charts)),
-            (_("Residuals"), Charts(residual_charts)),
-            (_("What matters"), self.matters),
-            (_("Training curves"), TrainingCurves()),
-            (_("Network"), self.network),
-            (_("Comparison"), self.comparison),
-            (_("Details"), Details()),
-        ):
-            self.views.addTab(view, title)
+        self.verdict, self.overview, self.views = Banner(), Overview(), LateTabs()
+        self.views.addTab(self.overview, _("Overview"))
+        self.views.addTab(Charts(regression_charts), _("Regression"))
+        self.views.addTab(Charts(residual_charts), _("Residuals"))
+        self.views.add_late(_("What matters"), WhatMatters)
+        self.views.addTab(TrainingCurves(), _("Training curves"))
+        self.views.add_late(_("Network"), NetworkView)
+        self.views.add_late(_("Comparison"), RunComparison)
+        self.views.add_late(_("Details"), Details)
         actions = (self.save_button, self.report_button, self.export_button, self.predict_button)
         side = column(
             self.run_list, self._outdated, self.refit_button, self.target, *actions, grow=self.run_list

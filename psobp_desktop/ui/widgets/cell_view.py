@@ -19,6 +19,7 @@ ItemRole = Qt.ItemDataRole
 
 ROW_HEIGHT = 24
 MOST_COPIED_CELLS = 200_000
+EDITABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
 _NO_PARENT = QModelIndex()
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -135,7 +136,7 @@ class CellView(QTableView):
         """The least width in which it wraps into the header's lines."""
         metrics = self.fontMetrics()
         whole = metrics.horizontalAdvance(header)
-        for width in range(max(36, whole // self._header_lines), whole, 8):
+        for width in range(max(64, whole // self._header_lines), whole, 8):
             box = metrics.boundingRect(0, 0, width, 0, Qt.TextFlag.TextWordWrap, header)
             if round(box.height() / metrics.lineSpacing()) <= self._header_lines:
                 return box.width()

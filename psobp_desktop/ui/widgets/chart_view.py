@@ -14,21 +14,25 @@ from psobp_desktop.export.charts import Chart, Style
 from psobp_desktop.files import saving
 from psobp_desktop.language import _
 from psobp_desktop.ui.theme import GAP
-from psobp_desktop.ui.widgets.basics import ElidedLabel, column
+from psobp_desktop.ui.widgets.basics import ElidedLabel, column, holding
 from psobp_desktop.ui.widgets.cell_view import copy_cells
 from psobp_desktop.ui.widgets.file_dialogs import ask_where_to_save
 from psobp_desktop.ui.widgets.plot import Plot
+from psobp_desktop.ui.widgets.turns import in_turn
 
 _KEYS = {Style.LINE: "━", Style.DASHED: "┅", Style.DOTS: "●", Style.MARK: "○", Style.BARS: "■"}
 _KEYS[Style.LEVEL_BARS] = _KEYS[Style.BARS]
+_BLANK = Chart("", "", "")
 
 
 class ChartView(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("look", "card")
-        self.chart = Chart("", "", "")
-        self.plot = Plot()
+        self.chart = _BLANK
+        self._plot: Plot | None = None
+        self._plot_layout = column()
+        self._place = holding(self._plot_layout)
         self._control_width = 0
         self._title = ElidedLabel("strong")
         self._legend = QLabel(textFormat=Qt.TextFormat.RichText)
@@ -39,11 +43,24 @@ class ChartView(QFrame):
         self._heading.addWidget(self._title, 0, 0)
         self._heading.addWidget(self._legend, 0, 1)
         self._heading.setColumnStretch(0, 1)
-        self.setLayout(column(self._heading, self.plot, grow=self.plot, margin=GAP, spacing=0))
+        self.setLayout(column(self._heading, self._place, grow=self._place, margin=GAP, spacing=0))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.plot.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         add_picture_actions(self, lambda: self.chart.title, self.copy_data)
         self.addAction(_("Reset zoom"), self.reset_zoom)
+
+    @property
+    def plot(self) -> Plot:
+        """Made on first use: a plot takes longer to make than the rest of its page."""
+        if self._plot is None:
+            self._plot = Plot()
+            self._plot.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+            self._plot_layout.addWidget(self._plot)
+            if self.chart is not _BLANK:
+                self._plot.draw(self.chart)
+        return self._plot
+
+    def ignore_mouse(self) -> None:
+        self._place.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
 
     def add_control(self, control: QWidget) -> None:
         self._heading.addWidget(control, 0, 2)
@@ -59,7 +76,10 @@ class ChartView(QFrame):
         ]
         self._legend.setText("&nbsp;&nbsp; ".join(keys))
         self._place_legend()
-        self.plot.draw(chart)
+        if self._plot is None:
+            in_turn(self, lambda: self.plot)
+        else:
+            self._plot.draw(chart)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

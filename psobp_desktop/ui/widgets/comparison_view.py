@@ -1,6 +1,5 @@
 """A comparison's finding, tables and charts on one page that scrolls."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
 from psobp_desktop.export.charts import Chart
@@ -50,9 +49,7 @@ class ComparisonView(QFrame):
     def _show_charts(self, charts: list[Chart]) -> None:
         while len(self.charts) < len(charts):
             self.charts.append(view := ChartView())
-            view.plot.setAttribute(
-                Qt.WidgetAttribute.WA_TransparentForMouseEvents
-            )  # the wheel scrolls the page
+            view.ignore_mouse()  # the wheel scrolls the page
             self._chart_column.addWidget(view)
         for position, view in enumerate(self.charts):
             view.setVisible(position < len(charts))

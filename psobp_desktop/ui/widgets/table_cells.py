@@ -9,6 +9,7 @@ from psobp_desktop.ui.widgets.cell_view import CellModel
 
 _SAMPLED_ROWS = 500
 _MOST_DECIMALS = 6
+_MILLISECONDS = {"D": 86_400_000, "m": 60_000, "s": 1000, "ms": 1}
 
 
 class TableCells(CellModel):
@@ -51,7 +52,8 @@ def _common_format(column: Column) -> str:
     values = column.values if column.kind is Kind.TIME else column.values[:_SAMPLED_ROWS]
     values = values[~np.isnan(values)]
     if column.kind is Kind.TIME:
-        return next(unit for unit in ("D", "m", "s", "ms") if (values.astype(f"M8[{unit}]") == values).all())
+        ticks = values.view(np.int64)  # casting a million times to each unit would hold the window up
+        return next(unit for unit, size in _MILLISECONDS.items() if (ticks // size * size == ticks).all())
     if len(values) and np.abs(values).max() < 1e12:
         for decimals in range(_MOST_DECIMALS + 1):
             if np.allclose(values.round(decimals), values, rtol=1e-9, atol=0):
