@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import zip_longest
+from itertools import compress, zip_longest
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,8 @@ from psobp_desktop.reading.spelling import BLANK, NUMBER, TIME, shapes_of, type_
 PROBE_ROWS = 500  # layout is judged on this many rows
 
 Index = slice | np.ndarray | list[int]
-Parted = tuple[np.ndarray | None, Sequence[str] | None]  # the numbers and the texts of a column
+# The numbers of a column, and the texts of those of its cells that hold no number.
+Parted = tuple[np.ndarray | None, Sequence[str] | None]
 
 
 class Words:
@@ -127,7 +128,7 @@ class GridBuilder:
         self._shape_codes = [np.zeros(1, np.int32)]
         # Numbers go straight to their place: touching fresh memory twice costs as much as parsing.
         self._numbers = np.empty((expected_rows, 0))
-        self._codes: list[tuple[slice, int, np.ndarray]] = []
+        self._codes: list[tuple[Index, int, np.ndarray]] = []
 
     def add_rows(self, rows: Sequence[Sequence[Any]], spell: Callable[[Any], str] = str) -> None:
         self._grow(len(rows), max(map(len, rows), default=0))
@@ -170,15 +171,17 @@ class GridBuilder:
             self._store(column, None, cells)
         else:
             numbers = np.array([cell if type(cell) in (float, int) else np.nan for cell in cells], float)
-            self._store(
-                column, numbers, ["" if type(cell) in (float, int) else spell(cell) for cell in cells]
-            )
+            others = compress(cells, np.isnan(numbers).tolist())
+            self._store(column, numbers, ["" if type(cell) is float else spell(cell) for cell in others])
 
     def _store(self, column: int, numbers: np.ndarray | None, texts: Sequence[str] | None) -> None:
         if numbers is not None:
             self._numbers[self.height - len(numbers) : self.height, column] = numbers
         if texts is not None and any(texts):
-            self._codes.append((slice(self.height - len(texts), self.height), column, self._encode(texts)))
+            rows: Index = slice(self.height - len(texts), self.height)
+            if numbers is not None:
+                rows = self.height - len(numbers) + np.flatnonzero(np.isnan(numbers))
+            self._codes.append((rows, column, self._encode(texts)))
 
     def _encode(self, texts: Sequence[str]) -> np.ndarray:
         distinct = dict.fromkeys(texts)

@@ -70,7 +70,9 @@ class Column:
     @property
     def gaps(self) -> np.ndarray:
         if self.values.dtype == object:
-            return np.equal(self.values, np.array(None))
+            gaps = ~self.values.astype(bool)  # several times as quick as comparing every text
+            gaps[gaps] = np.equal(self.values[gaps], np.array(None))
+            return gaps
         return np.isnan(self.values)
 
 

@@ -108,6 +108,23 @@ def test_a_large_file_reads_like_a_small_one(read, separator, mark):
     assert (table["id"].values[-1], table["x"].unreadable) == ("024999", {20_000: "Bad"})
 
 
+@pytest.mark.parametrize(("separator", "end"), [(",", "\n"), (";", "\r\n")])
+def test_words_all_through_a_large_file_stay_in_their_cells(read, monkeypatch, separator, end):
+    monkeypatch.setattr("psobp_desktop.reading.sources.delimited._BLOCK", 50_000)
+    rng = np.random.default_rng(0)
+    values = rng.normal(100, 9, (60_000, 3)).round(2)
+    cells = values.astype(object)
+    worded = rng.random(values.shape) < 0.02
+    cells[worded], values[worded] = rng.choice(["Bad", "I/O Timeout", " 故障", ""], worded.sum()), np.nan
+    lines = [separator.join(map(str, [*row, "Bad"])) for row in cells]
+    lines[40_000] = lines[40_000].removesuffix("Bad") + '"Good"'
+    table = read(end.join([separator.join("abcd"), *lines]))
+    for place, name in enumerate("abc"):
+        np.testing.assert_array_equal(table[name].values, values[:, place])
+        words = {row: cells[row, place].strip() for row in np.flatnonzero(worded[:, place])}
+        assert table[name].unreadable == {row: word for row, word in words.items() if word}
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [

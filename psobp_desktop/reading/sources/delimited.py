@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 from io import StringIO
+from itertools import repeat
 
 from psobp_desktop.errors import UserError, check_stop
 from psobp_desktop.language import text
@@ -48,9 +49,9 @@ def _grid(blocks: Iterator[bytes], separator: str, size: int, lines: int, job: J
     rows = _rows(next(blocks, b"").decode(), separator, 0)
     builder.add_rows(rows)
     bulk = BulkReader(rows, separator, job) if size > _SMALL_FILE else None
-    for block in blocks:
+    for block, columns in bulk.parse_all(blocks) if bulk else zip(blocks, repeat(None)):
         check_stop(job.stop)
-        if bulk and (columns := bulk.parse(block)):
+        if columns:
             builder.add_columns(columns)
         else:
             builder.add_rows(_rows(block.decode(), separator, builder.height))
