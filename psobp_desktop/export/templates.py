@@ -10,6 +10,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 from psobp_desktop.dataset.preparation import Category, Input, Quantity
 from psobp_desktop.export.document import Block, Document, Heading, Paragraph, Section
 from psobp_desktop.export.excel.cells import MOST_ROWS, MUTED, PALE, Book, Look, printable, put_header
+from psobp_desktop.export.excel.packing import packed
 from psobp_desktop.export.excel.pages import add_document
 from psobp_desktop.export.formats import writer_for
 from psobp_desktop.export.run_tables import inputs_grid, valid_values
@@ -23,7 +24,7 @@ _TEMPLATE_INPUTS = 4
 
 def save_entry_workbook(model: Model, path: Path) -> None:
     book, specs = Book(), model.input_specs
-    sheet = _data_sheet(book, [spec.name for spec in specs], [spec.unit for spec in specs])
+    sheet = data_sheet(book, [spec.name for spec in specs], [spec.unit for spec in specs])
     steps = [
         _("On the first sheet, type or paste one row for each case, from row 3. Keep rows 1 and 2."),
         _("Use the units of row 2. A value outside the training range is allowed, but gets flagged."),
@@ -32,7 +33,7 @@ def save_entry_workbook(model: Model, path: Path) -> None:
     targets = listing(spec.name for spec in model.target_specs)
     title = _("Inputs for predicting {targets}", targets=targets)
     _add_instructions(book, title, steps, [Heading(_("Valid input ranges")), inputs_grid(model)])
-    _add_checks(book, sheet, model.preparation.inputs)
+    add_checks(book, sheet, model.preparation.inputs)
     _save(book, path)
 
 
@@ -40,7 +41,7 @@ def save_training_template(path: Path) -> None:
     book = Book()
     inputs = [_("Input {number}", number=number + 1) for number in range(_TEMPLATE_INPUTS)]
     names = [_("Time"), *inputs, _("Target")]
-    sheet = _data_sheet(book, names, [""] * len(names))
+    sheet = data_sheet(book, names, [""] * len(names))
     sheet.column_dimensions["A"].number_format = "yyyy-mm-dd hh:mm"
     for row, hint in ((1, _("Type this column's name.")), (2, _("Type its unit, or leave this empty."))):
         cells = f"A{row}:{get_column_letter(len(names))}{row}"
@@ -58,7 +59,7 @@ def save_training_template(path: Path) -> None:
     _save(book, path)
 
 
-def _data_sheet(book: Book, names: list[str], units: list[str]) -> Worksheet:
+def data_sheet(book: Book, names: list[str], units: list[str]) -> Worksheet:
     sheet = book.add_sheet(_("Data"), landscape=True)
     put_header(book, sheet, names, [18] * len(names))
     for column, unit in enumerate(units, 1):
@@ -74,7 +75,7 @@ def _add_instructions(book: Book, title: str, steps: list[str], more: list[Block
     add_document(book, Document(title, [Section(_("Instructions"), [*numbered, *more])]))
 
 
-def _add_checks(book: Book, sheet: Worksheet, inputs: tuple[Input, ...]) -> None:
+def add_checks(book: Book, sheet: Worksheet, inputs: tuple[Input, ...]) -> None:
     lists: Worksheet | None = None
     for column, item in enumerate(inputs, 1):
         letter = get_column_letter(column)
@@ -115,6 +116,6 @@ def _clipped(words: str, most: int) -> str:
 
 
 def _save(book: Book, path: Path) -> None:
-    write = writer_for(path, {".xlsx": book.workbook.save})
+    pack = writer_for(path, {".xlsx": packed})
     with saving(path) as file:
-        write(file)
+        file.write(pack(book.workbook))

@@ -15,6 +15,11 @@ _KINDS = {
     ".pdf": text("PDF report"),
     ".docx": text("Word report"),
     ".png": text("Picture"),
+    ".st": text("Structured Text for a PLC"),
+    ".c": text("C source file"),
+    ".py": text("Python module"),
+    ".m": text("MATLAB function"),
+    ".onnx": text("ONNX graph"),
 }
 _ALL_FILES = text("All files")
 
