@@ -1,6 +1,7 @@
 """What each column is for, and the first guess at it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from itertools import islice
@@ -39,6 +40,7 @@ KIND_LABELS = {
 }
 
 _FEW_LABELS = 12
+_LONG_SERIES = 20
 _BATCH_NAME = re.compile(
     r"(^|[^a-z])(id|batch|lot|coil)([ _]?(no\.?|number))?$|(编号|编码|卷号|批号|炉号|炉次|单号|批次号?)$",
     re.IGNORECASE,
@@ -124,14 +126,14 @@ def _is_row_number(name: str, values: np.ndarray) -> bool:
 
 
 def suggest_roles(table: Table, targets: Sequence[str] = (), inputs: Sequence[str] = ()) -> Roles:
-    """Roles for all columns. Without `targets`, the last usable number column is the target."""
+    """Roles for all columns. Without `targets`, one is guessed."""
     chosen_targets = [column.name for column in require_columns(table, targets)]
     chosen_inputs = [column.name for column in require_columns(table, inputs)]
     if both := [name for name in chosen_inputs if name in chosen_targets]:
         raise UserError(text("{name} cannot be both an input and a target.", name=both[0]))
     usable = [column for column in table.columns if why_unusable(column) is None]
     if not targets:
-        chosen_targets = [column.name for column in usable if column.kind is Kind.NUMBER][-1:]
+        chosen_targets = _likely_target([column.name for column in usable if column.kind is Kind.NUMBER])
     if not inputs:
         chosen_inputs = [
             column.name for column in usable if column.name not in chosen_targets and not column.joined
@@ -157,6 +159,15 @@ def with_role(roles: Roles, names: Iterable[str], role: Role) -> Roles:
             roles = roles | dict.fromkeys(named(roles, role), Role.IGNORE)
         roles = roles | {name: role}
     return roles
+
+
+def _likely_target(names: list[str]) -> list[str]:
+    """The last column that is not one of a long numbered series, such as a spectrum's wavelengths."""
+    stems = [re.sub(r"[\d.]+", "", name) for name in names]
+    counts = Counter(stems)
+    return ([name for name, stem in zip(names, stems, strict=True) if counts[stem] < _LONG_SERIES] or names)[
+        -1:
+    ]
 
 
 def _counting_columns(table: Table, targets: Sequence[str]) -> list[str]:

@@ -43,7 +43,7 @@ def with_committee_interval(
 
 def _margin_under_drift(scores: np.ndarray, rows_alike: float) -> float:
     """Slow errors give few independent rows, so aim 1.5 standard errors high; and heed the newest rows."""
-    level = min(COVERAGE + 1.5 * math.sqrt(COVERAGE * (1 - COVERAGE) * rows_alike / len(scores)), 0.995)
+    level = min(COVERAGE + 1.5 * math.sqrt(COVERAGE * (1 - COVERAGE) * rows_alike / len(scores)), 0.98)
     newest = scores[-max(_FEWEST_NEWEST, int(_NEWEST_SHARE * len(scores))) :]
     return max(float(np.quantile(scores, level)), interval_margin(newest))
 
@@ -54,7 +54,7 @@ def _averaging_gain(out_of_fold: np.ndarray, in_sample: np.ndarray) -> float:
     The sign of that is a fit far closer on the rows trained on than on the others.
     """
     closeness = np.quantile(in_sample, COVERAGE) / np.quantile(out_of_fold, COVERAGE)
-    return float(np.clip(closeness / 0.45, 0.6, 1))
+    return float(np.clip(closeness / 0.45, 0.55, 1))
 
 
 def interval_margin(residuals: np.ndarray) -> float:

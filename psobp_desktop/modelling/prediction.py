@@ -40,7 +40,7 @@ class Prediction:
     def first_unmeasured(self, target: str) -> int:
         """Where the rows without a measured value begin, if they end the table; else 0."""
         column = find_column(self.table, target)
-        measured = np.flatnonzero(~column.gaps) if column else ()
+        measured = np.flatnonzero(~column.gaps) if column else np.zeros(0)
         return (int(measured[-1]) + 1) % len(self.table) if len(measured) else 0
 
     def status(self, row: int) -> Text:

@@ -1,12 +1,12 @@
 """The manual, shown offline."""
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QImage, QTextCursor
 from PySide6.QtWidgets import QTextBrowser, QWidget
 
 from psobp_desktop import RESOURCES
 from psobp_desktop.language import _, current_language
-from psobp_desktop.ui.theme import MARGIN
+from psobp_desktop.ui.theme import MARGIN, TIGHT
 
 FOLDER = RESOURCES / "manual"
 _PICTURE_WIDTH = 820
@@ -20,7 +20,18 @@ class Manual(QTextBrowser):
         self.setWindowTitle(_("Manual"))
         self.document().setDocumentMargin(2 * MARGIN)
         self.setMarkdown((FOLDER / f"{current_language()}.md").read_text(encoding="utf-8"))
+        self._space_out()
         self.resize(_PICTURE_WIDTH + 6 * MARGIN, parent.height())
+
+    def _space_out(self) -> None:
+        """Qt sets Markdown with next to no room between paragraphs."""
+        block = self.document().begin()
+        while block.isValid():
+            cursor, form = QTextCursor(block), block.blockFormat()
+            form.setTopMargin(2 * MARGIN if form.headingLevel() > 1 else TIGHT)
+            form.setBottomMargin(TIGHT)
+            cursor.setBlockFormat(form)
+            block = block.next()
 
     def loadResource(self, kind: int, name: QUrl | str) -> QImage:
         """Pictures are fitted to the page, and stay sharp on a scaled screen."""

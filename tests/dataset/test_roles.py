@@ -37,6 +37,12 @@ def test_real_inputs_that_resemble_ids_stay(name, values):
     assert suggest_roles(table_of({name: values} | kiln()))[name] is Role.INPUT
 
 
+def test_the_target_is_no_wavelength_of_a_spectrum():
+    values = np.random.default_rng(0).normal(size=(31, 10))
+    table = table_of({"octane": values[0]} | {f"nm {900 + n}": values[n] for n in range(1, 31)})
+    assert named(suggest_roles(table), Role.TARGET) == ["octane"]
+
+
 def test_a_counter_is_the_input_of_a_curve():
     roles = suggest_roles(table_of({"x": np.arange(30), "y": np.sin(np.arange(30))}))
     assert roles == {"x": Role.INPUT, "y": Role.TARGET}

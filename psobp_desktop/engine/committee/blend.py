@@ -1,26 +1,45 @@
 """The share of each kind of member, from their out-of-fold predictions."""
 
+from enum import Enum
 from itertools import combinations
 
 import numpy as np
 
-from psobp_desktop.engine.committee.lessons import Lessons
+from psobp_desktop.engine.committee.lessons import Lessons, memory
 
 _NEARLY_AS_GOOD = 0.12  # a kind this much worse than the best gets 1/e of its say
 _LEAST_SHARE = 0.02
+_DOUBT = 12  # independent rows
 
 
-def blend(lessons: Lessons, out_of_fold: np.ndarray, discounts: list[float], limit: float) -> np.ndarray:
-    """`out_of_fold` is (kinds, judging rows). The shares sum to 1.
+class Family(Enum):
+    """Each has a discount and a say.
+
+    Out-of-fold errors are those of lone members, and the discount is the part that their mean keeps.
+    The two smooth families are much alike, so they share one say.
+    """
+
+    LINEAR = 1.0, 1.0
+    SHALLOW = 0.92, 0.4
+    SMOOTH = 0.9, 0.6
+    FLEXIBLE = 0.8, 1.0
+
+
+def blend(lessons: Lessons, out_of_fold: np.ndarray, families: list[Family], limit: float) -> np.ndarray:
+    """`out_of_fold` is (kinds, judging rows), the linear fit first. The shares sum to 1.
 
     The best mix on held-out rows overfits when they are few, so it is averaged with a mix by merit alone.
     """
     residuals = out_of_fold - lessons.y[lessons.judging]
     trust = limit / np.maximum(np.abs(residuals).min(axis=0), limit)
+    discounts, says = np.array([family.value for family in families]).T
+    if lessons.ordered:  # slow errors leave few independent rows, and little proof that a curve will hold
+        independent_rows = residuals.shape[1] / memory(residuals[0])
+        discounts[0] *= np.exp(-min(1, _DOUBT / independent_rows))
     residuals = residuals * np.sqrt(discounts)[:, None]
     products = (residuals * lessons.emphasis * trust) @ residuals.T
     errors = np.maximum(products.diagonal(), 1e-30)
-    merit = np.exp(-np.minimum(errors / errors.min() - 1, 50) / _NEARLY_AS_GOOD)
+    merit = says * np.exp(-np.minimum(errors / errors.min() - 1, 50) / _NEARLY_AS_GOOD)
     shares = best_mix(products / errors.min()) + merit / merit.sum()
     shares[shares < 2 * _LEAST_SHARE] = 0
     return shares / shares.sum()

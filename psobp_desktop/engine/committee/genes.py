@@ -14,7 +14,7 @@ _WIDTHS = (2.0, 1.0, 0.5, 0.25, 0.12, 0.06)
 _STRAIGHT_WIDTH = 4.0  # a bend this wide is left out
 _MOST_BEND_GENES = 16
 _SPARE_COMPONENTS = 0.28  # twice as many
-_TRUST = 0.5
+_TRUST = 0.45
 
 
 @dataclass(frozen=True)

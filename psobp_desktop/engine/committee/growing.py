@@ -1,9 +1,9 @@
 """One target's committee, from the search to the finished members."""
 
+from collections import Counter
 from collections.abc import Generator, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
-from enum import Enum
 from functools import partial
 from itertools import chain
 from threading import Event
@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import structs
 
-from psobp_desktop.engine.committee.blend import blend
+from psobp_desktop.engine.committee.blend import Family, blend
 from psobp_desktop.engine.committee.flexible import FlexibleLearner, Ramps
 from psobp_desktop.engine.committee.lessons import LARGE_TABLE, Lessons, huber
 from psobp_desktop.engine.committee.plan import ROUNDS, Effort, make_plan
@@ -30,16 +30,8 @@ from psobp_desktop.errors import check_stop
 Learner = SmoothLearner | FlexibleLearner
 
 _SHOWN_ROWS = 300
-_IDLE_ROUNDS = 4  # after which the smooth networks, if they gain nothing, are left as they are
+_IDLE_ROUNDS = 5  # after which the smooth networks, if they gain nothing, are left as they are
 _PRECISE = 0.003  # held-out error under which rows, and not noise, are what limits a fit
-
-
-class Family(Enum):
-    """Out-of-fold errors are those of lone members. The value is the part of that which their mean keeps."""
-
-    LINEAR = 1.0
-    SMOOTH = 0.9
-    FLEXIBLE = 0.8
 
 
 @dataclass(frozen=True)
@@ -82,7 +74,8 @@ class Committee:
         self._standings = {Family.LINEAR: self._linear(lessons, viewed=False)}
         self.plain_linear = self._standings[Family.LINEAR].out_of_fold
         self._learners: dict[Family, Sequence[Learner]] = {}
-        self._idle = 0
+        self._idle: Counter[Family] = Counter()
+        self._at_their_best: dict[Family, list[SmoothLearner]] = {}
 
     def search(self) -> Generator[SwarmStep, None, Outcome]:
         return run_swarm(
@@ -121,10 +114,12 @@ class Committee:
                 FlexibleLearner(lessons, team, plan.flexible, ramps, next(rngs)) for team in teams
             ],
         }
-        self._learners[Family.SMOOTH] = self._smooth = [
-            SmoothLearner(lessons, k, plan.smooth, plan.smooth_rows, next(rngs)) for k in numbers
-        ]
-        self._paces = {Family.FLEXIBLE: plan.flexible.steps // ROUNDS, Family.SMOOTH: plan.smooth_epochs}
+        self._paces = {Family.FLEXIBLE: plan.flexible.steps // ROUNDS}
+        for family, network in zip((Family.SMOOTH, Family.SHALLOW), plan.smooth, strict=False):
+            self._learners[family] = [
+                SmoothLearner(lessons, k, network, plan.smooth_rows, next(rngs)) for k in numbers
+            ]
+            self._paces[family] = plan.smooth_epochs
 
     def train_one_round(self) -> None:
         """Raises Stopped, and then stands as it did before the round."""
@@ -144,17 +139,16 @@ class Committee:
 
     def polish(self) -> None:
         """Where the smooth networks fit almost exactly, each ends by learning its own fold too."""
-        standing = self._standings[Family.SMOOTH]
-        if standing.lowest_error < _PRECISE and len(self.lessons.y) <= LARGE_TABLE:
 
-            def work(learner: SmoothLearner) -> Member:
-                learner.take_rows(self._viewed, np.arange(len(self.lessons.y)))
-                learner.advance(2 * self._paces[Family.SMOOTH], self._stop)
-                return learner.members()[0]
+        def work(learner: SmoothLearner) -> Member:
+            learner.take_rows(self._viewed, np.arange(len(self.lessons.y)))
+            learner.advance(2 * self._paces[Family.SMOOTH], self._stop)
+            return learner.members()[0]
 
-            self._standings[Family.SMOOTH] = replace(
-                standing, members=list(in_order(work, self._smooth_at_best))
-            )
+        for family, learners in self._at_their_best.items():
+            standing = self._standings[family]
+            if standing.lowest_error < _PRECISE and len(self.lessons.y) <= LARGE_TABLE:
+                self._standings[family] = replace(standing, members=list(in_order(work, learners)))
 
     def _report(self, family: Family, fold: int, member: Member) -> _Report:
         lessons = self._viewed
@@ -173,13 +167,14 @@ class Committee:
         error, best = self.lessons.error(out_of_fold, self.probe.limit), self._standings.get(family)
         lowest = best.lowest_error if best else np.inf
         # Averaging cancels much of a lone member's overfitting, so the committee is best a little later.
-        if error <= lowest * (1.08 if family is Family.FLEXIBLE and not self.lessons.ordered else 1.01):
+        kept = error <= lowest * (1.08 if family is Family.FLEXIBLE and not self.lessons.ordered else 1.01)
+        if kept:
             self._standings[family] = _Standing(members, out_of_fold, training_error, min(error, lowest))
-            if family is Family.SMOOTH:
-                self._smooth_at_best = [copy(learner) for learner in self._smooth]
-        if family is Family.SMOOTH:
-            self._idle = 0 if error < 0.99 * lowest else self._idle + 1
-            if self._idle >= _IDLE_ROUNDS:
+        if smooth := [learner for learner in self._learners[family] if isinstance(learner, SmoothLearner)]:
+            if kept:
+                self._at_their_best[family] = list(map(copy, smooth))
+            self._idle[family] = 0 if error < 0.99 * lowest else self._idle[family] + 1
+            if self._idle[family] >= _IDLE_ROUNDS:
                 del self._learners[family]
 
     def _linear(self, lessons: Lessons, viewed: bool) -> _Standing:
@@ -190,7 +185,7 @@ class Committee:
     def blended(self) -> Blend:
         standings = self._standings
         predictions = np.array([standing.out_of_fold for standing in standings.values()])
-        shares = blend(self.lessons, predictions, [family.value for family in standings], self.probe.limit)
+        shares = blend(self.lessons, predictions, list(standings), self.probe.limit)
         members = [
             structs.replace(
                 member, share=float(share) / len(standing.members), view=0 if standing.viewed else None
@@ -199,6 +194,7 @@ class Committee:
             for member in standing.members
             if share
         ]
+        members.sort(key=lambda member: len(member.network.sizes) == 2)  # networks first
         out_of_fold = shares @ predictions
         training_error = float(shares @ [standing.training_error for standing in standings.values()])
         return Blend(members, out_of_fold, training_error, self.lessons.error(out_of_fold, self.probe.limit))

@@ -10,6 +10,7 @@ from psobp_desktop.engine.committee.smooth import smooth_network
 from psobp_desktop.engine.network import Network
 
 ROUNDS = 20
+_SHALLOW_WEIGHTS = 120
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ EFFORTS = {
 
 @dataclass(frozen=True)
 class Plan:
-    smooth: Network
+    smooth: list[Network]  # with two hidden layers, and perhaps with one
     smooth_rows: int
     smooth_epochs: int  # in each round
     flexible: FlexiblePlan
@@ -42,8 +43,11 @@ def make_plan(lessons: Lessons, noise: float, effort: Effort, weights_used: int)
     rows, inputs = lessons.x.shape
     clean = noise < 0.04
     smooth_weights = np.clip(rows // 2, 180, 260 if clean else 180) * min(effort.work, 1) ** 0.5
-    smooth = smooth_network(inputs, int(smooth_weights))
-    room = (effort.weights - min(weights_used, effort.weights // 3)) // lessons.members - smooth.weight_count
+    smooth = [smooth_network(inputs, int(smooth_weights), deep=True)]
+    if rows <= LARGE_TABLE and effort.work >= 1:  # with few rows, it is anyone's guess which depth suits
+        smooth.append(smooth_network(inputs, _SHALLOW_WEIGHTS, deep=False))
+    room = (effort.weights - min(weights_used, effort.weights // 3)) // lessons.members
+    room -= sum(network.weight_count for network in smooth)
     epochs = max(1, round((5 if clean else 3) * effort.work))
     return Plan(smooth, int(4000 * effort.work), epochs, _flexible_plan(lessons, noise, effort.work, room))
 
@@ -57,9 +61,9 @@ def _flexible_plan(lessons: Lessons, noise: float, work: float, room: int) -> Fl
     networks = [Network((inputs * each, units, units, 1), "relu") for units in range(4, 128)]
     network = [networks[0], *(network for network in networks if network.weight_count <= room)][-1]
     if large:
-        steps, batch = 7000 * (rows / 10_000) ** 0.3, 256 if rows < 100_000 else 512
+        steps, batch = 8000 * (rows / 10_000) ** 0.3, 256 if rows < 100_000 else 512
     else:
-        steps, batch = np.interp(np.log(noise), np.log([0.01, 0.1, 0.4]), [6000, 3000, 1200]), min(80, rows)
+        steps, batch = np.interp(np.log(noise), np.log([0.01, 0.1, 0.4]), [6500, 4000, 1500]), min(80, rows)
     # Noise is what small tables overfit, and regularisation costs a clean one its precision.
     caution = min(noise, 0.7) * min(1, LARGE_TABLE / rows) ** (0 if lessons.ordered and not large else 1)
     return FlexiblePlan(

@@ -19,11 +19,9 @@ _EPOCHS_BETWEEN_ESTIMATES = 3
 _TRIES = 8
 
 
-def smooth_network(inputs: int, most_weights: int) -> Network:
-    networks = [Network((inputs, units, max(2, units // 2), 1)) for units in range(3, 40)]
-    return max(
-        [networks[0], *(n for n in networks if n.weight_count <= most_weights)], key=lambda n: n.weight_count
-    )
+def smooth_network(inputs: int, most_weights: int, deep: bool) -> Network:
+    networks = [Network((inputs, units, *[max(2, units // 2)] * deep, 1)) for units in range(3, 40)]
+    return [networks[0], *(network for network in networks if network.weight_count <= most_weights)][-1]
 
 
 class SmoothLearner:

@@ -91,7 +91,8 @@ class AnswerCells(CellModel):
 class RowsAndAnswers(QSplitter):
     def __init__(self, rows: CellView) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=TIGHT)
-        self.cells = AnswerCells()
+        self.cells, self._rows = AnswerCells(), rows
+        rows.cells.modelReset.connect(self._fit_sides)
         self.answers = CellView(self.cells, numbered=False, header_lines=2)
         self.answers.horizontalHeader().setStretchLastSection(True)
         rows.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -130,4 +131,6 @@ class RowsAndAnswers(QSplitter):
     def _fit_sides(self) -> None:
         figures = sum(self.answers.columnWidth(column) for column in range(len(self.cells.headers) - 1))
         answers = min(figures + max(150, self.width() // 5), self.width() * 3 // 5)
+        rows = self._rows.verticalHeader().width() + self._rows.horizontalHeader().length() + 2 * TIGHT
+        answers = max(answers, self.width() - max(rows, self.width() // 3))
         self.setSizes([self.width() - answers, answers])
