@@ -35,6 +35,7 @@ from psobp_desktop.export.excel.cells import (
     put_header,
     text_width,
 )
+from psobp_desktop.export.excel.packing import packed
 from psobp_desktop.language import text
 from psobp_desktop.modelling.evaluation import evenly
 from psobp_desktop.reading import Column, Kind
@@ -62,8 +63,7 @@ class LongTable:
         self._styles = [self._style_attribute(code) for code in formats]
 
     def save(self, file: BinaryIO, stop: Event | None = None) -> None:
-        frame = BytesIO()
-        self._book.workbook.save(frame)
+        frame = BytesIO(packed(self._book.workbook))
         huge = self._rows * len(self._columns) > _ZIP64_CELLS
         with ZipFile(frame) as parts, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as package:
             for name in parts.namelist():

@@ -40,6 +40,7 @@ from psobp_desktop.export.excel.cells import (
     text_width,
 )
 from psobp_desktop.export.excel.native_charts import MOST_DRAWN, ChartMaker, is_thinned
+from psobp_desktop.export.excel.packing import packed
 from psobp_desktop.language import _
 from psobp_desktop.modelling.verdict import Tone
 
@@ -58,7 +59,7 @@ _TONES = {tone: Look(size=11, bold=True, colour=TONE_INKS[tone], fill=TONE_FILLS
 def write_workbook(document: Document, file: BinaryIO, stop: Event | None = None) -> None:
     book = Book()
     add_document(book, document, stop)
-    book.workbook.save(file)
+    file.write(packed(book.workbook))
 
 
 def add_document(book: Book, document: Document, stop: Event | None = None) -> None:

@@ -40,7 +40,9 @@ def write_word(document: Document, file: BinaryIO, stop: Event | None = None) ->
     for piece in paper.pieces_of(document, lettering):
         check_stop(stop)
         _add_piece(word, piece, lettering)
-    word.save(file)
+    content = BytesIO()  # python-docx leaves its archive open where a write fails
+    word.save(content)
+    file.write(content.getvalue())
 
 
 def _add_piece(word: Any, piece: Piece, lettering: Lettering) -> None:
