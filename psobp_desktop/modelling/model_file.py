@@ -15,6 +15,7 @@ from psobp_desktop.errors import UserError
 from psobp_desktop.files import opened, saving
 from psobp_desktop.language import text
 from psobp_desktop.modelling.run import Run
+from psobp_desktop.modelling.soundness import is_sound
 
 SUFFIX = ".psobp"
 FORMAT_VERSION = 1
@@ -77,10 +78,17 @@ def _read(archive: zipfile.ZipFile, name: str) -> Run:
             text("{name} was saved by a newer version of this app. Update the app to open it.", name=name)
         )
 
+    dates: list[np.ndarray] = []
+
     def fetch_array(_type: type, member: Any) -> np.ndarray:
         array = np.load(io.BytesIO(archive.read(member)), allow_pickle=False)
         if array.dtype.kind not in "fiuM":
             raise ValueError("not numbers")
+        if array.dtype.kind == "M":
+            dates.append(array)
         return array
 
-    return msgspec.json.decode(stored.run, type=Run, dec_hook=fetch_array)
+    run = msgspec.json.decode(stored.run, type=Run, dec_hook=fetch_array)
+    if any(array is not run.points.times for array in dates) or not is_sound(run):
+        raise ValueError("the parts do not fit together")
+    return run

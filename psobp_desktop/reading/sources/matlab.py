@@ -11,6 +11,7 @@ from psobp_desktop.errors import UserError
 from psobp_desktop.language import text
 from psobp_desktop.reading.grid import Grid, GridBuilder, grid_of
 from psobp_desktop.reading.limits import check_size
+from psobp_desktop.reading.sources.matlab_tags import check_tags
 from psobp_desktop.reading.sources.sheet import Sheet, damaged
 
 
@@ -35,6 +36,7 @@ def _load(data: bytes) -> dict[str, Any]:
 
     try:
         check_size(sum(math.prod(shape) for _, shape, _ in whosmat(BytesIO(data))) // 10, 10)
+        check_tags(data)
         return loadmat(BytesIO(data))
     except UserError:
         raise
