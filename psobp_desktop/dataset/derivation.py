@@ -180,8 +180,8 @@ def fit_derivation(table: Table, roles: Roles, steps: Steps) -> Derivation:
 
 
 def lags_of(name: str, roles: Roles, steps: Steps) -> tuple[int, ...]:
-    if roles[name] is Role.INPUT:
+    if roles.get(name) is Role.INPUT:
         return steps.lags.get(name, (0,))
     # A series with nothing beside it is forecast from its own latest value.
     alone = steps.horizon and not named(roles, Role.INPUT)
-    return steps.lags.get(name, (0,) if alone else ()) if roles[name] is Role.TARGET else ()
+    return steps.lags.get(name, (0,) if alone else ()) if roles.get(name) is Role.TARGET else ()

@@ -191,7 +191,7 @@ def _varies(column: Column) -> bool:
 def ignored_notices(table: Table, roles: Roles) -> list[Text]:
     by_reason: dict[Text, list[str]] = {}
     for column in table.columns:
-        if roles[column.name] is Role.IGNORE and (reason := why_unusable(column)):
+        if roles.get(column.name) is Role.IGNORE and (reason := why_unusable(column)):
             by_reason.setdefault(reason, []).append(column.name)
     return [
         text("Ignored ({reason}): {names}.", reason=reason, names=listing(names))

@@ -25,6 +25,7 @@ from psobp_desktop.reading import Column, Kind, Table
 
 FEWEST_ROWS = 8
 LARGEST_VALUE = 1e100  # its square, summed over any table, is still finite
+SMALLEST_RANGE = 1 / LARGEST_VALUE
 
 
 @dataclass(frozen=True)
@@ -138,6 +139,17 @@ def _check_columns(inputs: list[Column], targets: list[Column]) -> None:
                     row=int(np.argmax(huge)) + 1,
                 )
             )
+        if column.kind is Kind.NUMBER and 0 < _range_of(column.values) < SMALLEST_RANGE:
+            raise UserError(
+                text(
+                    "The values of {name} are too small to compute with. Use a smaller unit.",
+                    name=column.name,
+                )
+            )
+
+
+def _range_of(values: np.ndarray) -> float:
+    return np.fmax.reduce(values, initial=-np.inf) - np.fmin.reduce(values, initial=np.inf)
 
 
 def _usable_rows(unusable: dict[Text, np.ndarray]) -> tuple[np.ndarray, list[Text]]:
@@ -195,7 +207,7 @@ def _check_parts(selection: Selection, validated: bool) -> None:
                     name=target.name,
                 )
             )
-        if np.ptp(trained) == 0:
+        if np.ptp(trained) < SMALLEST_RANGE:
             raise UserError(
                 text(
                     "The target {name} is constant in the training rows, so there is nothing to learn.",

@@ -136,7 +136,9 @@ def _with_glimpses(
         except StopIteration as end:
             return end.value
         scaled = lessons.y[lessons.judging[shown]], committee.blended().out_of_fold[shown]
-        yield Glimpse(target.spec, *(values * target.spread + target.centre for values in scaled))
+        yield Glimpse(
+            target.spec, *(values.astype(float) * target.spread + target.centre for values in scaled)
+        )
 
 
 def _members_and_views(committees: Sequence[Committee]) -> tuple[tuple[Member, ...], tuple[View, ...]]:

@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from psobp_desktop.dataset.preparation import Preparation, Quantity
-from psobp_desktop.dataset.selection import Selection
+from psobp_desktop.dataset.selection import SMALLEST_RANGE, Selection
 from psobp_desktop.dataset.split import Split
 from psobp_desktop.engine.threads import blocks
 from psobp_desktop.errors import check_stop
@@ -61,7 +61,7 @@ def fit_familiar(
     codes, folds = _sample(preparation, selection)
     x, widths = _unscaled_features(preparation, codes), [item.width for item in preparation.inputs]
     owners = np.repeat(np.arange(len(widths)), widths)
-    kept = evenly(np.flatnonzero(np.ptp(x, axis=0) > 0), MOST_FEATURES)
+    kept = evenly(np.flatnonzero(np.ptp(x, axis=0) >= SMALLEST_RANGE), MOST_FEATURES)
     if len(set(owners[kept])) < 2:
         return None
     numeric = np.array([isinstance(preparation.inputs[owner], Quantity) for owner in owners[kept]])
@@ -111,7 +111,7 @@ def _unscaled_features(preparation: Preparation, codes: np.ndarray) -> np.ndarra
 
 def _bulk_spread(x: np.ndarray) -> np.ndarray:
     low, high = np.quantile(x, [0.01, 0.99], axis=0, method="nearest")
-    return np.where(high > low, np.clip(x, low, high).std(axis=0), np.ptp(x, axis=0))
+    return np.where(high - low >= SMALLEST_RANGE, np.clip(x, low, high).std(axis=0), np.ptp(x, axis=0))
 
 
 def _whitening(x: np.ndarray, blur: np.ndarray) -> np.ndarray:
