@@ -132,7 +132,7 @@ class FlexibleLearner:
 
     def _next_batch(self) -> np.ndarray:
         while len(self._queue) < self._plan.batch:
-            self._queue = np.append(self._queue, self._rng.permutation(len(self._lessons.y)))
+            self._queue = np.append(self._queue, self._rng.permutation(self._lessons.one_pass))
         rows, self._queue = self._queue[: self._plan.batch], self._queue[self._plan.batch :]
         return rows
 

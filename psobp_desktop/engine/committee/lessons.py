@@ -43,6 +43,13 @@ class Lessons:
         weights = (1 + 2 * (self.judging / len(self.y)) ** 2 * self.ordered) * self.sound[self.judging]
         return weights / weights.sum()
 
+    @cached_property
+    def one_pass(self) -> np.ndarray:
+        """Every row; if they are ordered, the newer half twice and the newest quarter three times."""
+        count = len(self.y)
+        starts = (0, count // 2, 3 * count // 4) if self.ordered else (0,)
+        return np.concatenate([np.arange(start, count) for start in starts])
+
     def trained(self, member: int, most: int) -> np.ndarray:
         rows = evenly(np.arange(len(self.y)), 2 * most)
         return evenly(rows[(self.folds[rows] != member) & self.sound[rows]], most)
