@@ -1,7 +1,7 @@
 """The plots and the progress of the run in training."""
 
 import numpy as np
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QProgressBar, QStackedWidget
 
@@ -15,7 +15,6 @@ from psobp_desktop.export.run_charts import (
 )
 from psobp_desktop.language import _
 from psobp_desktop.modelling.methods import METHODS
-from psobp_desktop.modelling.settings import in_effect
 from psobp_desktop.numerals import figure
 from psobp_desktop.ui.state.live import LiveRun
 from psobp_desktop.ui.widgets.basics import ElidedLabel, column, holding, invitation
@@ -28,6 +27,8 @@ _FRAME_MS = 40
 class LivePlots(QFrame):
     """Every step is recorded, but drawn only once a frame, so that the plots never lag behind."""
 
+    drawn = Signal()
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._runs = workspace.runs
@@ -39,8 +40,9 @@ class LivePlots(QFrame):
         )
         self._pages.addWidget(holding(column(self.charts, self.progress, self.status, grow=self.charts)))
         self.setLayout(column(self._pages))
-        self.frame = QTimer(self, singleShot=True, interval=_FRAME_MS)
-        self.frame.timeout.connect(self._draw)
+        self._frame = QTimer(self, interval=_FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._behind = False
+        self._frame.timeout.connect(self._next_frame)
         self._runs.stepped.connect(self._ask_for_frame)
         workspace.tasks.changed.connect(self._ask_for_frame)
 
@@ -48,8 +50,18 @@ class LivePlots(QFrame):
         self._draw()
 
     def _ask_for_frame(self) -> None:
-        if self.isVisible() and not self.frame.isActive():
-            self.frame.start()
+        self._behind = True
+        if self.isVisible() and not self._frame.isActive():
+            self._frame.start()
+
+    def _next_frame(self) -> None:
+        """The timer runs on while steps come, so that the time spent drawing does not lengthen a frame."""
+        if self._behind and self.isVisible():
+            self._behind = False
+            self._draw()
+            self.drawn.emit()
+        else:
+            self._frame.stop()
 
     def _draw(self) -> None:
         live = self._runs.live
@@ -65,7 +77,7 @@ class LivePlots(QFrame):
 
 
 def _charts(live: LiveRun) -> list[Chart]:
-    charts, method, loss = [], METHODS[live.settings.method], in_effect(live.settings).objective.loss
+    charts, method, loss = [], METHODS[live.settings.method], live.effective.objective.loss
     swarm, bp = (live.run.swarm, live.run.bp) if live.run else (None, None)
     if method.searches or live.is_committee:
         curves = swarm.curves if swarm else np.array(live.swarm).reshape(-1, 3)
@@ -97,7 +109,7 @@ def _status(live: LiveRun, training: bool) -> str:
         words = _("BP: epoch {done} of at most {most}", done=done, most=most)
     else:
         words = _("Swarm: iteration {done} of {most}", done=done, most=most)
-    if live.preview and in_effect(live.settings).size_search != "off":
+    if live.preview and live.effective.size_search != "off":
         words = "-".join(map(str, live.preview.network.sizes)) + " · " + words
     if (seconds := live.seconds_left) is None:
         return words

@@ -9,12 +9,12 @@ from psobp_desktop.engine.records import SwarmStep
 from psobp_desktop.modelling.fitted import Glimpse, Preview, Progress
 from psobp_desktop.modelling.methods import METHODS
 from psobp_desktop.modelling.run import Run
-from psobp_desktop.modelling.settings import Settings
+from psobp_desktop.modelling.settings import Settings, in_effect
 
 
 class LiveRun:
     def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+        self.settings, self.effective = settings, in_effect(settings)
         self.is_committee = METHODS[settings.method].is_committee
         self.preview: Preview | None = None
         self.swarm: list[tuple[float, ...]] = []

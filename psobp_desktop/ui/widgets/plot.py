@@ -69,6 +69,7 @@ class Plot(pg.PlotWidget):
         self._axes: tuple[object, ...] = ()
         self._looks: list[tuple[Style, str]] = []
         self._drawn: list[Any] = []
+        self._chart: Chart | None = None  # that they show
 
     def draw(self, chart: Chart) -> None:
         """Items are kept from one call to the next where they can be, which keeps live plots quick."""
@@ -80,9 +81,13 @@ class Plot(pg.PlotWidget):
                 self._set_axes(chart)
             self._axes, self._looks = axes, looks
             self._drawn = [self._new_item(series) for series in chart.series]
-        for item, series in zip(self._drawn, chart.series, strict=True):
-            _set_data(item, series)
-        self.plotItem.getAxis("left").setTicks([list(chart.y_ticks.items())] if chart.y_ticks else None)
+            self._chart = None
+        before, self._chart = self._chart, chart
+        for place, (item, series) in enumerate(zip(self._drawn, chart.series, strict=True)):
+            if before is None or not _same_points(series, before.series[place]):
+                _set_data(item, series)
+        if before is None or chart.y_ticks != before.y_ticks:
+            self.plotItem.getAxis("left").setTicks([list(chart.y_ticks.items())] if chart.y_ticks else None)
         self.plotItem.vb.enableAutoRange()
 
     def _set_axes(self, chart: Chart) -> None:
@@ -121,6 +126,10 @@ class Plot(pg.PlotWidget):
             item = pg.PlotDataItem(connect="finite")
         self.plotItem.addItem(item)
         return item
+
+
+def _same_points(one: Series, other: Series) -> bool:
+    return np.array_equal(one.x, other.x) and np.array_equal(one.y, other.y)
 
 
 def _set_data(item: Any, series: Series) -> None:
