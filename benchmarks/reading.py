@@ -1,4 +1,4 @@
-"""Time reading against pandas on simulated clean tables: python benchmarks/reading.py"""
+"""Time reading against pandas on simulated tables: python benchmarks/reading.py"""
 
 import subprocess
 import sys
@@ -21,9 +21,16 @@ NAMES = [f"x{number}" for number in range(20)]
 BLOCK = np.random.default_rng(0).normal(100, 20, (10_000, len(NAMES))).round(3).tolist()
 
 
-def write_csv(path: Path) -> None:
-    lines = "".join(",".join(map(str, row)) + "\n" for row in BLOCK)
+def write_csv(path: Path, block: list = BLOCK) -> None:
+    lines = "".join(",".join(map(str, row)) + "\n" for row in block)
     path.write_text(",".join(NAMES) + "\n" + lines * 100)
+
+
+def write_worded_csv(path: Path) -> None:
+    """One cell in a hundred says Bad."""
+    cells = np.array(BLOCK, object)
+    cells[np.random.default_rng(0).random(cells.shape) < 0.01] = "Bad"
+    write_csv(path, cells.tolist())
 
 
 def write_workbook(path: Path) -> None:
@@ -48,6 +55,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for name, write, peer in (
             ("table.csv", write_csv, "pandas.read_csv(path)"),
+            ("worded.csv", write_worded_csv, "pandas.read_csv(path, na_values=['Bad'])"),
             ("table.xlsx", write_workbook, "pandas.read_excel(path, engine='openpyxl')"),
         ):
             path = Path(folder, name)

@@ -13,6 +13,7 @@ from psobp_desktop.sampling import evenly
 LONGEST_DELAY = 120
 _MOST_ROWS = 5000
 _PASSES = 4
+_LAGS_AT_ONCE = 8
 _CLEAR_EVIDENCE = 15.0  # a chi-square with 2 degrees of freedom that chance seldom reaches over 100 lags
 
 
@@ -33,33 +34,48 @@ def find_delays(
     inputs = {feed.source.name: column.values for feed, column in feeds if column.kind is Kind.NUMBER}
     delays, residual = dict.fromkeys(inputs, 0), target[rows] - target[rows].mean()
     effects = dict.fromkeys(inputs, np.zeros(len(rows)))
+    read_rows, places = np.unique(lagged_rows, return_inverse=True)
+    places = places.reshape(lagged_rows.shape)
     for _ in range(_PASSES):  # backfitting: each input in turn explains what the others leave
         for name, values in inputs.items():
             check_stop(stop)
             remainder = residual + effects[name]
-            delays[name], effects[name] = _best_lag(values[lagged_rows], remainder)
+            delays[name], effects[name] = _best_lag(values[read_rows], places, remainder)
             residual = remainder - effects[name]
     return delays
 
 
-def _best_lag(lagged: np.ndarray, remainder: np.ndarray) -> tuple[int, np.ndarray]:
-    """`lagged` is (lags, rows). The effect is a parabola, so that a curved one is found too."""
-    known = lagged[~np.isnan(lagged)]
+def _best_lag(values: np.ndarray, places: np.ndarray, remainder: np.ndarray) -> tuple[int, np.ndarray]:
+    """`places` is (lags, rows). The effect is a parabola, so that a curved one is found too."""
+    known = values[~np.isnan(values)]
     if len(known) == 0 or np.ptp(known) == 0:
         return 0, np.zeros_like(remainder)
-    line = _unit(np.nan_to_num((lagged - known.mean()) / known.std()))
+    scores = np.nan_to_num((values - known.mean()) / known.std())
+    # Lags are tried a few at a time, which keeps the work in the processor's cache.
+    groups = np.array_split(places, -(-len(places) // _LAGS_AT_ONCE))
+    lag = int(np.argmax(np.concatenate([_gains(scores[group], remainder) for group in groups])))
+    line = _unit(scores[places[[0, lag]]])
     bend = _unit(line**2)
     bend = _unit(bend - line * (line * bend).sum(axis=1, keepdims=True))
     slopes, curves = line @ remainder, bend @ remainder
-    gains = slopes**2 + curves**2
-    best = int(np.argmax(gains))
-    left = remainder - slopes[best] * line[best] - curves[best] * bend[best]
+    at_once, delayed = slopes[:, None] * line + curves[:, None] * bend
+    left = remainder - delayed
     # Slow series agree by chance far more often than independent rows do (Bartlett 1935).
-    memory = max(0.0, min(0.999, _persistence(left) * _persistence(line[best])))
+    memory = max(0.0, min(0.999, _persistence(left) * _persistence(line[1])))
     independent_rows = len(left) * (1 - memory) / (1 + memory)
-    if independent_rows * gains[best] <= _CLEAR_EVIDENCE * (left @ left):
-        best = 0
-    return best, slopes[best] * line[best] + curves[best] * bend[best]
+    clear = independent_rows * (delayed @ delayed) > _CLEAR_EVIDENCE * (left @ left)
+    return (lag, delayed) if clear else (0, at_once)
+
+
+def _gains(lagged: np.ndarray, remainder: np.ndarray) -> np.ndarray:
+    """The sum of squares that each lag's parabola explains, from the lag's moments."""
+    centred, count = lagged - lagged.mean(axis=1, keepdims=True), len(remainder)
+    squares, remainder = centred * centred, remainder - remainder.mean()
+    second = np.maximum(squares.sum(axis=1), 1e-18)
+    third, fourth = np.einsum("ij,ij->i", squares, centred), np.einsum("ij,ij->i", squares, squares)
+    along, bend = centred.dot(remainder), fourth - second**2 / count - third**2 / second
+    across = squares.dot(remainder) - along * third / second
+    return along**2 / second + across**2 / np.where(bend > 1e-9 * fourth, bend, np.inf)
 
 
 def _unit(series: np.ndarray) -> np.ndarray:

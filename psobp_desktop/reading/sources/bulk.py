@@ -18,7 +18,7 @@ from psobp_desktop.reading.values.numbers import decimal_evidence, likelier_mark
 _SWAP_MARKS = str.maketrans(".,", ",.")
 _MOST_WORDS = 100
 _THREADS = 2
-_WORD = re.compile(r"\D+|#DIV/0!")
+_WORD = re.compile(r"\D+|#DIV/0!")  # pandas would take other texts with digits for numbers
 _CODE = re.compile(r"0\d+|\d{16,}")
 
 
@@ -39,7 +39,14 @@ class BulkReader:
             or any(_CODE.fullmatch(cell.strip()) for cell in cells)
             or self._mark == separator
         }
-        self._words: frozenset[str] = frozenset()  # such as "Bad", met among numbers in earlier blocks
+        self._words: frozenset[str] = frozenset()  # such as "Bad", met among numbers so far
+        for column, cells in enumerate(zip_longest(*rows, fillvalue="")):
+            if column not in self._spelled:
+                self._learn_words(cells)
+
+    def _learn_words(self, texts: Iterable[str]) -> None:
+        if len(self._words) < _MOST_WORDS:
+            self._words |= set(islice(filter(_WORD.fullmatch, set(texts)), _MOST_WORDS))
 
     def parse_all(self, blocks: Iterable[bytes]) -> Iterator[tuple[bytes, list[Parted] | None]]:
         """The next blocks are parsed on other threads while the caller stores this one."""
@@ -60,7 +67,7 @@ class BulkReader:
         ruler = self._separator.join(['""'] * self._width).encode() + b"\n"
         words = self._words
         edges = self._cell_edges(block) if words else None
-        gaps = {
+        gaps: dict[Any, list[str]] = {
             column: ["", *(() if edges is None or column in self._spelled else words)]
             for column in range(self._width)
         }
@@ -119,7 +126,5 @@ class BulkReader:
             plain = "\0".join(plain).translate(_SWAP_MARKS).split("\0")
         numbers = np.asarray(pd.to_numeric(np.array(plain, object), errors="coerce"), float)
         others = list(map(str, texts[np.isnan(numbers)]))
-        if len(self._words) < _MOST_WORDS:
-            # pandas would take a word with digits for the number that it spells.
-            self._words |= set(islice((word for word in set(others) if _WORD.fullmatch(word)), _MOST_WORDS))
+        self._learn_words(others)
         return numbers, others

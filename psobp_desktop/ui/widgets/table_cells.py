@@ -8,7 +8,7 @@ from psobp_desktop.reading import Column, Kind, Table
 from psobp_desktop.ui.widgets.cell_view import CellModel
 
 _SAMPLED_ROWS = 500
-_MOST_DECIMALS = 6
+_POWERS = 10.0 ** np.arange(7)  # up to six decimals
 _MILLISECONDS = {"D": 86_400_000, "m": 60_000, "s": 1000, "ms": 1}
 
 
@@ -55,7 +55,8 @@ def _common_format(column: Column) -> str:
         ticks = values.view(np.int64)  # casting a million times to each unit would hold the window up
         return next(unit for unit, size in _MILLISECONDS.items() if (ticks // size * size == ticks).all())
     if len(values) and np.abs(values).max() < 1e12:
-        for decimals in range(_MOST_DECIMALS + 1):
-            if np.allclose(values.round(decimals), values, rtol=1e-9, atol=0):
-                return f".{decimals}f"
+        scaled = np.outer(_POWERS, values)
+        whole = (np.abs(scaled - np.rint(scaled)) <= 1e-9 * np.abs(scaled)).all(axis=1)
+        if whole.any():
+            return f".{whole.argmax()}f"
     return ".7g"
