@@ -1,5 +1,7 @@
 """Settings and the Train button on the left, live plots in the centre."""
 
+from functools import cached_property
+
 from PySide6.QtWidgets import QFrame, QTabWidget
 
 from psobp_desktop.language import _
@@ -31,8 +33,7 @@ class ModelTab(QFrame):
         super().__init__()
         self._workspace = workspace
         self.basic = SettingsForm(workspace.data, (declared()[name] for name in _BASIC))
-        self.advanced = SettingsForm(workspace.data, (s for s in declared().values() if s.name not in _BASIC))
-        self.advanced.hide()
+        self._forms, self._advanced_place = [self.basic], column()
         self._method_help = label(look="muted", wrap=True)
         self.advanced_button = button(_("Advanced"), self._fold, "right", "link")
         self.defaults_button = button(_("Restore defaults"), self._restore_defaults, look="link")
@@ -44,17 +45,28 @@ class ModelTab(QFrame):
         self.views.addTab(self.compare, _("Compare"))
         self.views.currentChanged.connect(self._remember_view)
         folding = row(self.advanced_button, STRETCH, self.defaults_button)
-        forms = scrolling(holding(column(self.basic, self._method_help, folding, self.advanced, STRETCH)))
+        forms = scrolling(
+            holding(column(self.basic, self._method_help, folding, self._advanced_place, STRETCH))
+        )
         side = column(forms, self.problem, self.train_button, grow=forms)
         self.setLayout(side_and_centre(side, column(self.views), 270))
         for signal in (
             self.basic.problems_changed,
-            self.advanced.problems_changed,
             workspace.data.selection_changed,
             workspace.tasks.changed,
         ):
             signal.connect(self._show_state)
         self._show_state()
+
+    @cached_property
+    def advanced(self) -> SettingsForm:
+        """Built when first unfolded: it takes as long as the rest of the tab."""
+        form = SettingsForm(self._workspace.data, (s for s in declared().values() if s.name not in _BASIC))
+        form.hide()
+        form.problems_changed.connect(self._show_state)
+        self._advanced_place.addWidget(form)
+        self._forms.append(form)
+        return form
 
     def _remember_view(self, index: int) -> None:
         self._workspace.comparing.in_view = bool(index)
@@ -66,7 +78,7 @@ class ModelTab(QFrame):
 
     def _restore_defaults(self) -> None:
         self._workspace.data.set_settings(Settings())
-        for form in (self.basic, self.advanced):
+        for form in self._forms:
             form.show_values(discard_typing=True)
 
     def _train_or_stop(self) -> None:
@@ -77,7 +89,7 @@ class ModelTab(QFrame):
 
     def _show_state(self) -> None:
         data, training = self._workspace.data, self._workspace.runs.training
-        problem = next(iter((self.basic.problems | self.advanced.problems).values()), data.problem)
+        problem = next((words for form in self._forms for words in form.problems.values()), data.problem)
         self.problem.say("poor", problem)
         self.views.setCurrentIndex(int(self._workspace.comparing.in_view))
         self.compare.allow(problem is None)
