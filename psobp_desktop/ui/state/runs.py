@@ -24,6 +24,8 @@ from psobp_desktop.reading import Table
 from psobp_desktop.ui.state.live import LiveRun
 from psobp_desktop.ui.tasks import TaskRunner
 
+MOST_LISTED = 50  # older runs leave the list if a file holds them; an unsaved one always stays
+
 
 @dataclass(eq=False)
 class KeptRun:
@@ -157,6 +159,8 @@ class RunState(QObject):
 
     def add(self, kept: KeptRun) -> None:
         self.all.insert(0, kept)
+        unsaved = self.unsaved
+        self.all[MOST_LISTED:] = [old for old in self.all[MOST_LISTED:] if old in unsaved]
         self.choose(kept)
         self.changed.emit()
 
