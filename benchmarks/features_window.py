@@ -1,0 +1,178 @@
+"""Every feature of the real window on one table. Only the system's file dialogs are replaced."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from time import perf_counter
+
+import numpy as np
+from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QTableView, QTabWidget
+
+from benchmarks.features_cases import DOCUMENTS, PROGRAMS, REPEATS, SHORT, Timing, megabytes
+from benchmarks.features_meter import Meter
+from psobp_desktop.dataset.roles import Role
+from psobp_desktop.dataset.steps import parse_rule
+from psobp_desktop.modelling.settings import Settings, changed
+from psobp_desktop.preferences import Preferences
+from psobp_desktop.ui.application import load_the_rest, open_window
+from psobp_desktop.ui.widgets.turns import all_taken
+from psobp_desktop.ui.workspace import Page
+
+LIVE_SECONDS = 2.5
+TRAININGS = 100
+
+
+class Tour:
+    def __init__(self, app: QApplication, path: Path, wanted: str) -> None:
+        self.window, self.path = open_window(app, Preferences()), path
+        self.workspace = self.window.workspace
+        self.data, self.runs = self.workspace.data, self.workspace.runs
+        self.meter = Meter(self.workspace, wanted)
+        self.time = self.meter.time
+        self.window.resize(1366, 728)
+        self.window.show()
+        self.meter.settle()
+
+    @property
+    def tab(self):
+        return self.window.pages.shown
+
+    def go(self, page: Page) -> None:
+        self.window.pages.setCurrentIndex(page)
+
+    def with_file(self, act: Callable[[], object], name: str) -> Callable[[], None]:
+        def answered() -> None:
+            answer = (str(self.path.with_name(name)), "")
+            QFileDialog.getOpenFileName = QFileDialog.getSaveFileName = lambda *_: answer
+            act()
+
+        return answered
+
+    def saves(self, feature: str, button: QAbstractButton, suffixes: tuple[str, ...]) -> None:
+        self.time(feature, *(self.with_file(button.click, f"saved{suffix}") for suffix in suffixes))
+
+    def visit(self, feature: str, views: QTabWidget) -> None:
+        places = [*range(1, views.count()), 0]
+        self.time(feature, *(partial(views.setCurrentIndex, place) for place in places))
+
+    def set(self, entries: dict[str, str]) -> None:
+        self.data.set_settings(changed(Settings(), entries))
+        self.meter.settle()
+
+    def start(self) -> None:
+        self.time("late imports", partial(load_the_rest, self.window), needed=True)
+        self.time("open", self.with_file(self.window.jobs.open, self.path.name), needed=True)
+
+    def dataset(self) -> None:
+        tab, data = self.tab, self.data
+        self.time("scroll, select all", *_browsing(tab.rows))
+        self.visit("dataset views", tab.views)
+        rule = parse_rule(data.table, "x1 > 15")
+        edits = (
+            lambda: tab.rows.cells.correct(range(3, 4), range(2, 3), "50"),
+            lambda: data.set_role(["x5"], Role.IGNORE),
+            lambda: data.set_steps(rules=(rule,)),
+            lambda: data.set_steps(lags={"x1": (0, 1, 2)}),
+        )
+        self.time("edit, rule, lag, undo", *edits, *[data.undo] * len(edits))
+        self.time("find delays", partial(tab.views.setCurrentWidget, tab.lags), tab.lags.find_button.click)
+        tab.lags.clear_button.click()
+        self.meter.settle()
+
+    def model(self) -> None:
+        self.time("model tab", partial(self.go, Page.MODEL), needed=True)
+        self.live("live PSO-BP, Stop", {"method": "pso-bp", "iterations": "100000"})
+        self.live("live Auto, Stop", {"effort": "thorough"})
+        self.set(SHORT)
+        self.go(Page.MODEL)
+        self.workspace.comparing.set_plan(repeats=REPEATS)
+        show = partial(self.tab.views.setCurrentWidget, self.tab.compare)
+        self.time("compare", show, self.tab.compare.start_button.click)
+        self.time("train PSO-BP", self.tab.train_button.click, needed=True)
+
+    def live(self, feature: str, settings: dict[str, str]) -> None:
+        if not self.meter.wants(feature):
+            return
+        self.set(settings)
+        self.go(Page.MODEL)
+        tab, meter, runs = self.tab, self.meter, self.runs
+        with meter.timing(feature) as timing:
+            tab.train_button.click()
+            meter.wait(60, lambda: runs.live.swarm or not runs.training)
+            meter.wait(1, all_taken)
+            frames, steps, started = [], [], perf_counter()
+            tab.plots.drawn.connect(lambda: frames.append(1))
+            runs.stepped.connect(count := lambda: steps.append(1))
+            meter.wait(LIVE_SECONDS, lambda: not runs.training)
+            seconds = perf_counter() - started
+            timing.note = f"{len(frames) / seconds:.0f} frames/s of {len(steps) / seconds:.0f} steps/s"
+            runs.stepped.disconnect(count)
+            if runs.training:
+                timing.note += f", Stop {self.stop_delay():.2f} s"
+
+    def stop_delay(self) -> float:
+        """From the click until the run is in the list."""
+        ends, asked = [], perf_counter()
+        self.runs.changed.connect(note_end := lambda: ends.append(perf_counter()))
+        self.tab.train_button.click()
+        self.meter.wait(60, lambda: not self.runs.training)
+        self.runs.changed.disconnect(note_end)
+        return min(ends, default=perf_counter()) - asked
+
+    def results(self) -> None:
+        tab = self.tab
+        self.visit("result views", tab.views)
+        self.saves("save model", tab.save_button, (".psobp",))
+        self.saves("three reports", tab.report_button, DOCUMENTS)
+        self.saves("six exports", tab.export_button, PROGRAMS)
+
+    def predict(self) -> None:
+        self.time("predict tab", partial(self.go, Page.PREDICT), needed=True)
+        tab, state = self.tab, self.workspace.predictions
+        typed = {row: dict.fromkeys(state.input_names, "50") | {"grade": "A"} for row in range(5)}
+        self.time("predict typed", partial(state.type_cells, typed), state.predict_typed)
+        self.time("predict file", self.with_file(tab.from_file.open_button.click, self.path.name))
+        if state.from_file:
+            self.time("scroll predictions", *_browsing(tab.from_file.sides.answers))
+            for suffix in (".csv", *DOCUMENTS[:2]):
+                self.saves(f"predictions to {suffix}", tab.from_file.export_button, (suffix,))
+
+    def decide(self) -> None:
+        tab, workspace = self.tab, self.workspace
+        show, wishes = tab.views.setCurrentWidget, workspace.set_points
+        moves = [partial(workspace.what_if.move, {1: value}) for value in np.linspace(20, 90, 10)]
+        self.time("what if", partial(show, tab.what_if), *moves, tab.what_if.map_wanted.click, *moves)
+        levers = [partial(wishes.set_adjustable, lever, "") for lever in wishes.steady.levers[1:4]]
+        goal, find = partial(wishes.set_goal, "y", "40"), tab.set_points.find_button.click
+        self.time("set points", partial(show, tab.set_points), *levers, goal, find)
+        check = self.with_file(tab.health.open_button.click, self.path.name)
+        self.time("health check", partial(show, tab.health), check)
+        self.time("switch language", *(partial(self.window.switch_language, to) for to in ("zh", "en")))
+
+    def many_trainings(self) -> None:
+        self.set(SHORT)
+        with self.meter.timing(f"{TRAININGS} trainings") as timing:
+            memory = []
+            for _training in range(TRAININGS):
+                self.workspace.train()
+                self.meter.settle()
+                memory.append(megabytes("VmRSS"))
+            timing.note = (
+                f"{memory[9]:.0f} MB after 10, {memory[49]:.0f} after 50, {memory[-1]:.0f} after all"
+            )
+
+
+def _browsing(view: QTableView) -> list[Callable[[], object]]:
+    bar = view.verticalScrollBar()
+    jumps = [partial(bar.setValue, bar.maximum() * tenth // 10) for tenth in range(11)]
+    return [*jumps, view.selectAll, *jumps[:3], view.clearSelection]
+
+
+def time_window(path: Path, wanted: str, in_a_row: bool) -> list[Timing]:
+    tour = Tour(QApplication([]), path, wanted)
+    for stage in (tour.start, tour.dataset, tour.model, tour.results, tour.predict, tour.decide):
+        stage()
+    if in_a_row and tour.meter.wants(f"{TRAININGS} trainings"):
+        tour.many_trainings()
+    tour.workspace.tasks.shut_down()
+    return tour.meter.timings
