@@ -10,10 +10,12 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 from time import perf_counter
+from typing import Any
 
 from benchmarks.features_cases import REPEATS, SHORT, SIZES, Timing, write_log
 
@@ -55,13 +57,13 @@ def time_commands(folder: Path, wanted: str) -> list[Timing]:
     return timings
 
 
-def in_the_window(*arguments) -> list[Timing]:
+def in_the_window(path: Path, wanted: str, in_a_row: bool) -> list[Timing]:
     from benchmarks.features_window import time_window
 
-    return time_window(*arguments)
+    return time_window(path, wanted, in_a_row)
 
 
-def apart(work, *arguments):
+def apart(work: Callable[..., Any], *arguments: object) -> Any:
     """In a fresh process, so that imports and memory are its own."""
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(work, *arguments).result()

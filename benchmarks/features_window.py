@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from time import perf_counter
+from typing import Any
 
 import numpy as np
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QTableView, QTabWidget
@@ -34,7 +35,7 @@ class Tour:
         self.meter.settle()
 
     @property
-    def tab(self):
+    def tab(self) -> Any:
         return self.window.pages.shown
 
     def go(self, page: Page) -> None:
