@@ -50,3 +50,12 @@ def test_explain_takes_a_table_with_a_further_column(psobp, tmp_path):
     write_csv(tmp_path / "more.csv", PLAIN | {"note": ["a", "b"] * 30, "empty": [None] * 60})
     psobp(TRAIN + "linear")
     assert psobp("explain m.psobp more.csv --json").json == psobp("explain m.psobp d.csv --json").json
+
+
+def test_too_many_adjustable_inputs_are_refused_at_once(psobp, tmp_path):
+    columns = np.random.default_rng(0).normal(size=(502, 12)).round(3)
+    write_csv(
+        tmp_path / "d.csv", dict(zip([*(f"x{n}" for n in range(501)), "strength"], columns, strict=True))
+    )
+    psobp(TRAIN + "linear")
+    assert "the limit is 500" in psobp("optimise m.psobp --goal strength=max").err

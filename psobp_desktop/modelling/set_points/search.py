@@ -18,6 +18,7 @@ from psobp_desktop.modelling.set_points.wishes import Wish
 
 EDGE = 0.9  # of the familiar region; the rest is left for rounding the advice
 AT_REST = 1e-3
+MOST_FREE = 500  # the gradient method's time grows with their cube
 
 _SWARM = SwarmSettings(population=40, iterations=40)
 # Costs, where moving one input across its whole range costs a half. Targets count in their spreads.
@@ -44,6 +45,14 @@ class Search:
     """A position has a number from -1 to 1 for each free lever."""
 
     def __init__(self, steady: SteadyModel, wish: Wish, stop: Event | None = None) -> None:
+        if len(wish.free) > MOST_FREE:
+            raise UserError(
+                text(
+                    "{count} inputs are adjustable, and the limit is {limit}. Keep more of them fixed.",
+                    count=len(wish.free),
+                    limit=MOST_FREE,
+                )
+            )
         self._steady, self._wish, self._stop = steady, wish, stop
         self._free = list(wish.free)
         levers = [steady.levers[lever] for lever in self._free]
