@@ -57,7 +57,7 @@ class Monkey:
                 action.trigger()
         elif worked := [widget for widget in widgets if isinstance(widget, WORKED)]:
             self._work(pick.choice(worked))
-        QTest.qWait(pick.choice([1, 1, 5, 30]))
+        self.user.qtbot.wait(pick.choice([1, 1, 5, 30]))
 
     def _work(self, widget):
         pick = self.random
