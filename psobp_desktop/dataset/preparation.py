@@ -7,7 +7,7 @@ from typing import Literal
 import msgspec
 import numpy as np
 
-from psobp_desktop.reading import Column, ColumnSpec, Kind
+from psobp_desktop.reading import Column, ColumnSpec, Kind, label_key
 from psobp_desktop.sampling import far_out
 
 Scaling = Literal["z-score", "minmax", "minmax01"]
@@ -57,7 +57,10 @@ class Category(msgspec.Struct, frozen=True, kw_only=True, tag="category"):
     def codes(self, values: np.ndarray) -> np.ndarray:
         index: dict[str | None, float] = {level: code for code, level in enumerate(self.levels)}
         index[None] = np.nan
-        return np.array([index.get(value, UNKNOWN_LEVEL) for value in values], dtype=float)
+        if others := set(values.tolist()) - index.keys():
+            by_key = {label_key(level): index[level] for level in reversed(self.levels)}
+            index |= {other: by_key.get(label_key(other), UNKNOWN_LEVEL) for other in others}
+        return np.array([index[value] for value in values], dtype=float)
 
     def encode(self, codes: np.ndarray) -> np.ndarray:
         filled = np.where(codes >= 0, codes, 0)

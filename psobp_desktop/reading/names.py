@@ -26,6 +26,12 @@ def label_of(value: object) -> str:
     return label_of(float(label)) if _DECIMAL.fullmatch(label) else _BOOLEANS.get(label.lower(), label)
 
 
+def label_key(label: str) -> str:
+    """Equal for "Gas", "gas." and "ｇａｓ". In a short code such as "Co", the case may matter."""
+    plain = " ".join(unicodedata.normalize("NFKC", label).split())
+    return plain.casefold().removesuffix(".") if re.search("[A-Za-z]{3}", plain) else plain
+
+
 def match_specs(names: Sequence[str], known: Sequence[ColumnSpec]) -> list[ColumnSpec | None]:
     """The spec of each name: the exact one, else the only one that differs just in spelling."""
     free = {spec.name: spec for spec in known}

@@ -7,7 +7,7 @@ _SYMBOLS = (
     r"[kMGmcdμunh]?(?:m|g|s|L|l|Pa|bar|W|Wh|J|V|A|VA|var|N|Nm|Hz|mol|S|Ω|t|cal)"
     r"|(?i:°[CF]?|deg(?:rees?)?\.? ?[CF]?|%(?: ?RH)?|‰|(?:wt|vol|mol)\.? ?%|pp[mb]v?|rpm|psi[ag]?|bar[ag]"
     r"|[kM]pa[ag]?|kwh?|kg|atm|torr|mmHg|inHg|mmH2O|min|sec|hrs?|hours?|days?|seconds?|minutes?|ft|lbs?|gal"
-    r"|gpm|mph|miles|volts?|amps?|NTU|dB|cP|cSt|rad|lux|pcs|tons?|percent|Btu|USD|EUR|RMB)|[KCFhdr]|in"
+    r"|gpm|mph|miles|volts?|amps?|NTU|dB|cP|cSt|rad|lux|pcs|tons?|percent|Btu|USD|EUR|RMB)|[KCFhdr]|in|[$€£¥]"
     r"|[千万亿毫微厘]?(?:摄氏度|度|吨|公斤|克|立方米|平方米|米|升|小时|分钟|秒|天|元|帕|瓦时?|伏|安|转|个|件|次)"
     r"|兆帕|兆瓦"
 )

@@ -70,3 +70,17 @@ def test_training_and_predicting_load_no_qt(data):
     )
     subprocess.run([sys.executable, "-c", program], cwd=data.parent, check=True, capture_output=True)
     assert data.with_name("p.xlsx").exists()
+
+
+def test_a_category_typed_another_way_is_the_same_category(psobp):
+    columns = kiln()
+    columns["fuel"] = [
+        f"{fuel.title()}." if row % 9 == 8 else fuel for row, fuel in enumerate(columns["fuel"])
+    ]
+    write_csv("typed.csv", columns)
+    write_csv("clean.csv", kiln())
+    for name in ("typed", "clean"):
+        psobp(f"train {name}.csv --target strength --method linear --test-share 0 --out {name}.psobp")
+        psobp(f"predict {name}.psobp {name}.csv --out {name}.out.csv")
+    typed, clean = (pd.read_csv(f"{name}.out.csv") for name in ("typed", "clean"))
+    assert (typed.strength_predicted == clean.strength_predicted).all() and set(typed.status) == {"ok"}

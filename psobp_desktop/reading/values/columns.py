@@ -13,7 +13,7 @@ from psobp_desktop.reading.spelling import BLANK, GAP
 from psobp_desktop.reading.table import Column, ColumnSpec, Kind, Mark
 from psobp_desktop.reading.values.field import Field
 from psobp_desktop.reading.values.gap_codes import find_gap_codes
-from psobp_desktop.reading.values.labels import holds_identifiers, kind_of_labels, parse_labels
+from psobp_desktop.reading.values.labels import holds_identifiers, kind_of_labels, parse_labels, respellings
 from psobp_desktop.reading.values.marks import decimal_marks
 from psobp_desktop.reading.values.numbers import parse_numbers, scale_percent
 from psobp_desktop.reading.values.time_columns import read_times, report_times
@@ -34,7 +34,9 @@ def typed_columns(fields: list[Field], job: Job) -> list[Column]:
     columns = []
     for field, mark in zip(fields, decimal_marks(fields, job), strict=True):
         check_stop(job.stop)
-        columns.append(_time_column(field, job) or _number_column(field, mark, job) or _label_column(field))
+        columns.append(
+            _time_column(field, job) or _number_column(field, mark, job) or _label_column(field, job)
+        )
     columns = _without_gap_codes(columns, fields, job)
     _report_gaps(columns, job)
     return columns
@@ -79,9 +81,19 @@ def _number_column(field: Field, mark: Mark, job: Job) -> Column | None:
     return _column(field, spec, numbers.values)
 
 
-def _label_column(field: Field) -> Column:
+def _label_column(field: Field, job: Job) -> Column:
     labels = parse_labels(field.cells)
     kind = field.kind or kind_of_labels(labels)
+    if kind is Kind.CATEGORY and not field.spec and (usual := respellings(labels)):
+        labels = np.array([usual.get(label, label) for label in labels], object)
+        changes = listing(f"{rarer} → {label}" for rarer, label in usual.items())
+        job.note(
+            text(
+                "In {name}, other spellings are read as the commonest: {changes}.",
+                name=field.name,
+                changes=changes,
+            )
+        )
     return Column(field.spec or ColumnSpec(name=field.name, kind=kind, unit=field.unit), labels)
 
 

@@ -1,11 +1,12 @@
 """Categories, free text and identifiers."""
 
 import re
+from collections import Counter
 
 import numpy as np
 
 from psobp_desktop.reading.grid import Cells
-from psobp_desktop.reading.names import label_of
+from psobp_desktop.reading.names import label_key, label_of
 from psobp_desktop.reading.table import Kind
 
 # "NA", "None" and "Bad" may well be labels; these cannot.
@@ -18,6 +19,15 @@ def parse_labels(cells: Cells) -> np.ndarray:
     texts = cells.texts()
     labels = {cell: None if _NO_LABEL.fullmatch(cell) else label_of(cell) for cell in set(texts)}
     return np.array([labels[cell] for cell in texts], object)
+
+
+def respellings(labels: np.ndarray) -> dict[str, str]:
+    """From each rarer spelling of a label to its commonest."""
+    usual: dict[str, str] = {}
+    spellings = [label for label, _count in Counter(filter(None, labels.tolist())).most_common()]
+    return {
+        label: first for label in spellings if (first := usual.setdefault(label_key(label), label)) != label
+    }
 
 
 def kind_of_labels(labels: np.ndarray) -> Kind:
