@@ -31,14 +31,14 @@ install_python() {
 
 # Runs a script of installer/wine with no network. Its mounts and processes end with it.
 under_wine() {
-    mkdir -p "$SYSTEM/work"
+    mkdir -p "$SYSTEM/stage"
     unshare --mount --net --pid --fork --kill-child bash -ec '
         mount -t proc proc "$1/proc"
         mount -t sysfs sysfs "$1/sys"
         mount --rbind /dev "$1/dev"
         mount -t tmpfs tmpfs "$1/tmp"
-        mount --bind "$2" "$1/work"
-        chroot "$1" env -i -C /work PATH=/usr/bin HOME=/root LANG=C.UTF-8 NAME="$3" COMPRESSOR="$4" \
+        mount --bind "$2" "$1/stage"
+        chroot "$1" env -i -C /stage PATH=/usr/bin HOME=/root LANG=C.UTF-8 NAME="$3" COMPRESSOR="$4" \
             xvfb-run --auto-servernum --server-args "-screen 0 1366x768x24 -noreset" bash "source/installer/wine/$5"
     ' - "$SYSTEM" "$WORK" "$NAME" "${PSOBP_COMPRESSOR:-lzma}" "$1" < /dev/null 2>&1 | cat
 }

@@ -1,4 +1,4 @@
-# Shared by the scripts that run inside the chroot, where /work is the build's folder in the cache.
+# Shared by the scripts that run inside the chroot, where /stage is the build's folder in the cache.
 set -euo pipefail
 export WINEDEBUG=-all
 export WINEDLLOVERRIDES="mscoree,mshtml=;winemenubuilder.exe,winedbg.exe=d;ucrtbase=n,b"

@@ -1,6 +1,6 @@
 # Uses the installer and the portable exe as a user would, on a Windows that has no Python.
 source "$(dirname "$0")/prefix.sh"
-use_prefix /work/clean-prefix
+use_prefix /stage/clean-prefix
 cp -a "$WINEPREFIX" /tmp/prefix
 export WINEPREFIX=/tmp/prefix
 

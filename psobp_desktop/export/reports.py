@@ -52,7 +52,7 @@ def prepare_drawing(path: Path) -> None:
     """For the GUI thread, before a worker saves: two threads must not set up Qt's types and fonts at once."""
     if path.suffix.lower() in PAGED_SUFFIXES:
         _writer(path.with_suffix(".pdf"))
-        resolve_name(f"{__package__}.paged.lettering:shipped_font")()
+        resolve_name(f"{__package__}.paged.font:shipped_font")()
 
 
 def check_report_name(path: Path) -> None:

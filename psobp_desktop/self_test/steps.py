@@ -1,5 +1,7 @@
 """The steps of the self-test. They follow the app's own tables of formats, so a new format is tested too."""
 
+import multiprocessing
+import os
 import pkgutil
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -12,21 +14,25 @@ from PySide6.QtGui import QColor, QFont, QImage, QRawFont
 
 import psobp_desktop
 from psobp_desktop.export.charts import Style
+from psobp_desktop.export.paged.font import shipped_font
 from psobp_desktop.export.predictions import PREDICTION_SUFFIXES, save_predictions
 from psobp_desktop.export.programs import EXPORT_SUFFIXES, save_export
 from psobp_desktop.export.reports import PAGED_SUFFIXES, REPORT_SUFFIXES, save_report
 from psobp_desktop.export.templates import save_entry_workbook, save_training_template
 from psobp_desktop.language import _
+from psobp_desktop.modelling.model import Adjustable
 from psobp_desktop.modelling.model_file import SUFFIX, save_run
 from psobp_desktop.modelling.prediction import Prediction
 from psobp_desktop.modelling.run import Run
 from psobp_desktop.modelling.samples import SAMPLES
+from psobp_desktop.modelling.set_points.advice import advise
+from psobp_desktop.modelling.set_points.levers import SteadyModel
+from psobp_desktop.modelling.set_points.wishes import make_wish
 from psobp_desktop.modelling.settings import Settings
 from psobp_desktop.reading import SUFFIXES, read_table
 from psobp_desktop.self_test.bench import Bench, Failure, expect
 from psobp_desktop.self_test.table import COLUMNS, sample_path
 from psobp_desktop.ui.about import AboutDialog
-from psobp_desktop.ui.theme import shipped_font
 from psobp_desktop.ui.widgets.chart_view import ChartView
 from psobp_desktop.ui.workspace import Page
 
@@ -48,6 +54,9 @@ def steps() -> Iterator[tuple[str, Step]]:
     for title, suffixes, write in _documents():
         for suffix in suffixes:
             yield f"{title} {suffix}", partial(_write, title + suffix, write)
+    yield _("Auto"), partial(_train, settings=Settings(effort="quick"))
+    yield _("Set points"), _find_set_points
+    yield _("Start a worker process"), _start_a_worker
 
 
 def _documents() -> Iterator[tuple[str, tuple[str, ...], Writer]]:
@@ -86,16 +95,28 @@ def _read(suffix: str, bench: Bench) -> None:
         expect(table.names == list(COLUMNS), f"The names were read as {table.names}.")
 
 
-def _train(bench: Bench) -> None:
+def _train(bench: Bench, settings: Settings | None = None) -> None:
     bench.workspace.open(SAMPLES[0].path)
     bench.settle()
-    bench.workspace.data.set_settings(Settings(method="pso-bp"))
+    bench.workspace.data.set_settings(settings or Settings(method="pso-bp"))
     bench.workspace.train()
     bench.settle()
     prediction = _predict(bench)
     measured = prediction.table[bench.run.model.target_specs[0].name].values
     error = np.sqrt(np.nanmean((prediction.predicted[:, 0] - measured) ** 2))
     expect(error < np.nanstd(measured) / 2, f"The model's RMSE is {error}.")
+
+
+def _find_set_points(bench: Bench) -> None:
+    steady, model = SteadyModel(bench.run), bench.run.model
+    wish = make_wish(steady, {model.target_specs[0].name: "80"}, {}, [Adjustable(model.input_specs[0].name)])
+    expect(advise(steady, wish).reached, "A reachable goal was not reached.")
+
+
+def _start_a_worker(_bench: Bench) -> None:
+    """As Compare does. A bundle starts itself again for it."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        expect(pool.apply_async(os.getpid).get(60) != os.getpid(), "No other process answered.")
 
 
 def _draw(bench: Bench) -> None:

@@ -4,11 +4,12 @@ from functools import cache
 from string import Template
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtGui import QColor, QFont, QGuiApplication, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
 from psobp_desktop import RESOURCES
+from psobp_desktop.export.paged.font import shipped_font
 
 TIGHT, GAP, MARGIN = 4, 8, 12
 
@@ -60,13 +61,6 @@ def _tinted_icon(name: str, tint: str) -> QIcon:
     with QPainter(pixmap) as painter:
         QSvgRenderer(drawing).render(painter)
     return QIcon(pixmap)
-
-
-@cache
-def shipped_font() -> str:
-    """The family that draws Chinese on a PC that has no Chinese font."""
-    font_id = QFontDatabase.addApplicationFont(str(RESOURCES / "fonts" / "chinese.ttf"))
-    return QFontDatabase.applicationFontFamilies(font_id)[0]
 
 
 def apply_theme(app: QApplication) -> None:

@@ -1,14 +1,11 @@
 """Measuring, wrapping and drawing plain text. All sizes are in points."""
 
-import sys
 from dataclasses import dataclass
-from functools import cache
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import (
     QColor,
     QFont,
-    QFontDatabase,
     QFontMetricsF,
     QPainter,
     QPainterPath,
@@ -16,11 +13,10 @@ from PySide6.QtGui import (
     QTextLayout,
     QTextOption,
 )
-from PySide6.QtWidgets import QApplication
 
-from psobp_desktop import APP_NAME, RESOURCES
 from psobp_desktop.export.colours import INK
 from psobp_desktop.export.excel.cells import printable
+from psobp_desktop.export.paged.font import shipped_font
 
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
 
@@ -36,16 +32,6 @@ class Face:
     @property
     def leading(self) -> float:
         return self.size * 1.4
-
-
-@cache
-def shipped_font() -> str:
-    """The family that draws Chinese on a PC that has no Chinese font."""
-    if QApplication.instance() is None:
-        # Fonts need an application. Windows gives one without a screen; elsewhere it must be asked for.
-        QApplication([APP_NAME] if sys.platform == "win32" else [APP_NAME, "-platform", "offscreen"])
-    font_id = QFontDatabase.addApplicationFont(str(RESOURCES / "fonts" / "chinese.ttf"))
-    return QFontDatabase.applicationFontFamilies(font_id)[0]
 
 
 def qt_colour(colour: str) -> QColor:
