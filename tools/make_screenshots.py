@@ -12,6 +12,7 @@ from psobp_desktop.modelling.settings import Settings
 from psobp_desktop.preferences import Preferences
 from psobp_desktop.ui.application import open_window
 from psobp_desktop.ui.manual import FOLDER
+from psobp_desktop.ui.widgets.turns import all_taken
 from psobp_desktop.ui.workspace import Page
 
 ROWS = "32\t13\t105\t1.0\n45\t10\t80\t2.0\n24\t18\t120\t1.2\n75\t13\t105\t1.0\n38\t\t140\t0.8\n"
@@ -35,6 +36,8 @@ def take(app: QApplication, language: Language) -> None:
             wait(20)
         window.pages.setCurrentIndex(page)
         wait(400)
+        while not all_taken():
+            wait(20)
         window.grab().save(str(FOLDER / f"{page.name.lower()}-{language}.png"))
 
     workspace.open(SAMPLES[0].path)

@@ -15,6 +15,7 @@ _MOST_ROWS = 5000
 _PASSES = 4
 _LAGS_AT_ONCE = 8
 _CLEAR_EVIDENCE = 15.0  # a chi-square with 2 degrees of freedom that chance seldom reaches over 100 lags
+_CLEAR_GAIN = 8.0
 
 
 def find_delays(
@@ -60,11 +61,15 @@ def _best_lag(values: np.ndarray, places: np.ndarray, remainder: np.ndarray) -> 
     slopes, curves = line @ remainder, bend @ remainder
     at_once, delayed = slopes[:, None] * line + curves[:, None] * bend
     left = remainder - delayed
-    # Slow series agree by chance far more often than independent rows do (Bartlett 1935).
-    memory = max(0.0, min(0.999, _persistence(left) * _persistence(line[1])))
-    independent_rows = len(left) * (1 - memory) / (1 + memory)
-    clear = independent_rows * (delayed @ delayed) > _CLEAR_EVIDENCE * (left @ left)
-    return (lag, delayed) if clear else (0, at_once)
+    matters = _evidence(delayed @ delayed, line[1], left) > _CLEAR_EVIDENCE
+    beats_no_delay = _evidence(delayed @ delayed - at_once @ at_once, delayed - at_once, left) > _CLEAR_GAIN
+    return (lag, delayed) if matters and beats_no_delay else (0, at_once)
+
+
+def _evidence(explained: float, series: np.ndarray, left: np.ndarray) -> float:
+    """A chi-square. Slow series agree by chance far more often than independent rows do (Bartlett 1935)."""
+    memory = max(0.0, min(0.999, _persistence(left) * _persistence(series)))
+    return len(left) * (1 - memory) / (1 + memory) * explained / max(float(left @ left), 1e-300)
 
 
 def _gains(lagged: np.ndarray, remainder: np.ndarray) -> np.ndarray:

@@ -87,6 +87,12 @@ class Grid:
     def valued(self) -> np.ndarray:
         return (self.types == NUMBER) | (self.types == TIME)
 
+    @cached_property
+    def unbroken(self) -> np.ndarray:
+        """The columns that hold only numbers, or only times. They need no look row by row."""
+        lowest, highest = self.types.min(axis=0, initial=255), self.types.max(axis=0, initial=0)
+        return (lowest == highest) & np.isin(lowest, (NUMBER, TIME))
+
     def row(self, index: int) -> Cells:
         return Cells(self.numbers[index], self.codes[index], self.types[index], self.words)
 

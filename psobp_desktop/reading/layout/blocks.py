@@ -59,6 +59,8 @@ def _letters(grid: Grid, columns: np.ndarray) -> str:
 
 def above_next_table(body: Grid, head: Grid, job: Job) -> Grid:
     """Cut the body where another header starts a different table."""
+    if body.unbroken.any():
+        return body
     wordy = np.flatnonzero(~body.valued[:-1].any(axis=1))
     wordy = wordy[(body.types[wordy] == WORD).sum(axis=1) > 1]
     if not len(wordy) or not head.height:

@@ -22,29 +22,43 @@ class Profile:
         self.kinds = np.select(
             [words > numbers + times, times > numbers, numbers > 0], [WORD, TIME, NUMBER], BLANK
         ).astype(np.uint8)
-        self.typed = (self.kinds == NUMBER) | (self.kinds == TIME)
+        self.typed = _is_typed(self.kinds)
         self.width = float(np.median((body != BLANK).sum(axis=1))) if len(body) else 0.0
 
     @cached_property
+    def _broken(self) -> tuple[np.ndarray, np.ndarray]:
+        """The cell types and the kinds of some columns; the others are a hit in every row."""
+        broken = ~self.grid.unbroken
+        return self.grid.types[:, broken], self.kinds[broken]
+
+    @cached_property
     def filled(self) -> np.ndarray:
-        return _per_row(self.grid.filled)
+        return _per_row(self._broken[0] != BLANK) + np.count_nonzero(self.grid.unbroken)
 
     @cached_property
     def hits(self) -> np.ndarray:
         """In each row, the cells that hold their column's kind of value."""
-        return _per_row((self.grid.types == self.kinds) & self.typed)
+        types, kinds = self._broken
+        return _per_row((types == kinds) & _is_typed(kinds)) + np.count_nonzero(self.grid.unbroken)
 
     @cached_property
     def clashing(self) -> np.ndarray:
-        types = self.grid.types
-        return self.typed & (types != self.kinds) & (self.grid.valued | (types == WORD))
+        return _clashing(self.grid.types, self.kinds)
 
     @cached_property
     def clashes(self) -> np.ndarray:
-        return _per_row(self.clashing)
+        return _per_row(_clashing(*self._broken))
 
     def has_time(self, row: int) -> bool:
         return bool(((self.kinds == TIME) & (self.grid.types[row] == TIME)).any())
+
+
+def _is_typed(kinds: np.ndarray) -> np.ndarray:
+    return (kinds == NUMBER) | (kinds == TIME)
+
+
+def _clashing(types: np.ndarray, kinds: np.ndarray) -> np.ndarray:
+    return _is_typed(kinds) & (types != kinds) & (_is_typed(types) | (types == WORD))
 
 
 def _per_row(marks: np.ndarray) -> np.ndarray:

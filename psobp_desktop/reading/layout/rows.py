@@ -152,7 +152,8 @@ def _labelled_rows(body: Grid, keep: np.ndarray) -> dict[int, tuple[int, str]]:
     """Rows that open with a word like Total: row -> its column and that word."""
     labelled: dict[int, tuple[int, str]] = {}
     for column in range(min(body.width, 3)):
-        rows = np.flatnonzero((body.types[:, column] == WORD) & keep & ~body.valued[:, :column].any(axis=1))
+        after_a_value = body.take(columns=slice(column)).valued.any(axis=1)
+        rows = np.flatnonzero((body.types[:, column] == WORD) & keep & ~after_a_value)
         cells = body.column(column)[rows]
         for shape, positions in cells.by_shape:
             label = re.sub(r"\s*([(（].*|[:：.])$", "", shape[:40])

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from io import StringIO
 from itertools import repeat
 
+import numpy as np
+
 from psobp_desktop.errors import UserError, check_stop
 from psobp_desktop.language import text
 from psobp_desktop.reading.grid import PROBE_ROWS, Grid, GridBuilder
@@ -23,7 +25,7 @@ _DECLARED = re.compile(rb'"?sep=([^\r\n])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 def delimited_grid(data: bytes, job: Job) -> Grid:
     if b"\n" not in data[:_FIRST_BLOCK]:
         data = data.replace(b"\r", b"\n")
-    lines = data.count(b"\n") + 1
+    lines = _line_count(data)
     check_size(lines, 1)
     declared = _DECLARED.match(data)
     data = data[declared.end() :] if declared else data
@@ -36,6 +38,13 @@ def delimited_grid(data: bytes, job: Job) -> Grid:
     if separator == SPACES:
         return _grid((_tabbed(block, sample) for block in _blocks(data)), "\t", len(data), lines, job)
     return _grid(_blocks(data), separator, len(data), lines, job)
+
+
+def _line_count(data: bytes) -> int:
+    """Several times as fast as bytes.count."""
+    codes = np.frombuffer(data, np.uint8)
+    starts = range(0, len(codes), _SMALL_FILE)
+    return 1 + sum(int(np.count_nonzero(codes[start : start + _SMALL_FILE] == ord("\n"))) for start in starts)
 
 
 def _tabbed(block: bytes, sample: list[str]) -> bytes:

@@ -46,6 +46,8 @@ def _telling_part(data: bytes) -> bytes:
     """The lines that are not plain ASCII: among thousands of digits, chardet would miss them."""
     if b"\0" in data[:_BLOCK]:
         return data[:_BLOCK]
+    if data.isascii():
+        return b""
     blocks = (start for start in range(0, len(data), _BLOCK) if not data[start : start + _BLOCK].isascii())
     lines = (
         line
