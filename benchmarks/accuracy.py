@@ -156,9 +156,7 @@ def main() -> None:
         )
     for name, column in zip(("the best peer", "CatBoost"), np.array(ratios).T, strict=True):
         mean = np.exp(np.log(column).mean())
-        print(
-            f"Over {name}: geo. mean {mean:.3f}, median {np.median(column):.3f}, worst {column.max():.3f}"
-        )
+        print(f"Over {name}: geo. mean {mean:.3f}, median {np.median(column):.3f}, worst {column.max():.3f}")
     print("Seconds: Auto {:.0f}, the peers {:.0f}".format(*np.sum(seconds, axis=0)))
 
 

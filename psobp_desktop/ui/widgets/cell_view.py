@@ -92,7 +92,12 @@ class CellModel(QAbstractTableModel):
             return (_RIGHT if self.is_number(section) else _LEFT).value | self.header_flags
         if role == ItemRole.ToolTipRole:
             return tip(self.headers[section])
-        return self.headers[section] if role == ItemRole.DisplayRole else None
+        return _units_whole(self.headers[section]) if role == ItemRole.DisplayRole else None
+
+
+def _units_whole(header: str) -> str:
+    """A line may not break inside "g/m²"."""
+    return header.replace("/", "/\u2060")
 
 
 _ANSWERS: dict[int, Any] = {
@@ -129,7 +134,7 @@ class CellView(QTableView):
     def fit_columns(self) -> None:
         measure, cells = self.fontMetrics().horizontalAdvance, self.cells
         for column, header in enumerate(cells.headers):
-            width = max(self._header_width(header), measure(cells.sample(column)))
+            width = max(self._header_width(_units_whole(header)), measure(cells.sample(column)))
             self.setColumnWidth(column, min(max(width + 20, 56), 300))
 
     def _header_width(self, header: str) -> int:
