@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from psobp_desktop import __version__
+from psobp_desktop.cli.argparse_texts import translate_argparse
 from psobp_desktop.dataset.reading_choices import READING_CHOICES
 from psobp_desktop.language import Language, _
 from psobp_desktop.modelling.comparison.plan import COUNTS, SCHEMES
@@ -38,6 +39,7 @@ def chosen_language(argv: Sequence[str]) -> Language:
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
+    translate_argparse()
     parser = Parser(
         prog="psobp",
         description=_("With no command, psobp [FILE] opens the window, with a data file or a model."),

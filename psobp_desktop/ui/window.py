@@ -123,11 +123,9 @@ class MainWindow(QMainWindow):
             return True
         kept = runs.current if runs.current in runs.unsaved else runs.unsaved[0]
         assert kept is not None
-        question = _(
-            "Models not saved: {count}. Save “{name}” before closing?",
-            count=len(runs.unsaved),
-            name=kept.name,
-        )
+        question = _("Save the model “{name}” before closing?", name=kept.name)
+        if others := len(runs.unsaved) - 1:
+            question += "\n" + _("Other models not saved: {count}.", count=others)
         answer = ask(self, question, [_("Save…"), _("Close without saving")])
         if answer == 0:
             runs.choose(kept)

@@ -84,3 +84,10 @@ def test_a_category_typed_another_way_is_the_same_category(psobp):
         psobp(f"predict {name}.psobp {name}.csv --out {name}.out.csv")
     typed, clean = (pd.read_csv(f"{name}.out.csv") for name in ("typed", "clean"))
     assert (typed.strength_predicted == clean.strength_predicted).all() and set(typed.status) == {"ok"}
+
+
+@pytest.mark.parametrize(("language", "words"), [("zh", "缺少必需的参数：--out"), ("en", "required: --out")])
+def test_a_missing_option_is_named_in_the_chosen_language(psobp, capsys, language, words):
+    with pytest.raises(SystemExit, match="2"):
+        psobp(f"report m.psobp --lang {language}")
+    assert words in capsys.readouterr().err
