@@ -206,7 +206,7 @@ def _sample_note(run: Run) -> list[Block]:
         return []
     words = _(
         "Charts and listed rows come from an even sample of {shown} of the {used} rows. "
-        "The metrics cover all rows.",
+        "The metrics give their own row counts.",
         shown=shown,
         used=used,
     )

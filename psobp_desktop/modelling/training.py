@@ -12,9 +12,9 @@ from msgspec.structs import replace
 from psobp_desktop import __version__
 from psobp_desktop.dataset.selection import Selection
 from psobp_desktop.dataset.split import Part
-from psobp_desktop.engine.records import Ending
 from psobp_desktop.engine.threads import warm_up
 from psobp_desktop.errors import Stopped, check_stop
+from psobp_desktop.language import text
 from psobp_desktop.modelling.auto import fit_auto
 from psobp_desktop.modelling.classic import fit_classic
 from psobp_desktop.modelling.evaluation import Judge, data_facts
@@ -56,10 +56,14 @@ def train(table: Table, recipe: Recipe, stop: Event | None = None) -> Generator[
     seen_rows = telling_marks(selection.inputs + selection.targets, selection.known_rows)
     if METHODS[recipe.settings.method].has_network:
         fitted = yield from fit(selection, recipe.settings, stop)
+    stopped, notes = stop.is_set(), fitted.notes
     try:
         judge = Judge(selection, fitted, line, stop)
     except Stopped:
-        judge = Judge(_sample(selection, fitted), fitted, line, None)
+        sample = _sample(selection, fitted)
+        judge = Judge(sample, fitted, line, None)
+        if sample is not selection:
+            notes = (text("After Stop, the figures were taken on an even sample of the rows."), *notes)
     epochs = len(fitted.bp.curves) if fitted.bp else 0
     return Run(
         created=datetime.now().astimezone().replace(microsecond=0),
@@ -70,8 +74,8 @@ def train(table: Table, recipe: Recipe, stop: Event | None = None) -> Generator[
         swarm=fitted.swarm,
         bp=fitted.bp,
         sizes=fitted.sizes,
-        notes=fitted.notes,
-        stopped=any(stage and stage.ending is Ending.stopped for stage in (fitted.swarm, fitted.bp)),
+        notes=notes,
+        stopped=stopped,
         scores=judge.target_scores(),
         points=judge.points(),
         importance=held_out_importance(judge.model, selection, epochs, recipe.settings.seed, stop),
@@ -102,6 +106,8 @@ def refit(table: Table, run: Run, stop: Event | None = None) -> Generator[Progre
     """The model to deploy: trained on the test rows too. It keeps the figures of the run before."""
     recipe = replace(run.recipe, settings=replace(run.recipe.settings, test_share=0.0))
     whole = yield from train(table, recipe, stop)
+    if whole.stopped:  # a half-trained model must not carry the whole one's figures
+        raise Stopped
     return replace(
         whole,
         recipe=run.recipe,

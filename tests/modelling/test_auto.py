@@ -10,6 +10,7 @@ from psobp_desktop.engine.committee.flexible import FlexibleLearner, FlexiblePla
 from psobp_desktop.engine.committee.lessons import make_lessons
 from psobp_desktop.engine.network import Network
 from psobp_desktop.engine.records import Epoch, SwarmStep
+from psobp_desktop.errors import Stopped
 from psobp_desktop.modelling.fitted import finish
 from psobp_desktop.modelling.model_file import load_run, save_run
 from psobp_desktop.modelling.prediction import predict
@@ -142,6 +143,12 @@ def test_a_refit_learns_from_the_test_rows_and_keeps_their_figures():
     assert (before.model.preparation.inputs[0].high < 1010) and after.model.preparation.inputs[0].high == 1010
     assert after.scores == before.scores
     assert any("before the refit" in str(words) for words in verdict(after, 0).details)
+
+
+def test_a_stopped_refit_gives_no_model():
+    stop = Event()
+    with pytest.raises(Stopped):
+        finish(refit(table_of(kiln()), auto(kiln()), stop), lambda _step: stop.set())
 
 
 def test_the_flexible_gradient_against_finite_differences_of_the_saved_members():

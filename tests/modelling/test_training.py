@@ -123,3 +123,11 @@ def test_real_concrete_reaches_the_usual_accuracy(real_data):
     table = read_table(real_data / "tables/concrete.csv")
     recipes = [recipe_for(table, seed=seed, hidden=10, iterations=100, epochs=1000) for seed in range(5)]
     assert np.mean([finish(train(table, recipe)).scores[0].model.test.rmse for recipe in recipes]) < 6.2
+
+
+def test_after_stop_a_large_table_is_judged_on_a_sample_and_says_so():
+    table, stop = table_of(kiln(40_000)), Event()
+    run = finish(
+        train(table, recipe_for(table), stop), lambda step: isinstance(step, SwarmStep) and stop.set()
+    )
+    assert run.scores[0].model.all.rows < 40_000 and "even sample" in str(run.notes[0])
