@@ -1,6 +1,12 @@
 """Picking rows without chance."""
 
+from collections.abc import Iterator
+
 import numpy as np
+
+
+def blocks(stop: int, size: int, start: int = 0) -> Iterator[slice]:
+    return (slice(first, min(first + size, stop)) for first in range(start, stop, size))
 
 
 def evenly(rows: np.ndarray, most: int) -> np.ndarray:

@@ -43,7 +43,7 @@ def _facts(column: Column) -> dict[str, Any]:
         "name": column.name,
         "kind": column.kind,
         "unit": column.spec.unit,
-        "missing": int(column.gaps.sum()),
+        "missing": column.gap_count,
     }
     if column.kind is Kind.NUMBER:
         figures = {"mean": np.mean, "min": np.min, "max": np.max}

@@ -7,6 +7,7 @@ import numpy as np
 from psobp_desktop.dataset.derivation import Derivation, fit_derivation
 from psobp_desktop.dataset.handwork import Handwork
 from psobp_desktop.dataset.roles import Role, Roles, ignored_notices, named
+from psobp_desktop.dataset.row_hashes import row_hashes
 from psobp_desktop.dataset.split import (
     SPLIT_LABELS,
     Order,
@@ -169,12 +170,7 @@ def _usable_rows(unusable: dict[Text, np.ndarray]) -> tuple[np.ndarray, list[Tex
 
 def _row_hashes(columns: list[Column], rows: np.ndarray) -> np.ndarray:
     """Equal for duplicate rows: a test row with a twin in training would flatter the model."""
-    from pandas.util import hash_array
-
-    hashes = np.zeros(len(rows), dtype=np.uint64)
-    for column in columns:
-        hashes = hashes * np.uint64(1_000_003) + hash_array(column.values[rows])
-    return hashes
+    return row_hashes((column.values[rows] for column in columns), len(rows))
 
 
 def _gap_notices(inputs: list[Column], rows: np.ndarray) -> list[Text]:

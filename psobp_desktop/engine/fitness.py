@@ -9,8 +9,9 @@ import numpy as np
 from psobp_desktop.engine.network import Network
 from psobp_desktop.engine.objective import SQUARED, Objective
 from psobp_desktop.engine.rows import Rows
-from psobp_desktop.engine.threads import blocks, chunks, in_order, scratch
+from psobp_desktop.engine.threads import chunks, in_order, scratch
 from psobp_desktop.errors import check_stop
+from psobp_desktop.sampling import blocks
 
 # A tile is a group of candidates by a block of rows. A thread takes a chunk of tiles at a time.
 _TILE_VALUES = 200_000

@@ -15,6 +15,8 @@ from typing import TypeVar
 
 import numpy as np
 
+from psobp_desktop.sampling import blocks
+
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 
@@ -35,10 +37,6 @@ def limit_blas() -> None:
 def warm_up() -> None:
     """Do the one-off set-up now, to keep it out of stage times."""
     limit_blas()
-
-
-def blocks(stop: int, size: int, start: int = 0) -> Iterator[slice]:
-    return (slice(first, min(first + size, stop)) for first in range(start, stop, size))
 
 
 def chunks(count: int, most_rows: int, most_blocks: int) -> Iterator[Iterator[slice]]:

@@ -6,9 +6,9 @@ from threading import Event
 import msgspec
 import numpy as np
 
-from psobp_desktop.engine.threads import blocks
 from psobp_desktop.errors import check_stop
 from psobp_desktop.reading import Column
+from psobp_desktop.sampling import blocks
 
 _CHUNK_CELLS = 40_000
 

@@ -12,9 +12,8 @@ import numpy as np
 from psobp_desktop.dataset.preparation import Preparation, Quantity
 from psobp_desktop.dataset.selection import SMALLEST_RANGE, Selection
 from psobp_desktop.dataset.split import Split
-from psobp_desktop.engine.threads import blocks
 from psobp_desktop.errors import check_stop
-from psobp_desktop.sampling import evenly
+from psobp_desktop.sampling import blocks, evenly
 
 MOST_ANCHORS = 400
 MOST_FEATURES = 512

@@ -8,11 +8,11 @@ import numpy as np
 
 from psobp_desktop.dataset.derivation import Derivation
 from psobp_desktop.dataset.split import Part
-from psobp_desktop.engine.threads import blocks, in_order
+from psobp_desktop.engine.threads import in_order
 from psobp_desktop.errors import check_stop
 from psobp_desktop.modelling.model import Model
 from psobp_desktop.reading import Column
-from psobp_desktop.sampling import evenly
+from psobp_desktop.sampling import blocks, evenly
 
 _FEWEST_ROWS = 32
 _MOST_ROWS = 5000

@@ -9,10 +9,11 @@ import numpy as np
 from psobp_desktop.dataset.derivation import Derivation
 from psobp_desktop.dataset.preparation import Preparation
 from psobp_desktop.engine.members import Member, View
-from psobp_desktop.engine.threads import blocks, in_order
+from psobp_desktop.engine.threads import in_order
 from psobp_desktop.errors import check_stop
 from psobp_desktop.modelling.familiar import Familiar
 from psobp_desktop.reading import Column, ColumnSpec
+from psobp_desktop.sampling import blocks
 
 _BLOCK_ROWS = 4096
 

@@ -4,26 +4,32 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from psobp_desktop.dataset.row_hashes import row_hashes
 from psobp_desktop.reading import Column, Kind
 
 _COMMON = 3
 
 
-@np.errstate(over="ignore")
 def marks_of(columns: Sequence[Column], rows: np.ndarray) -> np.ndarray:
     """A hash of each row's values, to the digits that survive being saved in another format."""
-    from pandas.util import hash_array
+    hashes = row_hashes((_lasting(column, rows) for column in columns), len(rows))
+    return (hashes >> np.uint64(32)).astype(np.uint32)
 
-    marks = np.zeros(len(rows), dtype=np.uint64)
-    for column in columns:
-        values = column.values[rows]
-        if column.kind is Kind.NUMBER:
-            values = np.where(np.isnan(values), np.inf, values + 0.0).astype(np.float32)
-        marks = marks * np.uint64(1_000_003) + hash_array(values)
-    return (marks >> np.uint64(32)).astype(np.uint32)
+
+@np.errstate(over="ignore")
+def _lasting(column: Column, rows: np.ndarray) -> np.ndarray:
+    values = column.values[rows]
+    if column.kind is not Kind.NUMBER:
+        return values
+    return np.where(np.isnan(values), np.inf, values + 0.0).astype(np.float32)
 
 
 def telling_marks(columns: Sequence[Column], rows: np.ndarray) -> np.ndarray:
     """Without those of common rows, such as a plant at rest, which new data has just as well."""
     marks, counts = np.unique(marks_of(columns, rows), return_counts=True)
     return marks[counts < _COMMON]
+
+
+def among(marks: np.ndarray, telling: np.ndarray) -> np.ndarray:
+    """They are sorted. `np.isin` would take longer, and keep the GIL."""
+    return np.searchsorted(telling, marks, "right") > np.searchsorted(telling, marks)

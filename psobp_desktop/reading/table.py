@@ -76,6 +76,10 @@ class Column:
             return gaps
         return np.isnan(self.values)
 
+    @cached_property
+    def gap_count(self) -> int:
+        return int(np.count_nonzero(self.gaps))
+
 
 @dataclass(frozen=True)
 class Question:

@@ -24,8 +24,9 @@ from psobp_desktop.engine.records import Outcome, SwarmStep
 from psobp_desktop.engine.search import run_swarm
 from psobp_desktop.engine.swarms.pso import ParticleSwarm
 from psobp_desktop.engine.swarms.settings import SwarmSettings
-from psobp_desktop.engine.threads import blocks, in_order
+from psobp_desktop.engine.threads import in_order
 from psobp_desktop.errors import check_stop
+from psobp_desktop.sampling import blocks
 
 Learner = SmoothLearner | FlexibleLearner
 

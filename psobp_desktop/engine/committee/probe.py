@@ -9,9 +9,9 @@ import numpy as np
 
 from psobp_desktop.engine.committee.genes import REACH, RIDGE, make_genome
 from psobp_desktop.engine.committee.lessons import Lessons, huber, memory, wild_limit
-from psobp_desktop.engine.threads import blocks, in_order
+from psobp_desktop.engine.threads import in_order
 from psobp_desktop.errors import check_stop
-from psobp_desktop.sampling import evenly
+from psobp_desktop.sampling import blocks, evenly
 
 _UNITS = 80
 _FOLDS = 4

@@ -11,8 +11,9 @@ from psobp_desktop.engine.committee.lessons import Lessons, huber, memory, wild_
 from psobp_desktop.engine.jacobian import Factors, expand, factors, propagate
 from psobp_desktop.engine.members import Member
 from psobp_desktop.engine.network import Network
-from psobp_desktop.engine.threads import blocks, scratch
+from psobp_desktop.engine.threads import scratch
 from psobp_desktop.errors import check_stop
+from psobp_desktop.sampling import blocks
 
 _BLOCK_ROWS = 1024
 _EPOCHS_BETWEEN_ESTIMATES = 3

@@ -5,8 +5,9 @@ from threading import Event
 
 import numpy as np
 
-from psobp_desktop.engine.threads import blocks, in_order
+from psobp_desktop.engine.threads import in_order
 from psobp_desktop.errors import check_stop
+from psobp_desktop.sampling import blocks
 
 PANEL = 128
 _SHARED_COLUMNS = 512

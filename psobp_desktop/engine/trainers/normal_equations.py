@@ -8,10 +8,11 @@ import numpy as np
 
 from psobp_desktop.engine.fitness import error_of
 from psobp_desktop.engine.jacobian import Activity, Factors, expand, factors, propagate
-from psobp_desktop.engine.threads import blocks, chunks, in_order, scratch
+from psobp_desktop.engine.threads import chunks, in_order, scratch
 from psobp_desktop.engine.trainers.damped import PANEL, solve_damped
 from psobp_desktop.engine.trainers.problem import Problem
 from psobp_desktop.errors import check_stop
+from psobp_desktop.sampling import blocks
 
 # float32 sums stay accurate over a block; blocks are summed in float64.
 _BLOCK_ROWS = 4096

@@ -28,6 +28,16 @@ class _Writer(ExcelWriter):
 
 
 def packed(workbook: Workbook) -> bytes:
+    """The workbook is used up."""
     content = BytesIO()
     _Writer(workbook, ZipFile(content, "w", ZIP_DEFLATED)).save()
+    for sheet in workbook.worksheets:
+        _release(sheet)
     return content.getvalue()
+
+
+def _release(sheet: Any) -> None:
+    """Left in cycles, its many objects would fall to the collector, which holds up the window."""
+    charts = [vars(part) for chart in sheet._charts for part in chart._charts]
+    for holder in (sheet._cells, sheet.row_dimensions, sheet.merged_cells.ranges, *charts):
+        holder.clear()

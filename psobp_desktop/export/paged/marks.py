@@ -6,9 +6,12 @@ from PySide6.QtGui import QPainter, QPen
 
 from psobp_desktop.export.charts import Series, Style
 from psobp_desktop.export.paged.lettering import qt_colour
+from psobp_desktop.sampling import blocks
 
 _GRAIN = 0.8  # points: closer than this, marks merge to the eye
+_DOT_GRAIN = 1.1  # the smallest dots still overlap across such a square
 _FEW = 300
+_AT_ONCE = 64  # Qt keeps the GIL while it draws, and the window waits for that
 
 
 def draw_marks(painter: QPainter, series: Series, x: np.ndarray, y: np.ndarray) -> None:
@@ -48,13 +51,17 @@ def _line(painter: QPainter, series: Series, x: np.ndarray, y: np.ndarray) -> No
     painter.setPen(pen)
     # Piece by piece: Qt takes seconds to fill the outline of one long, jagged line.
     pieces = np.column_stack([x[kept[:-1]], y[kept[:-1]], x[kept[1:]], y[kept[1:]]])
-    painter.drawLines([QLineF(*piece) for piece in pieces[np.isfinite(pieces).all(axis=1)].tolist()])
+    pieces = pieces[np.isfinite(pieces).all(axis=1)]
+    for block in blocks(len(pieces), _AT_ONCE):
+        painter.drawLines([QLineF(*piece) for piece in pieces[block].tolist()])
 
 
 def _dots(painter: QPainter, series: Series, x: np.ndarray, y: np.ndarray) -> None:
     known = np.isfinite(x + y)
     x, y = x[known], y[known]
-    _, distinct = np.unique(x // _GRAIN * 10_000 + y // _GRAIN, return_index=True)
+    _, distinct = np.unique(x // _DOT_GRAIN * 10_000 + y // _DOT_GRAIN, return_index=True)
     size = 6 if series.style is Style.MARK else 3 if len(x) <= _FEW else 1.7
     painter.setPen(QPen(qt_colour(series.colour), size, c=Qt.PenCapStyle.RoundCap))
-    painter.drawPoints([QPointF(*place) for place in np.column_stack([x, y])[distinct].tolist()])
+    places = np.column_stack([x, y])[distinct]
+    for block in blocks(len(places), _AT_ONCE):
+        painter.drawPoints([QPointF(*place) for place in places[block].tolist()])

@@ -15,7 +15,7 @@ from psobp_desktop.modelling.health.judgement import Health, Judgement, Referenc
 from psobp_desktop.modelling.health.shifts import InputShift, input_shifts
 from psobp_desktop.modelling.metrics import Scores, score
 from psobp_desktop.modelling.prediction import Prediction, broken_rules, derive, predict
-from psobp_desktop.modelling.row_marks import marks_of
+from psobp_desktop.modelling.row_marks import among, marks_of
 from psobp_desktop.modelling.run import Run
 from psobp_desktop.reading import Column, Kind, Table
 
@@ -86,7 +86,7 @@ def evidence_in(run: Run, table: Table, stop: Event | None = None) -> Evidence:
         text("they have no prediction"): ~(np.abs(prediction.predicted) < LARGEST_VALUE).all(axis=1),
     }
     if run.seen_rows is not None:
-        seen = np.isin(marks_of(derived.inputs + targets, rows), run.seen_rows)
+        seen = among(marks_of(derived.inputs + targets, rows), run.seen_rows)
         unusable[text("the model was trained on them")] = seen
     return Evidence(prediction, derived.inputs, measured, unusable)
 

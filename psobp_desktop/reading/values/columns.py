@@ -152,5 +152,6 @@ def _report_gaps(columns: list[Column], job: Job) -> None:
                 ),
             )
         )
-    if not job.known and (empty := [column.name for column in columns if column.gaps.all()]):
+    empty = [column.name for column in columns if not job.known and column.gap_count == len(column.values)]
+    if empty:
         job.note(text("Columns without any value: {names}.", names=listing(empty)))
