@@ -30,7 +30,7 @@ class Tour:
         self.data, self.runs = self.workspace.data, self.workspace.runs
         self.meter = Meter(self.workspace, wanted)
         self.time = self.meter.time
-        self.window.resize(1366, 728)
+        self.window.resize(1920, 1040)
         self.window.show()
         self.meter.settle()
 
@@ -61,7 +61,7 @@ class Tour:
         self.meter.settle()
 
     def start(self) -> None:
-        self.time("late imports", partial(load_the_rest, self.window), needed=True)
+        self.time("late imports", partial(load_the_rest, self.workspace.tasks), needed=True)
         self.time("open", self.with_file(self.window.jobs.open, self.path.name), needed=True)
 
     def dataset(self) -> None:

@@ -8,28 +8,30 @@ from inspect import getmembers
 from pathlib import Path
 
 from PySide6 import QtCore, QtGui, QtWidgets
-from PySide6.QtCore import QLocale, QObject, QTimer
+from PySide6.QtCore import QLocale, QTimer
 from PySide6.QtWidgets import QApplication
 
 from psobp_desktop import APP_NAME
 from psobp_desktop.engine.threads import limit_blas
 from psobp_desktop.language import Language, set_language
 from psobp_desktop.preferences import Preferences
+from psobp_desktop.ui.tasks import TaskRunner
 from psobp_desktop.ui.theme import apply_theme
 from psobp_desktop.ui.unexpected import ErrorCatcher, tell_of_failed_start
-from psobp_desktop.ui.widgets.turns import in_turn
+from psobp_desktop.ui.widgets.turns import all_taken, in_turn
 from psobp_desktop.ui.window import MainWindow
 from psobp_desktop.ui.workspace import Workspace
 
-# Left out of the start, and loaded one at a time while the user looks at the new window. That is done on the
-# GUI thread, because PySide sets its types up on first use, which two threads must not do at once.
-_LOADED_LATER = (
+# Left out of the start, and loaded while the user looks at the new window. What uses Qt is loaded in turns on
+# the GUI thread, because PySide sets its types up on first use, which two threads must not do at once.
+_LOADED_IN_TURNS = (
+    *("multiprocessing.connection", "pydoc", "PySide6.QtTest"),  # a third of pyqtgraph's import
     "pyqtgraph",
-    "openpyxl",
     *(f"psobp_desktop.ui.{page}.tab" for page in ("dataset", "model", "results", "predict")),
-    "psobp_desktop.export.reports",
 )
+_LOADED_ASIDE = ("pandas", "openpyxl", "psobp_desktop.export.reports")
 _FIRST_PAINT_MS = 100
+_COLLECTION_MS = 150
 
 
 def launch(path: Path | None, language: Language | None) -> int:
@@ -44,7 +46,7 @@ def launch(path: Path | None, language: Language | None) -> int:
         return 1
     ErrorCatcher(window.workspace)
     window.show()
-    QTimer.singleShot(_FIRST_PAINT_MS, lambda: load_the_rest(window))
+    QTimer.singleShot(_FIRST_PAINT_MS, lambda: load_the_rest(window.workspace.tasks))
     if path:
         window.workspace.open(path)
     return app.exec()
@@ -59,19 +61,25 @@ def open_window(app: QApplication, preferences: Preferences) -> MainWindow:
         window.rebuild()
 
     app.styleHints().colorSchemeChanged.connect(follow_system_theme)
-    share_interpreter(app)
+    share_interpreter(window.workspace.tasks)
     return window
 
 
-def load_the_rest(owner: QObject) -> None:
+def load_the_rest(tasks: TaskRunner) -> None:
+    def load_aside() -> None:
+        tasks.start("load", None, lambda _stop: list(map(import_module, _LOADED_ASIDE)), keep)
+
+    def keep(_modules: object) -> None:
+        gc.freeze()  # or each full collection would go through these modules
+
     for module in (QtCore, QtGui, QtWidgets):
-        in_turn(owner, partial(getmembers, module))  # sets up all its types: half of pyqtgraph's import
-    for name in _LOADED_LATER:
-        in_turn(owner, partial(import_module, name))
-    in_turn(owner, gc.freeze)  # or each full collection would go through these modules
+        in_turn(tasks, partial(getmembers, module))  # sets up all its types: half of pyqtgraph's import
+    for name in _LOADED_IN_TURNS:
+        in_turn(tasks, partial(import_module, name))
+    in_turn(tasks, load_aside)
 
 
-def share_interpreter(owner: QObject) -> None:
+def share_interpreter(tasks: TaskRunner) -> None:
     """Make Python safe and smooth for a GUI thread beside workers."""
     # Each call from Qt into Python waits this long for a busy worker, and a frame makes hundreds.
     sys.setswitchinterval(0.0002)
@@ -79,11 +87,17 @@ def share_interpreter(owner: QObject) -> None:
     # The cyclic collector would destroy Qt objects in whichever thread it happened to run.
     gc.disable()
     gc.freeze()
-    timer = QTimer(owner, interval=1000)
-    timer.timeout.connect(_collect_garbage)
+    timer = QTimer(tasks, interval=_COLLECTION_MS)
+    timer.timeout.connect(lambda: _collect_garbage(tasks))
     timer.start()
 
 
-def _collect_garbage() -> None:
-    _young, middle, old = gc.get_count()
-    gc.collect(2 if old >= 5 else 1 if middle >= 3 else 0)
+def _collect_garbage(tasks: TaskRunner) -> None:
+    """Little and often. A full collection waits until no task holds a report's or a table's objects."""
+    young, middle, old = gc.get_count()
+    if not all_taken():
+        return
+    if tasks.idle and old >= 10:
+        gc.collect()
+    elif young >= gc.get_threshold()[0]:
+        gc.collect(int(middle >= 2))

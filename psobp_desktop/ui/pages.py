@@ -10,6 +10,7 @@ from psobp_desktop.ui.dataset.start_page import StartPage
 from psobp_desktop.ui.jobs import Jobs
 from psobp_desktop.ui.theme import icon
 from psobp_desktop.ui.widgets.basics import button, invitation
+from psobp_desktop.ui.widgets.turns import in_turn
 from psobp_desktop.ui.workspace import Workspace
 
 
@@ -25,6 +26,13 @@ class _Page(QStackedWidget):
         if self._has_content() and self.count() == 1:
             self.addWidget(self._build())
         self.setCurrentIndex(int(self._has_content()))
+
+    def drop_content(self) -> None:
+        if self.count() > 1 and not self.isVisible():
+            content = self.widget(1)
+            assert content is not None
+            self.removeWidget(content)
+            content.deleteLater()
 
 
 class Pages(QTabWidget):
@@ -81,9 +89,8 @@ class Pages(QTabWidget):
             self.addTab(page, icon(icon_name), title)
         self.setCurrentIndex(first_shown)
         for signal in (self.currentChanged, workspace.data.table_changed, workspace.runs.changed):
-            signal.connect(self._bring_up_to_date)
+            signal.connect(self.bring_up_to_date)
         workspace.page_wanted.connect(self.setCurrentIndex)
-        self._bring_up_to_date()
 
     @property
     def shown(self) -> QWidget:
@@ -91,6 +98,15 @@ class Pages(QTabWidget):
         assert isinstance(page, _Page)
         return page.currentWidget()
 
-    def _bring_up_to_date(self) -> None:
+    @property
+    def inner_tabs(self) -> QTabWidget | None:
+        return self.shown.findChild(QTabWidget)
+
+    def bring_up_to_date(self) -> None:
         if isinstance(page := self.currentWidget(), _Page):
             page.bring_up_to_date()
+
+    def drop_hidden_tabs(self) -> None:
+        """They are built again when next shown."""
+        for page in self.findChildren(_Page):
+            in_turn(page, page.drop_content)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QCoreApplication, QLibraryInfo, QSize, QTimer, QTranslator
+from PySide6.QtCore import QCoreApplication, QLibraryInfo, QSize, QTranslator
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow
 
@@ -19,6 +19,7 @@ from psobp_desktop.ui.status_bar import StatusBar
 from psobp_desktop.ui.widgets.banner import Banner
 from psobp_desktop.ui.widgets.basics import button, column, holding
 from psobp_desktop.ui.widgets.questions import ask
+from psobp_desktop.ui.widgets.turns import in_turn
 from psobp_desktop.ui.workspace import Page, Workspace
 
 
@@ -30,6 +31,7 @@ class MainWindow(QMainWindow):
         self.workspace, self.jobs = workspace, Jobs(self, workspace)
         self._qt_texts = QTranslator(self)
         self._build(Page.DATASET)
+        self.pages.bring_up_to_date()
         if not self.restoreGeometry(workspace.preferences.geometry):
             self.resize(QSize(1280, 780).boundedTo(self.screen().availableSize() - QSize(16, 40)))
         workspace.problem.connect(self._show_problem)
@@ -59,13 +61,33 @@ class MainWindow(QMainWindow):
         self._offer_recovery()
 
     def rebuild(self) -> None:
-        self._build(self.pages.currentIndex())
+        """In turns, and painted only once whole."""
+        page, views = self.pages.currentIndex(), self.pages.inner_tabs
+        view = views.currentIndex() if views else 0
+
+        def frame() -> None:
+            self.setUpdatesEnabled(False)
+            self._build(self.pages.currentIndex())
+
+        def return_to_view() -> None:
+            if self.pages.currentIndex() == page and (views := self.pages.inner_tabs):
+                views.setCurrentIndex(view)
+
+        self.pages.drop_hidden_tabs()
+        steps = (
+            frame,
+            lambda: self.pages.bring_up_to_date(),
+            return_to_view,
+            lambda: self.setUpdatesEnabled(True),
+        )
+        for step in steps:
+            in_turn(self, step)
 
     def switch_language(self, language: Language) -> None:
         set_language(language)
         self.workspace.preferences.language = language
         self.workspace.preferences.save()
-        QTimer.singleShot(0, self, self.rebuild)  # once the widget that asked is done with its click
+        self.rebuild()
 
     def _show_problem(self, problem: Text) -> None:
         self.problem.say("poor", problem)

@@ -39,6 +39,11 @@ class User:
         if wait:
             self.wait()
 
+    def switch_language(self):
+        """Tasks may still be running afterwards."""
+        self.click(self.window.language_button, wait=False)
+        self.qtbot.waitUntil(all_taken, timeout=60_000)
+
     def go(self, page, tabs=None):
         bar = (tabs or self.window.pages).tabBar()
         self.qtbot.mouseClick(bar, Qt.MouseButton.LeftButton, pos=bar.tabRect(page).center())

@@ -47,8 +47,8 @@ def test_it_fills_in_survives_a_new_language_and_stops(user, view, qtbot):
     user.type(view.form.counts["repeats"], "1000")
     user.click(view.start_button, wait=False)
     qtbot.waitUntil(view.view.isVisible, timeout=60_000)
-    user.click(user.window.language_button, wait=False)
-    qtbot.waitUntil(lambda: user.tab.compare is not view and user.tab.compare.view.isVisible())
+    user.switch_language()
+    qtbot.waitUntil(user.tab.compare.view.isVisible)
     view = user.tab.compare
     assert view.start_button.text() == "停止" and view.form.counts["repeats"].text() == "1000"
     user.click(view.start_button)

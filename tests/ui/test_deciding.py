@@ -34,11 +34,6 @@ def enter(user, table, row, column, words):
     user.wait()
 
 
-def switch_language(user):
-    user.click(user.window.language_button)
-    user.qtbot.wait(10)
-
-
 def test_set_points_from_typing_to_a_saved_model_and_a_table(user, saved, tmp_path):
     points = view(user, "set_points")
     enter(user, points.goals, 0, 1, "42")
@@ -59,7 +54,7 @@ def test_set_points_from_typing_to_a_saved_model_and_a_table(user, saved, tmp_pa
     assert load_run(saved).model.adjustable == (Adjustable("feed", 0.9, 2),)
     assert not user.workspace.runs.unsaved
 
-    switch_language(user)
+    user.click(user.window.language_button)
     points = view(user, "set_points")
     assert points.levers.cells.cell(1, 3) == feed and points.goals.cells.cell(0, 1) == "42"
     points.as_table.click()
@@ -91,7 +86,7 @@ def test_a_biased_model_is_corrected_and_retrained_beside_the_old_one(user, save
 
     user.click(health.retrain_button)
     assert len(user.workspace.runs.all) == 3 and health.contest.cells.row_count == 2
-    switch_language(user)
+    user.click(user.window.language_button)
     health = view(user, "health")
     QApplication.processEvents()
     assert health.contest.isVisible() and user.window.size().toTuple() == (1024, 540)

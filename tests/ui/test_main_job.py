@@ -182,3 +182,13 @@ def test_the_manual_opens_from_help_with_its_pictures(user, language):
     assert all(
         name.endswith(f"-{language}.png") and manual.loadResource(2, name).width() for name in pictures
     )
+
+
+def test_a_new_language_returns_to_the_view_in_use(user, kiln_file):
+    user.drop(kiln_file)
+    user.train()
+    tab = user.go(Page.PREDICT)
+    user.go(3, tab.views)
+    user.click(user.window.language_button)
+    assert user.tab is not tab and user.tab.set_points.isVisible() and user.window.updatesEnabled()
+    assert user.go(Page.DATASET).rows.isVisible()

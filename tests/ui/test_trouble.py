@@ -33,8 +33,8 @@ def test_closing_mid_run_asks_and_leaves_no_thread(user, training):
 
 
 def test_the_language_can_change_mid_run(user, training):
-    user.click(user.window.language_button, wait=False)
-    user.qtbot.waitUntil(lambda: user.tab.train_button.text() == "停止" and user.tab.train_button.isVisible())
+    user.switch_language()
+    assert user.tab.train_button.text() == "停止"
     user.click(user.tab.train_button)
     assert "提前停止" in user.tab.verdict.words.text()
 

@@ -2,13 +2,12 @@
 
 from collections import Counter
 from functools import partial
-from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
 from PySide6.QtCore import QPoint, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
-from PySide6.QtWidgets import QHeaderView, QMenu, QStyledItemDelegate
+from PySide6.QtWidgets import QHeaderView, QMenu
 
 from psobp_desktop.dataset.roles import KIND_LABELS, ROLE_LABELS, Role, allowed_roles
 from psobp_desktop.export.charts import labelled
@@ -16,7 +15,9 @@ from psobp_desktop.language import _
 from psobp_desktop.reading import Column, Kind
 from psobp_desktop.ui.state.data import DataState
 from psobp_desktop.ui.theme import colour, icon
-from psobp_desktop.ui.widgets.cell_view import CellModel, CellView, Index
+from psobp_desktop.ui.widgets.cell_model import CellModel, Index
+from psobp_desktop.ui.widgets.cell_painter import CellPainter
+from psobp_desktop.ui.widgets.cell_view import CellView
 
 NAME, ROLE, GAPS, SHAPE = range(4)
 _BARS = 12
@@ -32,12 +33,11 @@ class ColumnCells(CellModel):
         super().__init__()
         self._data = data
         self.columns: list[Column] = []
-        self._gaps: dict[int, int] = {}
         self._bars: dict[int, np.ndarray] = {}
 
     def show_table(self) -> None:
         self.columns = self._data.table.columns if self._data.table else []
-        self._gaps, self._bars = {}, {}
+        self._bars = {}
         self.reshape([_("Column"), _("Role"), _("Gaps"), ""], len(self.columns))
 
     def role(self, row: int) -> Role:
@@ -50,9 +50,7 @@ class ColumnCells(CellModel):
 
     def cell(self, row: int, column: int) -> str:
         if column == GAPS:
-            if row not in self._gaps:
-                self._gaps[row] = int(self.columns[row].gaps.sum())
-            return str(self._gaps[row] or "")
+            return str(self.columns[row].gap_count or "")
         return {NAME: labelled(self.columns[row].spec), ROLE: str(ROLE_LABELS[self.role(row)])}.get(
             column, ""
         )
@@ -78,40 +76,25 @@ def _histogram(column: Column) -> np.ndarray:
     return np.bincount(np.minimum(places.astype(int), _BARS - 1), minlength=_BARS)
 
 
-class _Painter(QStyledItemDelegate):
-    def __init__(self, cells: ColumnCells) -> None:
-        super().__init__(cells)
-        self._cells = cells
+def _paint_role(painter: QPainter, box: QRect, role: Role) -> None:
+    ink, wash = _ROLE_COLOURS.get(role, ("good", "good_wash"))
+    painter.save()
+    painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour(wash))
+    painter.drawRoundedRect(box, 4, 4)
+    painter.setPen(colour(ink))
+    painter.drawText(box.adjusted(7, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, str(ROLE_LABELS[role]))
+    icon("down", ink).paint(painter, QRect(box.right() - 16, box.center().y() - 6, 13, 13))
+    painter.restore()
 
-    def initStyleOption(self, option: Any, index: Index) -> None:
-        super().initStyleOption(option, index)
-        option.text = ""
 
-    def paint(self, painter: QPainter, option: Any, index: Index) -> None:
-        super().paint(painter, option, index)
-        painter.save()
-        if index.column() == ROLE:
-            self._paint_role(painter, option.rect.adjusted(3, 3, -3, -2), self._cells.role(index.row()))
-        else:
-            self._paint_bars(painter, option.rect.adjusted(4, 4, -4, -3), self._cells.bars(index.row()))
-        painter.restore()
-
-    def _paint_role(self, painter: QPainter, box: QRect, role: Role) -> None:
-        ink, wash = _ROLE_COLOURS.get(role, ("good", "good_wash"))
-        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(colour(wash))
-        painter.drawRoundedRect(box, 4, 4)
-        painter.setPen(colour(ink))
-        painter.drawText(box.adjusted(7, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, str(ROLE_LABELS[role]))
-        icon("down", ink).paint(painter, QRect(box.right() - 16, box.center().y() - 6, 13, 13))
-
-    def _paint_bars(self, painter: QPainter, box: QRect, counts: np.ndarray) -> None:
-        width = box.width() / _BARS
-        for place, count in enumerate(counts):
-            height = max(1.0, box.height() * count / counts.max()) if count else 0
-            bar = QRectF(box.left() + place * width, box.bottom() + 1 - height, width - 1, height)
-            painter.fillRect(bar, colour("edge"))
+def _paint_bars(painter: QPainter, box: QRect, counts: np.ndarray) -> None:
+    width, most, tint = box.width() / _BARS, max(counts, default=0), colour("edge")
+    for place, count in enumerate(counts):
+        height = max(1.0, box.height() * count / most) if count else 0
+        bar = QRectF(box.left() + place * width, box.bottom() + 1 - height, width - 1, height)
+        painter.fillRect(bar, tint)
 
 
 class ColumnList(CellView):
@@ -127,9 +110,6 @@ class ColumnList(CellView):
         self.setSelectionBehavior(CellView.SelectionBehavior.SelectRows)
         self.setSelectionMode(CellView.SelectionMode.ExtendedSelection)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        painter = _Painter(self.cells)
-        self.setItemDelegateForColumn(ROLE, painter)
-        self.setItemDelegateForColumn(SHAPE, painter)
         self.selectionModel().currentRowChanged.connect(self._note_choice)
         self.pressed.connect(self._offer_roles_if_on_role)
         self.customContextMenuRequested.connect(self._offer_roles)
@@ -143,6 +123,14 @@ class ColumnList(CellView):
             self.horizontalHeader().setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
             for column, width in ((ROLE, 76), (GAPS, 54), (SHAPE, 56)):
                 self.setColumnWidth(column, width)
+
+    def paint_cell(self, painter: CellPainter, box: QRect, row: int, column: int) -> None:
+        if column == ROLE:
+            _paint_role(painter, box.adjusted(3, 3, -3, -2), self.cells.role(row))
+        elif column == SHAPE:
+            _paint_bars(painter, box.adjusted(4, 4, -4, -3), self.cells.bars(row))
+        else:
+            super().paint_cell(painter, box, row, column)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Return):

@@ -12,7 +12,8 @@ from psobp_desktop.language import _, listing
 from psobp_desktop.numerals import NO_VALUE
 from psobp_desktop.ui.dataset.shown_view import ShownView
 from psobp_desktop.ui.widgets.basics import button, column, label, page, row, tip
-from psobp_desktop.ui.widgets.cell_view import CellModel, CellView, Index, ItemRole
+from psobp_desktop.ui.widgets.cell_model import CellModel, ItemRole
+from psobp_desktop.ui.widgets.cell_view import CellView
 from psobp_desktop.ui.workspace import Workspace
 
 
@@ -34,13 +35,12 @@ class _Cells(CellModel):
         r, p = self.found.r[row, column], self.found.p[row, column]
         return f"{self.headers[row]}\n{self.headers[column]}\nr = {r:.4f}, p = {p:.3g}"
 
-    def data(self, index: Index, role: int = ItemRole.DisplayRole) -> Any:
-        r = self.found.r[index.row(), index.column()]
-        if role == ItemRole.BackgroundRole and r == r and index.row() != index.column():
-            wash = QColor(BLUE if r > 0 else VERMILION)
-            wash.setAlphaF(0.55 * abs(r))
-            return wash
-        return super().data(index, role)
+    def wash(self, row: int, column: int) -> QColor | None:
+        if (r := self.found.r[row, column]) != r or row == column:
+            return None
+        wash = QColor(BLUE if r > 0 else VERMILION)
+        wash.setAlphaF(0.55 * abs(r))
+        return wash
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = ItemRole.DisplayRole) -> Any:
         return super().headerData(section, Qt.Orientation.Horizontal, role)
@@ -51,7 +51,6 @@ class CorrelationView(ShownView):
         super().__init__(workspace)
         self._cells = _Cells()
         self.matrix, self._note = CellView(self._cells, header_lines=2), label(look="muted", wrap=True)
-        self.matrix.verticalHeader().setMaximumWidth(190)
         self.select_button = button(_("Select the significant inputs"), self._select, "good")
         self.setLayout(
             column(page(self.matrix, row(self._note, self.select_button, grow=self._note), grow=self.matrix))
@@ -68,6 +67,8 @@ class CorrelationView(ShownView):
     def _show(self, found: Correlations) -> None:
         self._cells.found = found
         self._cells.reshape([" ".join(name.split()) for name in found.names], len(found.names))
+        widest = max(map(self.fontMetrics().horizontalAdvance, self._cells.headers), default=0)
+        self.matrix.verticalHeader().setFixedWidth(min(widest + 20, 190))
         self._note.setText(
             _(
                 "Pearson's r on {rows:,} rows, none of them test rows. Two-tailed: * p < 0.05, ** p < 0.01.",

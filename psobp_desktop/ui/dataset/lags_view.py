@@ -16,7 +16,8 @@ from psobp_desktop.ui.dataset.shown_view import ShownView
 from psobp_desktop.ui.state.data import DataState
 from psobp_desktop.ui.widgets.banner import Banner
 from psobp_desktop.ui.widgets.basics import STRETCH, button, column, label, page, row
-from psobp_desktop.ui.widgets.cell_view import CellModel, CellView, Index, ItemRole
+from psobp_desktop.ui.widgets.cell_model import CellModel, Index, ItemRole
+from psobp_desktop.ui.widgets.cell_view import CellView
 from psobp_desktop.ui.workspace import Workspace
 
 NAME, ROLE, LAGS, INPUTS = range(4)

@@ -12,11 +12,12 @@ from psobp_desktop.errors import UserError
 from psobp_desktop.language import _, text
 from psobp_desktop.numerals import plain
 from psobp_desktop.ui.state.data import DataState
-from psobp_desktop.ui.widgets.cell_view import EDITABLE, CellView, Index, ItemRole
+from psobp_desktop.ui.widgets.cell_model import EDITABLE, Index, ItemRole
+from psobp_desktop.ui.widgets.cell_view import CellView
 from psobp_desktop.ui.widgets.table_cells import TableCells
 
 _MOST_BLANKED_CELLS = 5000
-_EDIT = ItemRole.EditRole
+_PARTS = {part.value: part for part in Part}
 
 
 class DatasetCells(TableCells):
@@ -30,7 +31,7 @@ class DatasetCells(TableCells):
         self.corrected: set[tuple[int, str]] = set()
 
     def _part(self, row: int) -> Part | None:
-        return Part(self._data.selection.parts[row]) if self._data.selection else None
+        return _PARTS[self._data.selection.parts[row]] if self._data.selection else None
 
     def _role(self, column: int) -> Role | None:
         return self._data.recipe.roles.get(self.columns[column].name)
@@ -50,7 +51,7 @@ class DatasetCells(TableCells):
         return super().headerData(section, orientation, role)
 
     def data(self, index: Index, role: int = ItemRole.DisplayRole) -> Any:
-        if role != _EDIT:
+        if role != ItemRole.EditRole:
             return super().data(index, role)
         row, column = index.row(), index.column()
         if self.is_number(column) and not self.is_gap(row, column):

@@ -14,7 +14,8 @@ from psobp_desktop.modelling.prediction import Prediction
 from psobp_desktop.numerals import decimals_for
 from psobp_desktop.ui.theme import TIGHT
 from psobp_desktop.ui.widgets.basics import ElidedLabel
-from psobp_desktop.ui.widgets.cell_view import CellModel, CellView
+from psobp_desktop.ui.widgets.cell_model import CellModel
+from psobp_desktop.ui.widgets.cell_view import CellView
 
 _ROWS_SEARCHED = 1000
 

@@ -3,8 +3,9 @@
 import math
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QStyleOptionViewItem
 
 from psobp_desktop.export.charts import labelled
 from psobp_desktop.export.document import cell_text
@@ -16,7 +17,9 @@ from psobp_desktop.modelling.set_points.levers import SteadyModel
 from psobp_desktop.modelling.set_points.wishes import range_words
 from psobp_desktop.numerals import plain
 from psobp_desktop.ui.state.set_points import SetPointState
-from psobp_desktop.ui.widgets.cell_view import CellModel, CellView, Index, ItemRole
+from psobp_desktop.ui.widgets.cell_model import CellModel, Index, ItemRole
+from psobp_desktop.ui.widgets.cell_painter import CellPainter
+from psobp_desktop.ui.widgets.cell_view import CellView
 
 _PLAIN = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _PLAIN | Qt.ItemFlag.ItemIsEditable
@@ -161,6 +164,16 @@ class FormView(CellView):
         super().__init__(cells, numbered=False)
         self.setEditTriggers(CellView.EditTrigger.AnyKeyPressed | CellView.EditTrigger.EditKeyPressed)
         self.clicked.connect(self._edit)
+
+    def paint_cell(self, painter: CellPainter, box: QRect, row: int, column: int) -> None:
+        index = self.cells.index(row, column)
+        if index.data(ItemRole.CheckStateRole) is None:
+            super().paint_cell(painter, box, row, column)
+            return
+        option: Any = QStyleOptionViewItem()
+        self.initViewItemOption(option)
+        option.rect = box
+        self.itemDelegate().paint(painter, option, index)
 
     def _edit(self, index: Index) -> None:
         if index.flags() & Qt.ItemFlag.ItemIsEditable and self.state() != CellView.State.EditingState:

@@ -18,7 +18,8 @@ from psobp_desktop.ui.predict.answers import RowsAndAnswers
 from psobp_desktop.ui.state.predictions import PredictionState
 from psobp_desktop.ui.widgets.banner import Banner
 from psobp_desktop.ui.widgets.basics import STRETCH, button, column, page, row
-from psobp_desktop.ui.widgets.cell_view import EDITABLE, CellModel, CellView, Index, ItemRole, pasted_cells
+from psobp_desktop.ui.widgets.cell_model import EDITABLE, CellModel, Index, ItemRole
+from psobp_desktop.ui.widgets.cell_view import CellView, pasted_cells
 
 _SPARE_ROWS = 40
 

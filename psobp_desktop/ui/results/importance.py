@@ -12,6 +12,7 @@ from psobp_desktop.modelling.run import Run
 from psobp_desktop.ui.results.views import ResultView
 from psobp_desktop.ui.widgets.basics import chooser, column, fill, label, page, row, tip
 from psobp_desktop.ui.widgets.chart_view import ChartView
+from psobp_desktop.ui.widgets.turns import in_turn
 
 _BAR_HEIGHT, _CHART_FRAME = 17, 100
 
@@ -50,7 +51,7 @@ class WhatMatters(ResultView):
             self.words.setText(str(NO_IMPORTANCE))
         fill(self.input, choices, 0)
         self._show_bars()
-        self._show_effect(0)
+        in_turn(self, lambda: self._show_effect(self.input.currentIndex()))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._show_bars()

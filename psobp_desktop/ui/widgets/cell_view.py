@@ -3,111 +3,32 @@
 import csv
 import io
 from collections.abc import Iterable
-from typing import Any
+from functools import partial
 
-from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QCursor, QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtCore import QItemSelectionModel, QRect, QSize, Qt
+from PySide6.QtGui import QCursor, QGuiApplication, QKeyEvent, QKeySequence, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QTableView, QToolTip
 
 from psobp_desktop.export.csv_table import inert
 from psobp_desktop.language import _
-from psobp_desktop.ui.theme import colour
-from psobp_desktop.ui.widgets.basics import tip
-
-Index = QModelIndex | QPersistentModelIndex
-ItemRole = Qt.ItemDataRole
+from psobp_desktop.sampling import blocks
+from psobp_desktop.ui.widgets.cell_model import CellModel, units_whole
+from psobp_desktop.ui.widgets.cell_painter import CellPainter, Span
+from psobp_desktop.ui.widgets.turns import in_turn
 
 ROW_HEIGHT = 24
 MOST_COPIED_CELLS = 200_000
-EDITABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
-_NO_PARENT = QModelIndex()
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_FITTED_AT_ONCE = 100
 
 
-class CellModel(QAbstractTableModel):
-    """Subclasses answer for one cell at a time, in plain terms."""
+class _Header(QHeaderView):
+    """Qt's own measures 200 sections whenever the view is placed or styled."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.headers: list[str] = []
-        self.row_count = 0
-        self.header_flags = 0
+    def __init__(self, orientation: Qt.Orientation, view: QTableView) -> None:
+        super().__init__(orientation, view, sectionsClickable=True, highlightSections=True)
 
-    def reshape(self, headers: list[str], row_count: int) -> None:
-        self.beginResetModel()
-        self.headers, self.row_count = headers, row_count
-        self.endResetModel()
-
-    def refresh(self, row_count: int | None = None) -> None:
-        """Redraw, keeping the selection and the scroll position."""
-        if row_count is not None and row_count > self.row_count:
-            self.beginInsertRows(_NO_PARENT, self.row_count, row_count - 1)
-            self.row_count = row_count
-            self.endInsertRows()
-        elif row_count is not None and row_count < self.row_count:
-            self.beginRemoveRows(_NO_PARENT, row_count, self.row_count - 1)
-            self.row_count = row_count
-            self.endRemoveRows()
-        if self.row_count and self.headers:
-            self.dataChanged.emit(self.index(0, 0), self.index(self.row_count - 1, len(self.headers) - 1))
-
-    def cell(self, row: int, column: int) -> str:
-        raise NotImplementedError
-
-    def is_number(self, column: int) -> bool:
-        return False
-
-    def sample(self, column: int) -> str:
-        """A long cell of the column, to size it by."""
-        rows = range(min(self.row_count, max(2, 1500 // len(self.headers)), 30))
-        return max((self.cell(row, column) for row in rows), key=len, default="")
-
-    def ink(self, row: int, column: int) -> str | None:
-        return None
-
-    def wash(self, row: int, column: int) -> str | None:
-        return None
-
-    def hint(self, row: int, column: int) -> str:
-        return "" if self.is_number(column) else self.cell(row, column)
-
-    def rowCount(self, parent: Index = _NO_PARENT) -> int:
-        return self.row_count
-
-    def columnCount(self, parent: Index = _NO_PARENT) -> int:
-        return len(self.headers)
-
-    def data(self, index: Index, role: int = ItemRole.DisplayRole) -> Any:
-        if (answer := _ANSWERS.get(role)) is None:
-            return None
-        return answer(self, index.row(), index.column())
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = ItemRole.DisplayRole) -> Any:
-        if orientation == Qt.Orientation.Vertical:
-            return {ItemRole.DisplayRole: str(section + 1), ItemRole.TextAlignmentRole: _RIGHT}.get(role)  # type: ignore[call-overload]
-        if section >= len(self.headers):
-            return None
-        if role == ItemRole.TextAlignmentRole:
-            return (_RIGHT if self.is_number(section) else _LEFT).value | self.header_flags
-        if role == ItemRole.ToolTipRole:
-            return tip(self.headers[section])
-        return _units_whole(self.headers[section]) if role == ItemRole.DisplayRole else None
-
-
-def _units_whole(header: str) -> str:
-    """A line may not break inside "g/m²"."""
-    return header.replace("/", "/\u2060")
-
-
-_ANSWERS: dict[int, Any] = {
-    ItemRole.DisplayRole: lambda model, row, column: model.cell(row, column),
-    ItemRole.EditRole: lambda model, row, column: model.cell(row, column),
-    ItemRole.TextAlignmentRole: lambda model, row, column: _RIGHT if model.is_number(column) else _LEFT,
-    ItemRole.ForegroundRole: lambda model, row, column: (ink := model.ink(row, column)) and colour(ink),
-    ItemRole.BackgroundRole: lambda model, row, column: (wash := model.wash(row, column)) and colour(wash),
-    ItemRole.ToolTipRole: lambda model, row, column: tip(hint) if (hint := model.hint(row, column)) else None,
-}
+    def sizeHint(self) -> QSize:
+        return self.sectionSizeFromContents(self.count() - 1) if self.count() else QSize(0, 0)
 
 
 class CellView(QTableView):
@@ -117,6 +38,8 @@ class CellView(QTableView):
         self.cells = cells
         cells.setParent(self)
         cells.header_flags = Qt.TextFlag.TextWordWrap.value if header_lines > 1 else 0
+        self.setHorizontalHeader(_Header(Qt.Orientation.Horizontal, self))
+        self.setVerticalHeader(_Header(Qt.Orientation.Vertical, self))
         self.setModel(cells)
         self.setTabKeyNavigation(False)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
@@ -132,10 +55,21 @@ class CellView(QTableView):
         self.fit_columns()
 
     def fit_columns(self) -> None:
-        measure, cells = self.fontMetrics().horizontalAdvance, self.cells
-        for column, header in enumerate(cells.headers):
-            width = max(self._header_width(_units_whole(header)), measure(cells.sample(column)))
-            self.setColumnWidth(column, min(max(width + 20, 56), 300))
+        """Those far to the right of a wide table follow in turns."""
+        for block in blocks(len(self.cells.headers), _FITTED_AT_ONCE):
+            if block.start:
+                in_turn(self, partial(self._fit, block))
+            else:
+                self._fit(block)
+
+    def _fit(self, columns: slice) -> None:
+        for column in range(len(self.cells.headers))[columns]:
+            self.setColumnWidth(column, self.natural_width(column))
+
+    def natural_width(self, column: int) -> int:
+        header, sample = units_whole(self.cells.headers[column]), self.cells.sample(column)
+        width = max(self._header_width(header), self.fontMetrics().horizontalAdvance(sample))
+        return min(max(width + 20, 56), 300)
 
     def _header_width(self, header: str) -> int:
         """The least width in which it wraps into the header's lines."""
@@ -146,6 +80,32 @@ class CellView(QTableView):
             if round(box.height() / metrics.lineSpacing()) <= self._header_lines:
                 return box.width()
         return whole
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Qt's own calls into Python ten times for each cell, and waits for the GIL each time."""
+        area, cells = event.rect(), self.cells
+        rows = _sections(self.verticalHeader(), area.top(), area.bottom())
+        columns = _sections(self.horizontalHeader(), area.left(), area.right())
+        selection = self.selectionModel().selection().toList()
+        spans = [(span.top(), span.bottom(), span.left(), span.right()) for span in selection]
+        grid, painter = int(self.showGrid()), CellPainter(self.viewport())
+        with painter:
+            for row, (top, height) in rows.items():
+                chosen = [(first, last) for above, below, first, last in spans if above <= row <= below]
+                painter.set_strong(cells.is_strong(row))
+                for column, (left, width) in columns.items():
+                    box = QRect(left, top, width - grid, height - grid)
+                    selected = chosen and any(first <= column <= last for first, last in chosen)
+                    painter.wash(box, "selection" if selected else cells.wash(row, column))
+                    self.paint_cell(painter, box, row, column)
+            if grid:
+                painter.rule(list(rows.values()), list(columns.values()))
+            if self.hasFocus():
+                painter.outline(self.visualRect(self.currentIndex()))
+
+    def paint_cell(self, painter: CellPainter, box: QRect, row: int, column: int) -> None:
+        cells = self.cells
+        painter.write(box, cells.cell(row, column), cells.ink(row, column), cells.is_number(column))
 
     def selected_block(self) -> tuple[range, range]:
         spans = self.selectionModel().selection().toList()
@@ -171,6 +131,12 @@ class CellView(QTableView):
         if len(rows) == self.cells.row_count > 1 and self.horizontalHeader().isVisible():
             block.insert(0, [self.cells.headers[column] for column in columns])
         copy_cells(block)
+
+
+def _sections(header: QHeaderView, start: int, end: int) -> dict[int, Span]:
+    first, last = header.logicalIndexAt(start), header.logicalIndexAt(end)
+    sections = range(first, header.count() if last < 0 else last + 1) if first >= 0 else ()
+    return {s: (header.sectionViewportPosition(s), header.sectionSize(s)) for s in sections}
 
 
 def copy_cells(rows: Iterable[Iterable[str]]) -> None:

@@ -1,30 +1,37 @@
 """A report's table in the window."""
 
-from typing import Any
+from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFont, QResizeEvent
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from psobp_desktop.export.document import Figure, Grid, cell_text
-from psobp_desktop.ui.widgets.cell_view import ROW_HEIGHT, CellModel, CellView, Index, ItemRole
+from psobp_desktop.ui.widgets.cell_model import CellModel
+from psobp_desktop.ui.widgets.cell_view import ROW_HEIGHT, CellView
 
 
 class GridCells(CellModel):
     grid = Grid([], [])
+    numeric: Sequence[bool] = ()
+
+    def show_grid(self, grid: Grid) -> None:
+        headers = grid.header or [""] * len(grid.rows[0] if grid.rows else ())
+        self.grid = grid
+        self.numeric = [
+            all(isinstance(row[column], int | Figure | None) for row in grid.rows[:20])
+            for column in range(len(headers))
+        ]
+        self.reshape(headers, len(grid.rows))
 
     def cell(self, row: int, column: int) -> str:
         return cell_text(self.grid.rows[row][column])
 
     def is_number(self, column: int) -> bool:
-        return all(isinstance(row[column], int | Figure | None) for row in self.grid.rows[:20])
+        return self.numeric[column]
 
-    def data(self, index: Index, role: int = ItemRole.DisplayRole) -> Any:
-        if role == ItemRole.FontRole and index.row() in self.grid.strong_rows:
-            font = QFont()
-            font.setBold(True)
-            return font
-        return super().data(index, role)
+    def is_strong(self, row: int) -> bool:
+        return row in self.grid.strong_rows
 
 
 class GridView(CellView):
@@ -44,10 +51,11 @@ class GridView(CellView):
             self.show_grid(grid)
 
     def show_grid(self, grid: Grid) -> None:
-        self.cells.grid = grid
         self.horizontalHeader().setVisible(bool(grid.header))
-        self.cells.reshape(grid.header or [""] * len(grid.rows[0] if grid.rows else ()), len(grid.rows))
-        self._natural_widths = [self.columnWidth(column) for column in range(len(self.cells.headers))]
+        self.cells.show_grid(grid)
+
+    def fit_columns(self) -> None:
+        self._natural_widths = [self.natural_width(column) for column in range(len(self.cells.headers))]
         self._share_width()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

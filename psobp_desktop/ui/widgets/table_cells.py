@@ -5,7 +5,7 @@ import numpy as np
 from psobp_desktop.export.charts import labelled
 from psobp_desktop.numerals import plain
 from psobp_desktop.reading import Column, Kind, Table
-from psobp_desktop.ui.widgets.cell_view import CellModel
+from psobp_desktop.ui.widgets.cell_model import CellModel
 
 _SAMPLED_ROWS = 500
 _POWERS = 10.0 ** np.arange(7)  # up to six decimals
