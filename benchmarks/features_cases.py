@@ -8,7 +8,6 @@ import numpy as np
 
 SIZES = {"100": (100, 20), "10k": (10_000, 20), "100k": (100_000, 20), "1m": (1_000_000, 20)}
 SIZES["wide"] = (10_000, 500)
-PROGRAMS = (".xlsx", ".st", ".c", ".py", ".m", ".onnx")
 DOCUMENTS = (".xlsx", ".pdf", ".docx")
 # PSO-BP and Compare do the same reduced work at every size, so that the sizes can be compared.
 SHORT = {"method": "pso-bp", "iterations": "5", "epochs": "5", "hidden": "5"}

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QTableView, QTabWidget
 
-from benchmarks.features_cases import DOCUMENTS, PROGRAMS, REPEATS, SHORT, Timing, megabytes
+from benchmarks.features_cases import DOCUMENTS, REPEATS, SHORT, Timing, megabytes
 from benchmarks.features_meter import Meter
 from psobp_desktop.dataset.roles import Role
 from psobp_desktop.dataset.steps import parse_rule
+from psobp_desktop.export.formats import EXPORT_FORMATS
 from psobp_desktop.modelling.settings import Settings, changed
 from psobp_desktop.preferences import Preferences
 from psobp_desktop.ui.application import load_the_rest, open_window
@@ -125,7 +126,7 @@ class Tour:
         self.visit("result views", tab.views)
         self.saves("save model", tab.save_button, (".psobp",))
         self.saves("three reports", tab.report_button, DOCUMENTS)
-        self.saves("six exports", tab.export_button, PROGRAMS)
+        self.saves("six exports", tab.export_button, tuple(EXPORT_FORMATS))
 
     def predict(self) -> None:
         self.time("predict tab", partial(self.go, Page.PREDICT), needed=True)

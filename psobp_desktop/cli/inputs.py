@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from psobp_desktop.cli.arguments import SETTING_OPTIONS
+from psobp_desktop.cli.options import SETTING_OPTIONS
 from psobp_desktop.cli.printing import notify
 from psobp_desktop.dataset.combining import Files, read_combined
 from psobp_desktop.dataset.reading_choices import with_choices, with_kind

@@ -1,13 +1,28 @@
-"""Choosing a writer by the ending of the file's name."""
+"""The kinds of file that the app writes, known by the ending of their names."""
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from psobp_desktop.errors import UserError
-from psobp_desktop.language import listing, text
+from psobp_desktop.language import Text, listing, text
 
 Writer = TypeVar("Writer")
+
+
+class ExportFormat(NamedTuple):
+    label: Text
+    module: str  # in `programs`, with a `render` function; by name, so that it is loaded only when used
+
+
+EXPORT_FORMATS = {
+    ".xlsx": ExportFormat(text("Excel calculator"), "calculator"),
+    ".st": ExportFormat(text("Structured Text for a PLC"), "structured_text"),
+    ".c": ExportFormat(text("C source file"), "c99"),
+    ".py": ExportFormat(text("Python module"), "python"),
+    ".m": ExportFormat(text("MATLAB function"), "matlab"),
+    ".onnx": ExportFormat(text("ONNX graph"), "onnx_graph"),
+}
 
 
 def writer_for(path: Path, writers: Mapping[str, Writer]) -> Writer:

@@ -14,9 +14,10 @@ from PySide6.QtGui import QColor, QFont, QImage, QRawFont
 
 import psobp_desktop
 from psobp_desktop.export.charts import Style
+from psobp_desktop.export.formats import EXPORT_FORMATS
 from psobp_desktop.export.paged.font import shipped_font
 from psobp_desktop.export.predictions import PREDICTION_SUFFIXES, save_predictions
-from psobp_desktop.export.programs import EXPORT_SUFFIXES, save_export
+from psobp_desktop.export.programs import save_export
 from psobp_desktop.export.reports import PAGED_SUFFIXES, REPORT_SUFFIXES, save_report
 from psobp_desktop.export.templates import save_entry_workbook, save_training_template
 from psobp_desktop.language import _
@@ -61,7 +62,7 @@ def steps() -> Iterator[tuple[str, Step]]:
 
 def _documents() -> Iterator[tuple[str, tuple[str, ...], Writer]]:
     yield _("Model report"), REPORT_SUFFIXES, save_report
-    yield _("Export the model"), EXPORT_SUFFIXES, save_export
+    yield _("Export the model"), tuple(EXPORT_FORMATS), save_export
     yield _("Entry workbook"), (".xlsx",), lambda run, path: save_entry_workbook(run.model, path)
     yield _("Training data"), (".xlsx",), lambda _run, path: save_training_template(path)
 

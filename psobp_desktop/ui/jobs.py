@@ -4,7 +4,7 @@ The writers are imported late, to keep their libraries off the way to the first 
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -15,13 +15,14 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from psobp_desktop.export.document import Document
+from psobp_desktop.export.formats import EXPORT_FORMATS
 from psobp_desktop.export.limits import remembered_limits
-from psobp_desktop.language import _
+from psobp_desktop.language import Text, _
 from psobp_desktop.modelling.model_file import SUFFIX, save_run
 from psobp_desktop.modelling.prediction import Prediction
 from psobp_desktop.modelling.run import Run
 from psobp_desktop.reading import SUFFIXES, ColumnSpec
-from psobp_desktop.ui.widgets.file_dialogs import ask_what_to_open, ask_where_to_save
+from psobp_desktop.ui.widgets.file_dialogs import KINDS, ask_what_to_open, ask_where_to_save
 from psobp_desktop.ui.workspace import Workspace
 
 
@@ -110,12 +111,11 @@ class Jobs:
             self._workspace.save(path, lambda stop: save_comparison_report(comparison, path, stop))
 
     def export_model(self) -> None:
-        from psobp_desktop.export.programs import EXPORT_SUFFIXES, proposed_stem, save_export
+        from psobp_desktop.export.programs import proposed_stem, save_export
 
-        kept = self._workspace.runs.current
-        if kept and (
-            path := self._ask_to_save(_("Export the model"), proposed_stem(kept.run), EXPORT_SUFFIXES)
-        ):
+        kept, title = self._workspace.runs.current, _("Export the model")
+        kinds = {suffix: form.label for suffix, form in EXPORT_FORMATS.items()}
+        if kept and (path := self._ask_to_save(title, proposed_stem(kept.run), list(kinds), kinds)):
             self._workspace.save(path, lambda _stop: save_export(kept.run, path))
 
     def save_entry_workbook(self) -> None:
@@ -153,11 +153,13 @@ class Jobs:
     def _ask_to_open(self, title: str, suffixes: Sequence[str]) -> Path | None:
         return ask_what_to_open(self._window, title, suffixes, self._workspace.preferences.last_folder)
 
-    def _ask_to_save(self, title: str, stem: str, suffixes: Sequence[str]) -> Path | None:
+    def _ask_to_save(
+        self, title: str, stem: str, suffixes: Sequence[str], kinds: Mapping[str, Text] = KINDS
+    ) -> Path | None:
         """The format that was last chosen among these is offered first."""
         preferences, choice = self._workspace.preferences, " ".join(suffixes)
         offered = sorted(suffixes, key=lambda suffix: suffix != preferences.formats.get(choice))
-        if path := ask_where_to_save(self._window, title, stem, offered, preferences.last_folder):
+        if path := ask_where_to_save(self._window, title, stem, offered, preferences.last_folder, kinds):
             preferences.formats[choice] = path.suffix.lower()
         return path
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from psobp_desktop.engine.swarms.population import Population
+from psobp_desktop.engine.swarms.population import Population, SwarmKind
+from psobp_desktop.language import text
 
 _LARGEST_EXPONENT = 5
 _LARGEST_FITNESS = 1e100
@@ -41,3 +42,6 @@ class BirdSwarm(Population):
         moved = x + self.rng.uniform(0.5, 0.9, (len(x), 1)) * (followed - x)
         moved[producers] = x[producers] * (1 + self.rng.standard_normal((len(producers), x.shape[1])))
         return moved
+
+
+KIND = SwarmKind(BirdSwarm, text("BSA-BP"), text("A bird swarm finds the starting weights for BP."))

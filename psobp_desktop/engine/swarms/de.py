@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from psobp_desktop.engine.swarms.population import Population
+from psobp_desktop.engine.swarms.population import Population, SwarmKind
+from psobp_desktop.language import text
 
 
 class DifferentialEvolution(Population):
@@ -16,3 +17,8 @@ class DifferentialEvolution(Population):
         crossed = self.rng.random((count, genes)) < self.settings.de_cr
         crossed[np.arange(count), self.rng.integers(genes, size=count)] = True
         return np.where(crossed, base + self.settings.de_f * (plus - minus), self.best_positions)
+
+
+KIND = SwarmKind(
+    DifferentialEvolution, text("DE-BP"), text("Differential evolution finds the starting weights for BP.")
+)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from psobp_desktop.engine.swarms.population import Population
+from psobp_desktop.engine.swarms.population import Population, SwarmKind
+from psobp_desktop.language import text
 
 MUTATION_FADING = 2  # Michalewicz's b
 
@@ -36,3 +37,8 @@ def offspring(population: Population, mothers: np.ndarray, fathers: np.ndarray) 
     share = 1 - size ** ((1 - population.progress) ** MUTATION_FADING)
     children[rows, columns] += share * (limits - children[rows, columns])
     return children
+
+
+KIND = SwarmKind(
+    GeneticAlgorithm, text("GA-BP"), text("A genetic algorithm finds the starting weights for BP.")
+)

@@ -1,11 +1,14 @@
 """What all swarms share: positions within limits, and a memory of the best ones."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
 from psobp_desktop.engine.swarms.settings import SwarmSettings
+from psobp_desktop.language import Text
 
 
 class Swarm(Protocol):
@@ -17,6 +20,16 @@ class Swarm(Protocol):
 
     def leaders(self, count: int) -> np.ndarray:
         """A copy of the best positions found so far, best first."""
+
+
+@dataclass(frozen=True)
+class SwarmKind:
+    """A swarm as the user chooses it: the method that it makes with BP."""
+
+    # The first argument holds the limit of each dimension: positions lie between minus and plus it.
+    make: Callable[[np.ndarray, SwarmSettings, np.random.Generator], Swarm]
+    label: Text
+    help: Text
 
 
 class Population(ABC):

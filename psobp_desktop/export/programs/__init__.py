@@ -1,23 +1,12 @@
-"""The model as a file that predicts without the app. A format is one module and one line here."""
+"""The model as a file that predicts without the app. Each format is a module, named in `EXPORT_FORMATS`."""
 
+from importlib import import_module
 from pathlib import Path
 
-from psobp_desktop.export.formats import writer_for
-from psobp_desktop.export.programs import c99, calculator, matlab, onnx_graph, python, structured_text
+from psobp_desktop.export.formats import EXPORT_FORMATS, writer_for
 from psobp_desktop.export.programs.program import identifiers, program_of
 from psobp_desktop.files import saving
 from psobp_desktop.modelling.run import Run
-
-_RENDERERS = {
-    ".xlsx": calculator.render,
-    ".st": structured_text.render,
-    ".c": c99.render,
-    ".py": python.render,
-    ".m": matlab.render,
-    ".onnx": onnx_graph.render,
-}
-
-EXPORT_SUFFIXES = tuple(_RENDERERS)
 
 
 def proposed_stem(run: Run) -> str:
@@ -26,6 +15,7 @@ def proposed_stem(run: Run) -> str:
 
 
 def save_export(run: Run, path: Path) -> None:
-    content = writer_for(path, _RENDERERS)(program_of(run, path.stem))
+    writer = import_module(f"{__name__}.{writer_for(path, EXPORT_FORMATS).module}")
+    content = writer.render(program_of(run, path.stem))
     with saving(path) as file:
         file.write(content)

@@ -87,7 +87,7 @@ class Search:
         return self._settings(found)[self._terms(found).cost.argmin()]
 
     def _swarm(self, here: np.ndarray) -> np.ndarray:
-        swarm = SWARMS["pso"](np.ones(len(here)), _SWARM, np.random.default_rng(0))
+        swarm = SWARMS["pso"].make(np.ones(len(here)), _SWARM, np.random.default_rng(0))
         # Where the familiar region is thin, few random particles would start inside it.
         known = np.vstack([here, self._positions(self._steady.known_settings)])
         best = known[np.argsort(self._terms(known).cost, kind="stable")[: _SWARM.population // 2]]

@@ -1,31 +1,26 @@
 """Asking which file to open, and where to save."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from psobp_desktop.language import Text, text
 
-_KINDS = {
+KINDS = {
     ".psobp": text("PSO-BP model"),
     ".xlsx": text("Excel workbook"),
     ".csv": text("CSV file"),
     ".pdf": text("PDF report"),
     ".docx": text("Word report"),
     ".png": text("Picture"),
-    ".st": text("Structured Text for a PLC"),
-    ".c": text("C source file"),
-    ".py": text("Python module"),
-    ".m": text("MATLAB function"),
-    ".onnx": text("ONNX graph"),
 }
 _ALL_FILES = text("All files")
 
 
 def ask_what_to_open(parent: QWidget, title: str, suffixes: Sequence[str], folder: str) -> Path | None:
-    kind: Text = _KINDS[suffixes[0]] if len(suffixes) == 1 else text("Supported files")
+    kind: Text = KINDS[suffixes[0]] if len(suffixes) == 1 else text("Supported files")
     patterns = " ".join(f"*{suffix}" for suffix in suffixes)
     name, _filter = QFileDialog.getOpenFileName(
         parent, title, folder, f"{kind} ({patterns});;{_ALL_FILES} (*)"
@@ -34,9 +29,14 @@ def ask_what_to_open(parent: QWidget, title: str, suffixes: Sequence[str], folde
 
 
 def ask_where_to_save(
-    parent: QWidget, title: str, stem: str, suffixes: Sequence[str], folder: str = ""
+    parent: QWidget,
+    title: str,
+    stem: str,
+    suffixes: Sequence[str],
+    folder: str = "",
+    kinds: Mapping[str, Text] = KINDS,
 ) -> Path | None:
-    filters = {f"{_KINDS[suffix]} (*{suffix})": suffix for suffix in suffixes}
+    filters = {f"{kinds[suffix]} (*{suffix})": suffix for suffix in suffixes}
     proposal = Path(folder) / (re.sub(r'[\\/:*?"<>|\s]+', " ", stem).strip()[:80] + suffixes[0])
     while True:
         name, chosen = QFileDialog.getSaveFileName(parent, title, str(proposal), ";;".join(filters))

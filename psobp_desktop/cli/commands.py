@@ -1,0 +1,130 @@
+"""The commands, and the options of each."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from psobp_desktop.cli.options import (
+    Parser,
+    add_columns,
+    add_json,
+    add_letterhead,
+    add_model,
+    add_optional_model,
+    add_optional_report,
+    add_out,
+    add_recipe,
+    add_table,
+)
+from psobp_desktop.export.formats import EXPORT_FORMATS
+from psobp_desktop.language import _
+from psobp_desktop.modelling.comparison.plan import COUNTS, SCHEMES
+
+
+def declared_commands() -> dict[str, tuple[str, Callable[[Parser], None]]]:
+    return {
+        "inspect": (_("show how a file is read"), _inspect),
+        "train": (_("train a model and save it"), _train),
+        "predict": (_("predict every row of a file"), _predict),
+        "compare": (_("compare methods on the same splits"), _compare),
+        "report": (_("write the report of a model"), _report),
+        "explain": (_("rank a model's inputs on the rows of a file"), _explain),
+        "optimise": (_("find the settings that reach a goal"), _optimise),
+        "check": (_("check a model on newer rows with measured values"), _check),
+        "export": (_("write a model as a calculator or a program"), _export),
+        "self-test": (_("check that the app works on this PC"), lambda _parser: None),
+    }
+
+
+def _inspect(parser: Parser) -> None:
+    add_table(parser)
+    add_json(parser)
+
+
+def _train(parser: Parser) -> None:
+    add_recipe(parser)
+    parser.add_argument(
+        "--refit", action="store_true", help=_("after the test, train the saved model on all rows")
+    )
+    add_out(parser, "MODEL.psobp")
+    add_json(parser)
+
+
+def _predict(parser: Parser) -> None:
+    add_model(parser)
+    add_table(parser)
+    add_out(parser, "FILE.xlsx|.csv|.pdf|.docx")
+    parser.add_argument(
+        "--limit",
+        action="append",
+        default=[],
+        metavar="COL=LOW:HIGH",
+        help=_("specification limits of a target; either end may be left out"),
+    )
+    add_letterhead(parser)
+
+
+def _compare(parser: Parser) -> None:
+    add_recipe(parser)
+    parser.add_argument(
+        "--methods",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="NAME",
+        help=_("the methods to compare; bp and linear always take part"),
+    )
+    parser.add_argument("--scheme", choices=list(SCHEMES), help=_("how the rows are split"))
+    for name, count in COUNTS.items():
+        parser.add_argument("--" + name.replace("_", "-"), type=int, metavar="N", help=str(count.label))
+    parser.add_argument(
+        "--all-rows", action="store_true", help=_("also use the rows that train keeps back as test rows")
+    )
+    parser.add_argument("--out", type=Path, metavar="FILE.xlsx|.pdf|.docx", help=_("the file to write"))
+    add_json(parser)
+
+
+def _report(parser: Parser) -> None:
+    add_model(parser)
+    add_out(parser, "FILE.xlsx|.pdf|.docx")
+    add_letterhead(parser)
+
+
+def _explain(parser: Parser) -> None:
+    add_model(parser)
+    add_table(parser)
+    add_json(parser)
+
+
+def _optimise(parser: Parser) -> None:
+    add_model(parser)
+    for option, name, form, summary in (
+        ("--goal", "goal", "COL=VALUE|LOW:HIGH|min|max", _("what a target should be")),
+        ("--fix", "fix", "COL=VALUE", _("hold an input at a value")),
+        ("--bound", "bound", "COL=LOW:HIGH", _("the operating limits of an adjustable input")),
+        ("--from", "present", "COL=VALUE", _("an input's present value; by default, a typical one")),
+        ("--table", "table", "COL=FIRST:LAST:STEP", _("fill a table over one or two inputs or targets")),
+    ):
+        parser.add_argument(
+            option, dest=name, nargs="+", action="extend", default=[], metavar=form, help=summary
+        )
+    add_columns(parser, "--adjust", _("the inputs that can be adjusted"))
+    add_optional_report(parser)
+    add_optional_model(
+        parser, "--save", _("save a copy that remembers the adjustable inputs and their limits")
+    )
+    add_json(parser)
+
+
+def _check(parser: Parser) -> None:
+    add_model(parser)
+    add_table(parser)
+    add_optional_report(parser)
+    remedies = parser.add_mutually_exclusive_group()
+    add_optional_model(remedies, "--correct", _("save a copy of the model with its bias corrected"))
+    add_optional_model(remedies, "--retrain", _("train a new model on this data, compare it, and save it"))
+    add_json(parser)
+
+
+def _export(parser: Parser) -> None:
+    add_model(parser)
+    add_out(parser, "FILE" + "|".join(EXPORT_FORMATS))

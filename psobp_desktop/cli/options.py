@@ -1,0 +1,127 @@
+"""Options that several commands share."""
+
+import argparse
+from pathlib import Path
+
+from psobp_desktop.dataset.reading_choices import READING_CHOICES
+from psobp_desktop.language import _
+from psobp_desktop.modelling.settings import declared
+
+Parser = argparse.ArgumentParser
+
+# Settings with an option of their own; --set reaches all of them.
+SETTING_OPTIONS = (
+    "method",
+    "effort",
+    "seed",
+    "test_share",
+    "order",
+    "hidden",
+    "population",
+    "iterations",
+    "epochs",
+)
+
+
+def add_table(parser: Parser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help=_("an Excel or CSV file"))
+    parser.add_argument("--sheet", metavar="NAME", help=_("the sheet to read"))
+    parser.add_argument(
+        "--read",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help=_("how to read the file: {names}", names=", ".join(READING_CHOICES)),
+    )
+    parser.add_argument(
+        "--kind",
+        action="append",
+        default=[],
+        metavar="COL=KIND",
+        help=_("read a column as number, time, category or text"),
+    )
+    parser.add_argument(
+        "--append",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help=_("add the rows of another file"),
+    )
+    parser.add_argument("--join", type=Path, metavar="FILE", help=_("add lab results, matched by time"))
+
+
+def add_model(parser: Parser) -> None:
+    parser.add_argument("model", type=Path, metavar="MODEL", help=_("a saved .psobp model"))
+
+
+def add_out(parser: Parser, form: str) -> None:
+    parser.add_argument("--out", type=Path, required=True, metavar=form, help=_("the file to write"))
+
+
+def add_json(parser: Parser) -> None:
+    parser.add_argument("--json", action="store_true", help=_("print one JSON object"))
+
+
+def add_columns(parser: Parser, option: str, summary: str, required: bool = False) -> None:
+    parser.add_argument(
+        option, nargs="+", action="extend", default=[], required=required, metavar="COL", help=summary
+    )
+
+
+def add_recipe(parser: Parser) -> None:
+    add_table(parser)
+    add_columns(parser, "--target", _("the columns to predict"), required=True)
+    add_columns(parser, "--inputs", _("the columns to predict from; by default, all that are usable"))
+    parser.add_argument("--time", metavar="COL", help=_("the column that orders the rows"))
+    parser.add_argument(
+        "--group", metavar="COL", help=_("keep the rows of each batch on one side of the split")
+    )
+    parser.add_argument(
+        "--keep",
+        action="append",
+        default=[],
+        metavar="RULE",
+        help=_('use only rows that meet a rule, such as "speed>0"'),
+    )
+    parser.add_argument(
+        "--lag",
+        action="append",
+        default=[],
+        metavar="COL=1,2",
+        help=_("use a column at just these lags, in rows"),
+    )
+    parser.add_argument("--horizon", default="0", metavar="N", help=_("forecast this many rows ahead"))
+    parser.add_argument(
+        "--window", default="0", metavar="TIME", help=_("average the inputs over a time, such as 30min")
+    )
+    parser.add_argument(
+        "--delay", default="0", metavar="TIME", help=_("end that window this long before each row")
+    )
+    for name in SETTING_OPTIONS:
+        setting = declared()[name]
+        parser.add_argument(
+            "--" + name.replace("_", "-"), metavar="|".join(setting.choices) or "N", help=str(setting.help)
+        )
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help=_("any setting: {names}", names=", ".join(declared())),
+    )
+
+
+def add_optional_report(parser: Parser) -> None:
+    parser.add_argument("--out", type=Path, metavar="FILE.xlsx|.pdf|.docx", help=_("also write a report"))
+
+
+def add_optional_model(parser: argparse._ActionsContainer, option: str, summary: str) -> None:
+    parser.add_argument(option, type=Path, metavar="NEW.psobp", help=summary)
+
+
+def add_letterhead(parser: Parser) -> None:
+    for option in ("--title", "--plant", "--author"):
+        parser.add_argument(
+            option, metavar="TEXT", help=_("for the report; by default, as set in the window")
+        )
