@@ -126,7 +126,10 @@ class Tour:
         self.visit("result views", tab.views)
         self.saves("save model", tab.save_button, (".psobp",))
         self.saves("three reports", tab.report_button, DOCUMENTS)
-        self.saves("six exports", tab.export_button, tuple(EXPORT_FORMATS))
+        formats = zip(tab.export_button.menu().actions(), EXPORT_FORMATS, strict=True)
+        self.time(
+            "six exports", *(self.with_file(item.trigger, f"saved{suffix}") for item, suffix in formats)
+        )
 
     def predict(self) -> None:
         self.time("predict tab", partial(self.go, Page.PREDICT), needed=True)

@@ -14,7 +14,7 @@ from psobp_desktop.modelling.importance import Importance, input_groups
 from psobp_desktop.modelling.run import Run
 from psobp_desktop.modelling.twins import twins_of
 from psobp_desktop.modelling.what_if import Sweep, effect, profile, typical_row
-from psobp_desktop.numerals import with_unit
+from psobp_desktop.numerals import matching, with_unit
 from psobp_desktop.reading import ColumnSpec
 
 NO_IMPORTANCE = text(
@@ -152,7 +152,7 @@ def _what_if_blocks(run: Run, target: int, columns: list[str]) -> list[Block]:
     words = _(
         "With every input at its median or commonest category, the prediction is {value} ± {margin}. "
         "Each chart moves one of the leading inputs from there.",
-        value=with_unit(typical.predicted[target], "", 4),
+        value=matching(typical.predicted[target], typical.half_widths[target]),
         margin=with_unit(typical.half_widths[target], spec.unit),
     )
     charts = [

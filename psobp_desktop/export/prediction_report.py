@@ -1,6 +1,7 @@
 """What the report on a set of predictions says."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -28,6 +29,7 @@ from psobp_desktop.modelling.verdict import Tone
 from psobp_desktop.numerals import decimals_for
 from psobp_desktop.reading import Column, Kind, name_key
 
+_FEW_ROWS = 6
 _MOST_INPUT_CELLS = 1000
 _MOST_WORKBOOK_ROWS = 5000
 _OUTSIDE = "#" + TONE_INKS[Tone.POOR]
@@ -43,6 +45,8 @@ def prediction_report(run: Run, prediction: Prediction, limits: Limits) -> Docum
         Paragraph(f"{source}{prediction.summary}"),
         *(Paragraph(str(notice)) for notice in table.notices),
         *(block for target in targets for block in target.overview()),
+    ]
+    closing: list[Block] = [
         Paragraph(_("The 90% interval is meant to hold 9 in 10 true values. For flagged rows it may not.")),
         *([Paragraph(_how_judged())] if limits else []),
         Heading(_("The model behind these predictions")),
@@ -50,13 +54,15 @@ def prediction_report(run: Run, prediction: Prediction, limits: Limits) -> Docum
         *(block for index in range(len(specs)) for block in accuracy_blocks(run, index)),
         *signature_blocks(),
     ]
+    sections = [target.rows_section() for target in targets]
+    inputs = _input_blocks(run, prediction)
+    summary = Section(_("Summary"), results + closing)
+    if len(targets) == 1 and 0 < len(table) <= _FEW_ROWS:  # they then stand on the page that is signed
+        in_print = [*results, targets[0].grid(np.arange(len(table))), *closing]
+        summary, sections = replace(summary, in_print=in_print), [replace(sections[0], in_print=[])]
     return Document(
         _("Prediction report: {targets}", targets=listing((spec.name for spec in specs), most=3)),
-        [
-            Section(_("Summary"), results),
-            *(target.rows_section() for target in targets),
-            Section(_("Inputs"), [], _input_blocks(run, prediction)),
-        ],
+        [summary, *sections, Section(_("Inputs"), [], inputs)],
     )
 
 
@@ -116,9 +122,9 @@ class _Target:
                 left=len(rows) - most,
             )
             blocks.append(Paragraph(words))
-        return [*blocks, self._grid(rows[:most])] if most else blocks
+        return [*blocks, self.grid(rows[:most])] if most else blocks
 
-    def _grid(self, rows: np.ndarray) -> Grid:
+    def grid(self, rows: np.ndarray) -> Grid:
         columns: list[tuple[str, list[Cell]]] = [(_("Data row"), (rows + 1).tolist())]
         columns += [(column.name, _cells(column, rows)) for column in (self._clock, self._label) if column]
         figures = {in_units(_("Predicted"), self._spec): self._predicted}

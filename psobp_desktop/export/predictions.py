@@ -66,7 +66,7 @@ def prediction_columns(run: Run, prediction: Prediction) -> list[Column]:
         for target, spec in enumerate(run.model.target_specs)
         for ending, values in zip(_ENDINGS, results, strict=True)
     ]
-    statuses = np.array([str(status) for status in prediction.statuses], dtype=object)
+    statuses = np.array([OK.en, *map(str, prediction.statuses[1:])], dtype=object)  # scripts look for it
     ours.append(Column(ColumnSpec(name="status", kind=Kind.TEXT), statuses[prediction.status_of_row]))
     return [*_out_of_the_way(prediction.table.columns, ours), *ours]
 

@@ -15,7 +15,7 @@ from psobp_desktop.language import Text, listing, text
 from psobp_desktop.modelling.model import Model, row_blocks
 from psobp_desktop.reading import Column, Table
 
-OK = Text("ok", "ok")
+OK = text("ok")
 
 Flags = dict[Text, list[tuple[str, np.ndarray]]]  # a problem -> each input that has it, with its rows
 

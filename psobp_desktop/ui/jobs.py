@@ -12,7 +12,7 @@ from pathlib import Path
 from threading import Event
 
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from psobp_desktop.export.document import Document
 from psobp_desktop.export.formats import EXPORT_FORMATS
@@ -110,13 +110,20 @@ class Jobs:
         if comparison and (path := self._ask_to_save(title, title, REPORT_SUFFIXES)):
             self._workspace.save(path, lambda stop: save_comparison_report(comparison, path, stop))
 
-    def export_model(self) -> None:
+    def export_model(self, suffix: str) -> None:
         from psobp_desktop.export.programs import proposed_stem, save_export
 
-        kept, title = self._workspace.runs.current, _("Export the model")
-        kinds = {suffix: form.label for suffix, form in EXPORT_FORMATS.items()}
-        if kept and (path := self._ask_to_save(title, proposed_stem(kept.run), list(kinds), kinds)):
+        if (kept := self._workspace.runs.current) is None:
+            return
+        label, subject = EXPORT_FORMATS[suffix].label, _subject(kept.run)
+        stem = f"{subject} - {label}" if suffix == ".xlsx" else proposed_stem(subject)
+        if path := self._ask_to_save(_("Export the model"), stem, [suffix], {suffix: label}):
             self._workspace.save(path, lambda _stop: save_export(kept.run, path))
+
+    def list_exports(self, menu: QMenu) -> QMenu:
+        for suffix, form in EXPORT_FORMATS.items():
+            menu.addAction(f"{form.label}…", partial(self.export_model, suffix))
+        return menu
 
     def save_entry_workbook(self) -> None:
         from psobp_desktop.export.templates import save_entry_workbook

@@ -34,10 +34,13 @@ class MenuBar(QMenuBar):
         self._list_samples(file.addMenu(_("Samples")))
         file.addAction(_("Create a workbook for training data…"), jobs.save_training_template)
         file.addSeparator()
+        exports = jobs.list_exports(QMenu(_("Export"), file, icon=icon("export")))
+        exports.actions()[0].setShortcut(QKeySequence("Ctrl+E"))
         self._need_a_run = [
             file.addAction(icon("save"), _("Save model…"), QKeySequence("Ctrl+S"), lambda: jobs.save_model()),
             file.addAction(icon("report"), _("Report…"), QKeySequence("Ctrl+R"), jobs.save_report),
-            file.addAction(icon("export"), _("Export…"), QKeySequence("Ctrl+E"), jobs.export_model),
+            file.addMenu(exports),
+            *exports.actions(),
         ]
         file.addAction(_("Report details…"), jobs.edit_report_details)
         file.addSeparator()

@@ -24,7 +24,9 @@ class _Page(QStackedWidget):
 
     def bring_up_to_date(self) -> None:
         if self._has_content() and self.count() == 1:
-            self.addWidget(self._build())
+            self.setCurrentIndex(self.addWidget(content := self._build()))
+            if content.focusProxy():
+                content.setFocus()
         self.setCurrentIndex(int(self._has_content()))
 
     def drop_content(self) -> None:

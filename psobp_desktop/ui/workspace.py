@@ -74,6 +74,11 @@ class Workspace(QObject):
         self.runs.refit()
         self.page_wanted.emit(Page.MODEL)
 
+    def go_on_to_predict(self) -> None:
+        self.page_wanted.emit(Page.PREDICT)
+        if self.predictions.training_table_is_open_ended:
+            self.predictions.predict_training_table()
+
     def save(
         self, path: Path, write: Callable[[Event], object], then: Callable[[], object] | None = None
     ) -> None:

@@ -63,7 +63,7 @@ def test_every_row_and_digit_is_kept(run, prediction, tmp_path, name):
     for header, expected in zip(list(columns)[-4:-1], results, strict=True):
         assert list(map(float, columns[header])) == expected[:, 1].tolist()
     assert columns["speed"][100:102] == ["Bad", ""]
-    assert columns["status"] == [str(prediction.status(row)) for row in range(120)]
+    assert columns["status"] == [str(prediction.status(row)).replace("正常", "ok") for row in range(120)]
     assert "ok" in columns["status"]
 
 

@@ -9,9 +9,9 @@ from psobp_desktop.files import saving
 from psobp_desktop.modelling.run import Run
 
 
-def proposed_stem(run: Run) -> str:
+def proposed_stem(subject: str) -> str:
     """A name by which MATLAB and Python can call the file."""
-    return identifiers("model", [run.model.target_specs[0].name])[0]
+    return identifiers("model", [subject])[0]
 
 
 def save_export(run: Run, path: Path) -> None:

@@ -23,6 +23,7 @@ from psobp_desktop.export.programs.source import general_notes
 from psobp_desktop.export.run_tables import accuracy_line, inputs_grid
 from psobp_desktop.export.templates import add_checks, data_sheet
 from psobp_desktop.language import _, text
+from psobp_desktop.modelling.prediction import OK
 
 _CELLS = 150_000  # of steps, which Excel calculates on opening
 _FEWEST_ROWS, _MOST_ROWS = 50, 1000
@@ -78,12 +79,12 @@ def _add_cases(
             code = "@" if isinstance(entry, Choice) else "0.0#%" if entry.item.spec.percent else "General"
             book.put(sheet, row, column, value).style = "Normal"
             sheet.cell(row, column).number_format = code
-        results: list[float | str] = [*check.results, "ok"]
+        results: list[float | str] = [*check.results, str(OK)]
         shown |= {f"{letter(column)}{row}": value for column, value in enumerate(results, first)}
     status = letter(first + len(looks))
     sheet.column_dimensions[status].width = 60
     flagged = FormulaRule(
-        formula=[f'AND(${status}{rows[0]}<>"ok",${status}{rows[0]}<>"")'], fill=solid(AMBER)
+        formula=[f'AND(${status}{rows[0]}<>"{OK}",${status}{rows[0]}<>"")'], fill=solid(AMBER)
     )
     sheet.conditional_formatting.add(f"{letter(first)}{rows[0]}:{status}{rows[-1]}", flagged)
     return shown

@@ -6,6 +6,7 @@ from openpyxl.utils import get_column_letter as letter
 from psobp_desktop.export.programs.program import Choice, Flag, Number, Program, flag_words
 from psobp_desktop.export.programs.units import Function, Unit
 from psobp_desktop.language import _
+from psobp_desktop.modelling.prediction import OK
 
 FIRST_ROW = 3
 STEPS, WEIGHTS, LABELS = "Steps", "Weights", "Labels"
@@ -89,7 +90,7 @@ class Formulas:
             name = f"INDEX($A$1:${letter(self._values)}$1,SUMPRODUCT(MAX({raised}*COLUMN({flags}))))"
             count = f"SUMPRODUCT({raised})"
             phrases.append(f'IF({count}=0,"","; {problem}: "&{name}&IF({count}>1," +"&({count}-1),""))')
-        return f'IF({_USED},IF(AND({answered},SUM({flags})=0),"ok",MID({"&".join(phrases)},3,9999)),"")'
+        return f'IF({_USED},IF(AND({answered},SUM({flags})=0),"{OK}",MID({"&".join(phrases)},3,9999)),"")'
 
     def _flag_cells(self) -> str:
         return f"{_cell(self.flags)}:{_cell(self._values - 1)}"

@@ -11,7 +11,7 @@ from psobp_desktop.language import Text, listing, text
 from psobp_desktop.modelling.set_points.levers import SteadyModel
 from psobp_desktop.modelling.set_points.search import AT_REST, EDGE, Search
 from psobp_desktop.modelling.set_points.wishes import Wish
-from psobp_desktop.numerals import with_unit
+from psobp_desktop.numerals import matching, with_unit
 
 _NEAR_ENOUGH = 0.003  # of a target's spread
 
@@ -95,8 +95,8 @@ def _outcome(steady: SteadyModel, target: int, predicted: np.ndarray, half_width
     return text(
         "{name} is predicted at {value} ± {margin}.",
         name=spec.name,
-        value=with_unit(predicted[target], "", 4),
-        margin=with_unit(half_widths[target], spec.unit, 2),
+        value=matching(predicted[target], half_widths[target]),
+        margin=with_unit(half_widths[target], spec.unit),
     )
 
 

@@ -99,7 +99,7 @@ class LagsView(ShownView):
 
     def _set_horizon(self) -> None:
         try:
-            self._data.set_steps(horizon=parse_horizon(self.horizon.text()))
+            self._data.set_horizon(parse_horizon(self.horizon.text()))
         except UserError as error:
             self._refuse(error.message)
 

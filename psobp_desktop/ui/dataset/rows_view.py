@@ -47,7 +47,7 @@ class DatasetCells(TableCells):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = ItemRole.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Vertical and role == ItemRole.DisplayRole:
             part = self._part(section)
-            return f"{PART_LABELS[part]}  {section + 1}" if part else str(section + 1)
+            return str(section + 1) if part is None else f"{PART_LABELS[part]}  {section + 1}"
         return super().headerData(section, orientation, role)
 
     def data(self, index: Index, role: int = ItemRole.DisplayRole) -> Any:

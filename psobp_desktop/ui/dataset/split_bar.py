@@ -12,7 +12,7 @@ from psobp_desktop.modelling.settings import changed, declared
 from psobp_desktop.sampling import evenly
 from psobp_desktop.ui.state.data import DataState
 from psobp_desktop.ui.theme import TIGHT, colour
-from psobp_desktop.ui.widgets.basics import ElidedLabel, chooser, column, fill, row, tip
+from psobp_desktop.ui.widgets.basics import ElidedLabel, chooser, column, fill, label, row, tip
 
 _ORDER = declared()["order"]
 
@@ -50,7 +50,7 @@ class SplitBar(QFrame):
         self.order.setToolTip(tip(_ORDER.help))
         self.order.setAccessibleName(str(_ORDER.label))
         words = column(self._strip, self.summary, spacing=TIGHT)
-        self.setLayout(row(words, self.order, grow=words))
+        self.setLayout(row(words, label(str(_ORDER.label)), self.order, grow=words))
         data.selection_changed.connect(self._show)
         self._show()
 

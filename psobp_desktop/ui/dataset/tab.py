@@ -69,6 +69,8 @@ class DatasetTab(QFrame):
             self.question, self.problem, self.views, self.split, grow=self.views, spacing=TIGHT + 2
         )
         self.setLayout(side_and_centre(side, centre, 340))
+        self.setFocusProxy(self.rows)
+        data.opened.connect(self._show_rows)
         self.columns.selectionModel().currentRowChanged.connect(self._reveal_column)
         self.rows.cells.refused.connect(self._refuse)
         self.reading.refused.connect(self._refuse)
@@ -95,6 +97,9 @@ class DatasetTab(QFrame):
 
     def _fold_reading(self) -> None:
         self.reading.setVisible(not self.reading.isVisible())
+        self._show_rows()
+
+    def _show_rows(self) -> None:
         self.views.setCurrentIndex(0)
 
     def _refuse(self, problem: Text) -> None:

@@ -23,6 +23,7 @@ class CompareForm(QFrame):
         listed.setDefaultWidget(holding(column(*self.methods.values(), margin=GAP)))
         menu.addAction(listed)
         self.methods_button.setMenu(menu)
+        set_look(self.methods_button, "menu")
         self.scheme = chooser(lambda index: state.set_plan(scheme=list(SCHEMES)[index]))
         self.scheme.setMinimumWidth(170)
         fill(self.scheme, map(str, SCHEMES.values()), 0)

@@ -66,8 +66,8 @@ class AnswerCells(CellModel):
         value = (prediction.predicted, prediction.low, prediction.high)[which][position, target]
         return str(Figure(value, self._decimals[target])) if value == value else ""
 
-    def first_flagged(self) -> int:
-        return next(filter(self._flagged, range(min(self.row_count, _ROWS_SEARCHED))), 0)
+    def next_flagged(self, start: int) -> int:
+        return next(filter(self._flagged, range(self.row_count)[start : start + _ROWS_SEARCHED]), -1)
 
     def status_in_full(self, row: int) -> str:
         if not 0 <= row < self.row_count or not self._flagged(row):
@@ -100,17 +100,22 @@ class RowsAndAnswers(QSplitter):
         for view, other in ((rows, self.answers), (self.answers, rows)):
             # Equal scroll bars keep the two sides' rows level.
             view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+            bar = view.horizontalScrollBar()
+            bar.setEnabled(False)
+            bar.rangeChanged.connect(lambda _low, high, bar=bar: bar.setEnabled(high > 0))
             view.verticalScrollBar().valueChanged.connect(other.verticalScrollBar().setValue)
             view.selectionModel().currentRowChanged.connect(self._tell_of_row)
             self.addWidget(view)
         self.status = ElidedLabel("muted")  # the column is too narrow for it on a small screen
         self.cells.dataChanged.connect(self._tell_of_first_flag)
+        self.answers.verticalScrollBar().valueChanged.connect(self._tell_of_first_flag)
 
     def _tell_of_row(self, index: QModelIndex) -> None:
         self.status.setText(self.cells.status_in_full(index.row()))
 
     def _tell_of_first_flag(self) -> None:
-        self.status.setText(self.cells.status_in_full(self.cells.first_flagged()))
+        row = self.cells.next_flagged(self.answers.verticalScrollBar().value())
+        self.status.setText(self.cells.status_in_full(row))
 
     def reveal(self, prediction: Prediction) -> None:
         """Blank targets at the end, or a forecast beyond it, are what the user came for."""

@@ -56,6 +56,7 @@ class PredictTab(QFrame):
             grow=self.inputs,
         )
         self.setLayout(side_and_centre(side, column(self.views), 205))
+        self.setFocusProxy(self.typed.grid)
         self._runs.changed.connect(self._show_choice)
         self._runs.current_changed.connect(self._show_model)
         self._state.file_changed.connect(self._reveal_file)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QAbstractItemDelegate, QFrame, QWidget
 
 from psobp_desktop.dataset.preparation import Input, Quantity
@@ -52,14 +52,11 @@ class EntryCells(CellModel):
 
 
 class EntryView(CellView):
-    paste_wanted = Signal()
     erase_wanted = Signal()
     row_entered = Signal()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.matches(QKeySequence.StandardKey.Paste):
-            self.paste_wanted.emit()
-        elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+        if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
             self.erase_wanted.emit()
         elif (
             event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
@@ -96,7 +93,7 @@ class TypedRows(QFrame):
         self.export_button = button(_("Export…"), lambda: jobs.save_predictions(state.typed), "export")
         tools = row(self.predict_button, self.paste_button, self.clear_button, STRETCH, self.export_button)
         self.setLayout(column(page(tools, self.problem, self.sides, self.sides.status, grow=self.sides)))
-        self.grid.paste_wanted.connect(self._paste)
+        QShortcut(QKeySequence.StandardKey.Paste, self, self._paste)  # wherever the focus is
         self.grid.erase_wanted.connect(self._erase)
         self.grid.row_entered.connect(state.predict_typed)
         state.typed_changed.connect(self._show_rows)

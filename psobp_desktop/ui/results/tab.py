@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QShowEvent
-from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem
+from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QMenu, QPushButton
 
 from psobp_desktop.export.run_charts import regression_charts, residual_charts
 from psobp_desktop.export.run_tables import accuracy_line
@@ -14,12 +14,12 @@ from psobp_desktop.ui.results.importance import WhatMatters
 from psobp_desktop.ui.results.network import NetworkView
 from psobp_desktop.ui.results.views import Charts, Details, Overview, ResultView, TrainingCurves
 from psobp_desktop.ui.state.runs import KeptRun
-from psobp_desktop.ui.theme import TIGHT
+from psobp_desktop.ui.theme import TIGHT, icon
 from psobp_desktop.ui.widgets.banner import Banner
 from psobp_desktop.ui.widgets.basics import button, chooser, column, fill, label, side_and_centre, tip
 from psobp_desktop.ui.widgets.late_tabs import LateTabs, LateView
 from psobp_desktop.ui.widgets.questions import ask
-from psobp_desktop.ui.workspace import Page, Workspace
+from psobp_desktop.ui.workspace import Workspace
 
 
 class ResultsTab(QFrame):
@@ -37,13 +37,12 @@ class ResultsTab(QFrame):
         self._outdated = label(_("The settings or columns have changed since this run."), "muted", wrap=True)
         self.save_button = button(_("Save model…"), jobs.save_model, "save", "primary")
         self.report_button = button(_("Report…"), jobs.save_report, "report")
-        self.export_button = button(_("Export…"), jobs.export_model, "export")
+        self.export_button = QPushButton(icon("export"), _("Export"))
+        self.export_button.setMenu(jobs.list_exports(QMenu(self.export_button)))
         self.export_button.setToolTip(
             tip(_("Use the model without this app: in Excel, a PLC, C, Python, MATLAB or ONNX."))
         )
-        self.predict_button = button(
-            _("Predict with it"), lambda: workspace.page_wanted.emit(Page.PREDICT), "aim"
-        )
+        self.predict_button = button(_("Predict with it"), workspace.go_on_to_predict, "aim")
         self.refit_button = button(_("Refit on all rows"), workspace.refit, "redo", "link")
         self.refit_button.setToolTip(
             tip(_("Train the model to deploy on the test rows too. It keeps this run's test figures."))

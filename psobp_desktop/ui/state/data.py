@@ -20,6 +20,7 @@ from psobp_desktop.reading import ReadOptions, Table, read_clipboard
 from psobp_desktop.ui.tasks import TaskRunner
 
 _MOST_UNDO_STEPS = 100
+_FEW_GAPS = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,6 +121,18 @@ class DataState(QObject):
 
     def set_steps(self, **changes: object) -> None:
         self._change(steps=structs.replace(self.recipe.steps, **changes))
+
+    def set_horizon(self, horizon: int) -> None:
+        """A forecast starts with the latest value of each target that is nearly always measured."""
+        table, steps = self.table, self.recipe.steps
+        assert table is not None
+        targets, lags = named(self.recipe.roles, Role.TARGET), steps.lags
+        if horizon and not steps.horizon:
+            measured = [name for name in targets if table[name].gap_count <= _FEW_GAPS * len(table)]
+            lags = dict.fromkeys(measured, (0,)) | lags
+        elif not horizon:
+            lags = {name: own for name, own in lags.items() if name not in targets or own != (0,)}
+        self.set_steps(horizon=horizon, lags=lags)
 
     def set_handwork(self, handwork: Handwork) -> None:
         self._change(handwork=handwork)

@@ -1,5 +1,6 @@
 """Rows to predict, typed or from a file, and what the current model says of them."""
 
+import math
 from collections.abc import Callable
 from pathlib import Path
 from threading import Event
@@ -85,6 +86,15 @@ class PredictionState(QObject):
     @property
     def training_table(self) -> Table | None:
         return self._runs.current.trained_on if self._runs.current else None
+
+    @property
+    def training_table_is_open_ended(self) -> bool:
+        """The model forecasts beyond it, or it ends in rows that await their target."""
+        kept, table = self._runs.current, self.training_table
+        if kept is None or table is None:
+            return False
+        last = (table[spec.name].values[-1] for spec in kept.run.model.target_specs)
+        return bool(kept.run.recipe.steps.horizon) or any(map(math.isnan, last))
 
     def predict_training_table(self) -> None:
         """For its blank targets, or the forecast beyond its end."""

@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtCore import QLine, QRect, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QWidget
 
 from psobp_desktop.ui.theme import colour
@@ -48,10 +48,9 @@ class CellPainter(QPainter):
     def rule(self, rows: list[Span], columns: list[Span]) -> None:
         if rows and columns:
             top, bottom, left, right = rows[0][0], sum(rows[-1]), columns[0][0], sum(columns[-1])
-            for row in rows:
-                self.wash(QRect(left, sum(row) - 1, right - left, 1), "grid")
-            for column in columns:
-                self.wash(QRect(sum(column) - 1, top, 1, bottom - top), "grid")
+            self.setPen(QPen(self._colour("grid"), 0))  # one pixel of the screen, at any scaling
+            self.drawLines([QLine(left, sum(row) - 1, right - 1, sum(row) - 1) for row in rows])
+            self.drawLines([QLine(sum(column) - 1, top, sum(column) - 1, bottom - 1) for column in columns])
 
     def outline(self, box: QRect) -> None:
         if box.isValid():

@@ -40,7 +40,7 @@ class TableCells(CellModel):
             self._formats[column] = _common_format(source)
         if source.kind is Kind.TIME:
             return str(value.astype(f"datetime64[{self._formats[column]}]")).replace("T", " ")
-        shown = format(value, self._formats[column])
+        shown = format(value, self._formats[column]).removesuffix(".")
         return shown if abs(float(shown) - value) <= 1e-6 * abs(value) else plain(value)
 
     def wash(self, row: int, column: int) -> str | None:
@@ -59,4 +59,4 @@ def _common_format(column: Column) -> str:
         whole = (np.abs(scaled - np.rint(scaled)) <= 1e-9 * np.abs(scaled)).all(axis=1)
         if whole.any():
             return f".{whole.argmax()}f"
-    return ".7g"
+    return "#.7g"

@@ -60,7 +60,7 @@ class InputPicker(QPushButton):
         menu.addAction(action := QWidgetAction(menu))
         action.setDefaultWidget(holding(column(self.search, self.choices, margin=GAP)))
         self.setMenu(menu)
-        self.setStyleSheet("QPushButton { padding-right: 22px }")
+        self.setProperty("look", "menu")
         menu.aboutToShow.connect(self._list_inputs)
         self.search.textChanged.connect(self._filter)
         self.choices.itemChanged.connect(self._tick)
