@@ -69,7 +69,7 @@ class DatasetTab(QFrame):
             self.question, self.problem, self.views, self.split, grow=self.views, spacing=TIGHT + 2
         )
         self.setLayout(side_and_centre(side, centre, 340))
-        self.setFocusProxy(self.rows)
+        self.setFocusProxy(self.train_button)
         data.opened.connect(self._show_rows)
         self.columns.selectionModel().currentRowChanged.connect(self._reveal_column)
         self.rows.cells.refused.connect(self._refuse)
