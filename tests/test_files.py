@@ -1,3 +1,4 @@
+import errno
 from pathlib import Path
 
 import pytest
@@ -14,7 +15,7 @@ def refuse(*_arguments, **_options):
 def test_a_failed_save_leaves_the_old_file_and_nothing_else(tmp_path):
     path = tmp_path / "model.psobp"
     path.write_bytes(b"old")
-    with pytest.raises(UserError, match="No space"), saving(path) as file:
+    with pytest.raises(UserError, match="disk is full"), saving(path) as file:
         file.write(b"half")
         raise OSError(28, "No space left on device")
     assert [(p.name, p.read_bytes()) for p in tmp_path.iterdir()] == [("model.psobp", b"old")]
@@ -48,3 +49,17 @@ def test_preferences_come_back_and_survive_damage(tmp_path):
     assert (Preferences.load().language, Preferences.load().last_folder) == ("zh", str(tmp_path))
     (app_folder() / "preferences.json").write_text("{")
     assert Preferences.load() == Preferences()
+
+
+def test_a_full_disk_is_named_in_both_languages(tmp_path):
+    with pytest.raises(UserError) as refusal, saving(tmp_path / "book.xlsx"):
+        raise OSError(errno.ENOSPC, "No space left on device")
+    assert "the disk is full" in refusal.value.message.en and "磁盘已满" in refusal.value.message.zh
+
+
+def test_a_name_that_is_too_long_is_explained(tmp_path):
+    path = tmp_path / ("x" * 300 + ".xlsx")
+    with pytest.raises(UserError, match="cannot be saved"), saving(path):
+        pass
+    with pytest.raises(UserError, match="cannot be opened"), opened(path):
+        pass

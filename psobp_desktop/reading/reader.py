@@ -77,12 +77,7 @@ def read_cells(names: Sequence[str], rows: Sequence[Sequence[str]], known: Seque
 def _content(path: Path) -> bytes:
     with opened(path) as file:
         check_bytes(os.fstat(file.fileno()).st_size)
-        try:
-            return file.read()
-        except OSError as error:
-            raise UserError(
-                text("{name} cannot be opened: {reason}.", name=path.name, reason=error.strerror)
-            ) from None
+        return file.read()
 
 
 def _columns(grid: Grid, job: Job) -> list[Column]:
