@@ -102,13 +102,11 @@ class Tour:
             tab.train_button.click()
             meter.wait(60, lambda: runs.live.swarm or not runs.training)
             meter.wait(1, all_taken)
-            frames, steps, started = [], [], perf_counter()
+            frames, before, started = [], len(runs.live.swarm) + len(runs.live.epochs), perf_counter()
             tab.plots.drawn.connect(lambda: frames.append(1))
-            runs.stepped.connect(count := lambda: steps.append(1))
             meter.wait(LIVE_SECONDS, lambda: not runs.training)
-            seconds = perf_counter() - started
-            timing.note = f"{len(frames) / seconds:.0f} frames/s of {len(steps) / seconds:.0f} steps/s"
-            runs.stepped.disconnect(count)
+            seconds, steps = perf_counter() - started, len(runs.live.swarm) + len(runs.live.epochs) - before
+            timing.note = f"{len(frames) / seconds:.0f} frames/s of {steps / seconds:.0f} steps/s"
             if runs.training:
                 timing.note += f", Stop {self.stop_delay():.2f} s"
 
@@ -155,10 +153,10 @@ class Tour:
         self.time("switch language", *(partial(self.window.switch_language, to) for to in ("zh", "en")))
 
     def many_trainings(self) -> None:
-        self.set(SHORT)
         with self.meter.timing(f"{TRAININGS} trainings") as timing:
             memory = []
-            for _training in range(TRAININGS):
+            for seed in range(TRAININGS):
+                self.set(SHORT | {"seed": str(seed)})
                 self.workspace.train()
                 self.meter.settle()
                 memory.append(megabytes("VmRSS"))

@@ -24,6 +24,8 @@ class _Page(QStackedWidget):
 
     def bring_up_to_date(self) -> None:
         if self._has_content() and self.count() == 1:
+            self.setUpdatesEnabled(False)  # a first paint takes as long as the building
+            in_turn(self, lambda: self.setUpdatesEnabled(True))
             self.setCurrentIndex(self.addWidget(content := self._build()))
             if content.focusProxy():
                 content.setFocus()

@@ -19,6 +19,7 @@ from psobp_desktop.modelling.model import Adjustable
 from psobp_desktop.modelling.model_file import load_run
 from psobp_desktop.modelling.recipe import Recipe
 from psobp_desktop.modelling.run import Run
+from psobp_desktop.modelling.sharing import sharing_with
 from psobp_desktop.modelling.training import refit, train
 from psobp_desktop.reading import Table
 from psobp_desktop.ui.state.live import LiveRun
@@ -98,7 +99,7 @@ class RunState(QObject):
             self.stepped.emit()
 
         def done(run: Run) -> None:
-            live.run = run
+            live.run = run = sharing_with(run, self.all[0].run) if self.all else run
             self._add(reduce(with_comparison, self._comparisons, run), None, ref(table))
             self.trained.emit()
 

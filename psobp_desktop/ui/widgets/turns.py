@@ -13,12 +13,17 @@ _waiting: deque[tuple[QObject, Callable[[], object]]] = deque()
 def in_turn(owner: QObject, step: Callable[[], object]) -> None:
     """The step is dropped if its owner has gone by then."""
     if not _waiting:
-        QTimer.singleShot(_PAUSE_MS, _take_turn)
+        _pause()
     _waiting.append((owner, step))
 
 
 def all_taken() -> bool:
     return not _waiting
+
+
+def _pause() -> None:
+    """It begins after the painting and deleting that the last step has left."""
+    QTimer.singleShot(0, lambda: QTimer.singleShot(_PAUSE_MS, _take_turn))
 
 
 def _take_turn() -> None:
@@ -29,4 +34,4 @@ def _take_turn() -> None:
     finally:
         _waiting.popleft()
         if _waiting:
-            QTimer.singleShot(_PAUSE_MS, _take_turn)
+            _pause()
