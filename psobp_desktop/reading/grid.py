@@ -11,8 +11,10 @@ import numpy as np
 from psobp_desktop.reading.limits import MAX_CELLS, check_size
 from psobp_desktop.reading.names import label_of
 from psobp_desktop.reading.spelling import BLANK, NUMBER, TIME, shapes_of, type_of
+from psobp_desktop.sampling import blocks
 
 PROBE_ROWS = 500  # layout is judged on this many rows
+_BLOCK_CELLS = 1_000_000  # masks of this size reuse their memory
 
 Index = slice | np.ndarray | list[int]
 # The numbers of a column, and the texts of those of its cells that hold no number.
@@ -107,7 +109,7 @@ class Grid:
         )
 
     def without_empty_rows(self) -> "Grid":
-        return self.take(np.asarray(self.filled.any(axis=1)))
+        return self.take(np.asarray(self.types.any(axis=1)))
 
     def transposed(self) -> "Grid":
         rows, columns = np.arange(self.width), np.arange(self.height)
@@ -154,7 +156,8 @@ class GridBuilder:
         codes, types = np.zeros(shape, np.int32, order="F"), np.zeros(shape, np.uint8, order="F")
         for rows, column, block in self._codes:
             codes[rows, column], types[rows, column] = block, words.types[block]
-        np.copyto(types, NUMBER, where=~np.isnan(numbers), casting="unsafe")
+        for few in blocks(self.width, 1 + _BLOCK_CELLS // max(1, self.height)):
+            np.copyto(types[:, few], NUMBER, where=~np.isnan(numbers[:, few]), casting="unsafe")
         return Grid(numbers, codes, types, words, np.arange(shape[0]), np.arange(shape[1]), line_widths)
 
     def _grow(self, rows: int, width: int) -> None:

@@ -14,7 +14,7 @@ from psobp_desktop.reading.spelling import NUMBER, WORD
 
 def table_among_neighbours(body: Grid, names: list[str], job: Job) -> str | None:
     """The columns of the main table, if others stand beside it. A mere spacer column parts nothing."""
-    used = np.flatnonzero(body.filled.any(axis=0) | np.array(names, bool))
+    used = np.flatnonzero(body.types.any(axis=0) | np.array(names, bool))
     blocks = np.split(used, np.flatnonzero(np.diff(used) > 1) + 1)
     if len(blocks) < 2:
         return None

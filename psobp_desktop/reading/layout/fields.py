@@ -17,7 +17,7 @@ from psobp_desktop.reading.values.field import Field
 
 
 def find_fields(grid: Grid, job: Job) -> list[Field]:
-    if not grid.filled.any():
+    if not grid.types.any():
         raise UserError(text("There is no data: the file or sheet is empty."))
     cell_range = job.options.cell_range or job.detected.get("cell_range")
     part = cropped(grid, cell_range) if cell_range else grid
@@ -82,7 +82,7 @@ def _report_header(head: Grid, header: Header, job: Job) -> None:
 
 
 def _named_columns(body: Grid, header: Header, job: Job) -> list[Field]:
-    kept = np.flatnonzero(body.filled.any(axis=0) | np.array(header.names, bool)).tolist()
+    kept = np.flatnonzero(body.types.any(axis=0) | np.array(header.names, bool)).tolist()
     given = [header.names[column] for column in kept]
     names = unique_names(given)
     if any(given) and (renamed := [new for old, new in zip(given, names, strict=True) if old != new]):

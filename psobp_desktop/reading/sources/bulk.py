@@ -81,7 +81,7 @@ class BulkReader:
                 keep_default_na=False,
                 na_values=gaps,
                 skip_blank_lines=False,
-                skipinitialspace=True,
+                skipinitialspace=b" " in block,  # it slows the parser by a quarter
                 low_memory=False,
             )
         except (ValueError, OverflowError):
