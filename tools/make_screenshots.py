@@ -32,7 +32,7 @@ def take(app: QApplication, language: Language) -> None:
     window.show()
 
     def shoot(page: Page) -> None:
-        while not workspace.tasks.idle:
+        while not (workspace.tasks.idle and all_taken()):
             wait(20)
         window.pages.setCurrentIndex(page)
         wait(400)

@@ -23,6 +23,7 @@ from psobp_desktop.ui.state.runs import RunState
 from psobp_desktop.ui.state.set_points import SetPointState
 from psobp_desktop.ui.state.what_if import WhatIfState
 from psobp_desktop.ui.tasks import TaskRunner
+from psobp_desktop.ui.widgets.turns import in_turn
 
 
 class Page(IntEnum):
@@ -55,7 +56,7 @@ class Workspace(QObject):
         self.recovery.restored.connect(lambda: self.page_wanted.emit(Page.RESULTS))
         self.data.opened.connect(lambda path: self._arrive(path, Page.DATASET))
         self.runs.opened.connect(lambda path: self._arrive(path, Page.PREDICT))
-        self.runs.trained.connect(lambda: self.page_wanted.emit(Page.RESULTS))
+        self.runs.trained.connect(lambda: in_turn(self, lambda: self.page_wanted.emit(Page.RESULTS)))
 
     def open(self, path: Path) -> None:
         if path.suffix.lower() == SUFFIX:
