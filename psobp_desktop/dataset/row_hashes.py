@@ -10,10 +10,10 @@ _BLOCK_ROWS = 65_536  # pandas keeps the GIL while it hashes texts
 
 
 def row_hashes(columns: Iterable[np.ndarray], row_count: int) -> np.ndarray:
-    from pandas.util import hash_array
+    import pandas as pd  # whole: importing a part would not wait for another thread that is loading it
 
     hashes = np.zeros(row_count, dtype=np.uint64)
     for values in columns:
         for block in blocks(row_count, _BLOCK_ROWS):
-            hashes[block] = hashes[block] * np.uint64(1_000_003) + hash_array(values[block])
+            hashes[block] = hashes[block] * np.uint64(1_000_003) + pd.util.hash_array(values[block])
     return hashes

@@ -22,14 +22,15 @@ from psobp_desktop.ui.widgets.turns import all_taken, in_turn
 from psobp_desktop.ui.window import MainWindow
 from psobp_desktop.ui.workspace import Workspace
 
-# Left out of the start, and loaded while the user looks at the new window. What uses Qt is loaded in turns on
-# the GUI thread, because PySide sets its types up on first use, which two threads must not do at once.
+# Left out of the start, and loaded while the user looks at the new window. That is done on the GUI thread:
+# PySide sets its types up on first use, and openpyxl's parts import each other, which two threads must not
+# do at once.
 _LOADED_IN_TURNS = (
     *("multiprocessing.connection", "pydoc", "PySide6.QtTest"),  # a third of pyqtgraph's import
     "pyqtgraph",
     *(f"psobp_desktop.ui.{page}.tab" for page in ("dataset", "model", "results", "predict")),
+    *("lxml.etree", "openpyxl", "psobp_desktop.export.reports"),
 )
-_LOADED_ASIDE = ("pandas", "openpyxl", "psobp_desktop.export.reports")
 _FIRST_PAINT_MS = 100
 _COLLECTION_MS = 150
 
@@ -66,17 +67,17 @@ def open_window(app: QApplication, preferences: Preferences) -> MainWindow:
 
 
 def load_the_rest(tasks: TaskRunner) -> None:
-    def load_aside() -> None:
-        tasks.start("load", None, lambda _stop: list(map(import_module, _LOADED_ASIDE)), keep)
+    def load_pandas() -> None:
+        tasks.start("load", None, lambda _stop: import_module("pandas"), keep)
 
-    def keep(_modules: object) -> None:
+    def keep(_pandas: object) -> None:
         gc.freeze()  # or each full collection would go through these modules
 
     for module in (QtCore, QtGui, QtWidgets):
         in_turn(tasks, partial(getmembers, module))  # sets up all its types: half of pyqtgraph's import
     for name in _LOADED_IN_TURNS:
         in_turn(tasks, partial(import_module, name))
-    in_turn(tasks, load_aside)
+    in_turn(tasks, load_pandas)
 
 
 def share_interpreter(tasks: TaskRunner) -> None:

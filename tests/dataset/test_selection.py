@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -114,3 +117,16 @@ def test_batches_stay_on_one_side_without_being_asked():
     selection = selected({"batch no": batch} | kiln())
     assert selection.split is Split.RANDOM_GROUPS
     assert all(len(set(selection.parts[batch == number])) == 1 for number in set(batch))
+
+
+@pytest.mark.parametrize("head_start", [0.01, 0.05])
+def test_rows_can_be_hashed_while_another_thread_loads_pandas(head_start):
+    program = f"""
+import concurrent.futures, time, numpy
+from psobp_desktop.dataset.row_hashes import row_hashes
+loading = concurrent.futures.ThreadPoolExecutor().submit(__import__, "pandas")
+time.sleep({head_start})
+first, second, third = row_hashes([numpy.array([1.0, 2, 1])], 3)
+assert loading.result() and first == third != second
+"""
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
