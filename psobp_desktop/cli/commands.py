@@ -13,6 +13,7 @@ from psobp_desktop.cli.options import (
     add_optional_report,
     add_out,
     add_recipe,
+    add_repeatable,
     add_table,
 )
 from psobp_desktop.export.formats import EXPORT_FORMATS
@@ -53,12 +54,8 @@ def _predict(parser: Parser) -> None:
     add_model(parser)
     add_table(parser)
     add_out(parser, "FILE.xlsx|.csv|.pdf|.docx")
-    parser.add_argument(
-        "--limit",
-        action="append",
-        default=[],
-        metavar="COL=LOW:HIGH",
-        help=_("specification limits of a target; either end may be left out"),
+    add_repeatable(
+        parser, "--limit", "COL=LOW:HIGH", _("specification limits of a target; either end may be left out")
     )
     add_letterhead(parser)
 

@@ -23,31 +23,18 @@ SETTING_OPTIONS = (
 )
 
 
+def add_repeatable(parser: Parser, option: str, form: str, summary: str, kind: type = str) -> None:
+    parser.add_argument(option, action="append", default=[], type=kind, metavar=form, help=summary)
+
+
 def add_table(parser: Parser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help=_("an Excel or CSV file"))
     parser.add_argument("--sheet", metavar="NAME", help=_("the sheet to read"))
-    parser.add_argument(
-        "--read",
-        action="append",
-        default=[],
-        metavar="NAME=VALUE",
-        help=_("how to read the file: {names}", names=", ".join(READING_CHOICES)),
+    add_repeatable(
+        parser, "--read", "NAME=VALUE", _("how to read the file: {names}", names=", ".join(READING_CHOICES))
     )
-    parser.add_argument(
-        "--kind",
-        action="append",
-        default=[],
-        metavar="COL=KIND",
-        help=_("read a column as number, time, category or text"),
-    )
-    parser.add_argument(
-        "--append",
-        action="append",
-        default=[],
-        type=Path,
-        metavar="FILE",
-        help=_("add the rows of another file"),
-    )
+    add_repeatable(parser, "--kind", "COL=KIND", _("read a column as number, time, category or text"))
+    add_repeatable(parser, "--append", "FILE", _("add the rows of another file"), Path)
     parser.add_argument("--join", type=Path, metavar="FILE", help=_("add lab results, matched by time"))
 
 
@@ -77,20 +64,8 @@ def add_recipe(parser: Parser) -> None:
     parser.add_argument(
         "--group", metavar="COL", help=_("keep the rows of each batch on one side of the split")
     )
-    parser.add_argument(
-        "--keep",
-        action="append",
-        default=[],
-        metavar="RULE",
-        help=_('use only rows that meet a rule, such as "speed>0"'),
-    )
-    parser.add_argument(
-        "--lag",
-        action="append",
-        default=[],
-        metavar="COL=1,2",
-        help=_("use a column at just these lags, in rows"),
-    )
+    add_repeatable(parser, "--keep", "RULE", _('use only rows that meet a rule, such as "speed>0"'))
+    add_repeatable(parser, "--lag", "COL=1,2", _("use a column at just these lags, in rows"))
     parser.add_argument("--horizon", default="0", metavar="N", help=_("forecast this many rows ahead"))
     parser.add_argument(
         "--window", default="0", metavar="TIME", help=_("average the inputs over a time, such as 30min")
@@ -103,13 +78,7 @@ def add_recipe(parser: Parser) -> None:
         parser.add_argument(
             "--" + name.replace("_", "-"), metavar="|".join(setting.choices) or "N", help=str(setting.help)
         )
-    parser.add_argument(
-        "--set",
-        action="append",
-        default=[],
-        metavar="NAME=VALUE",
-        help=_("any setting: {names}", names=", ".join(declared())),
-    )
+    add_repeatable(parser, "--set", "NAME=VALUE", _("any setting: {names}", names=", ".join(declared())))
 
 
 def add_optional_report(parser: Parser) -> None:

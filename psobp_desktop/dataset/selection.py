@@ -97,10 +97,9 @@ def select(
     split = choose_split(order, clock is not None or steps.looks_back, group is not None, inputs)
     ages = time_rank(clock, len(table))
     rows = rows[np.argsort(ages[rows], kind="stable")]
-    # In a log, equal readings at different times are no duplicates.
-    twins = first_of_equals(
-        _row_hashes([*inputs, *targets, *([clock] if clock and split.by_time else [])], rows)
-    )
+    # A test row with a twin in training would flatter the model. In a log, twins have the same time too.
+    compared = [*inputs, *targets, *([clock] if clock and split.by_time else [])]
+    twins = first_of_equals(row_hashes((column.values[rows] for column in compared), len(rows)))
     units = units_of(split, ages[rows], twins, group, rows)
     parts = np.full(len(table), Part.LEFT_OUT, dtype=np.uint8)
     parts[rows] = draw_parts(split, units, test_share, validation_share, seed)
@@ -166,11 +165,6 @@ def _usable_rows(unusable: dict[Text, np.ndarray]) -> tuple[np.ndarray, list[Tex
         )
         raise UserError(joined_sentences([message, *notices]))
     return np.flatnonzero(usable), notices
-
-
-def _row_hashes(columns: list[Column], rows: np.ndarray) -> np.ndarray:
-    """Equal for duplicate rows: a test row with a twin in training would flatter the model."""
-    return row_hashes((column.values[rows] for column in columns), len(rows))
 
 
 def _gap_notices(inputs: list[Column], rows: np.ndarray) -> list[Text]:

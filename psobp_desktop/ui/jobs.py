@@ -4,7 +4,7 @@ The writers are imported late, to keep their libraries off the way to the first 
 """
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -17,12 +17,12 @@ from PySide6.QtWidgets import QMenu, QWidget
 from psobp_desktop.export.document import Document
 from psobp_desktop.export.formats import EXPORT_FORMATS
 from psobp_desktop.export.limits import remembered_limits
-from psobp_desktop.language import Text, _
+from psobp_desktop.language import _
 from psobp_desktop.modelling.model_file import SUFFIX, save_run
 from psobp_desktop.modelling.prediction import Prediction
 from psobp_desktop.modelling.run import Run
 from psobp_desktop.reading import SUFFIXES, ColumnSpec
-from psobp_desktop.ui.widgets.file_dialogs import KINDS, ask_what_to_open, ask_where_to_save
+from psobp_desktop.ui.widgets.file_dialogs import ask_what_to_open, ask_where_to_save, kinds_of
 from psobp_desktop.ui.workspace import Workspace
 
 
@@ -117,7 +117,8 @@ class Jobs:
             return
         label, subject = EXPORT_FORMATS[suffix].label, _subject(kept.run)
         stem = f"{subject} - {label}" if suffix == ".xlsx" else proposed_stem(subject)
-        if path := self._ask_to_save(_("Export the model"), stem, [suffix], {suffix: label}):
+        folder = self._workspace.preferences.last_folder
+        if path := ask_where_to_save(self._window, _("Export the model"), stem, {suffix: label}, folder):
             self._workspace.save(path, lambda _stop: save_export(kept.run, path))
 
     def list_exports(self, menu: QMenu) -> QMenu:
@@ -160,13 +161,11 @@ class Jobs:
     def _ask_to_open(self, title: str, suffixes: Sequence[str]) -> Path | None:
         return ask_what_to_open(self._window, title, suffixes, self._workspace.preferences.last_folder)
 
-    def _ask_to_save(
-        self, title: str, stem: str, suffixes: Sequence[str], kinds: Mapping[str, Text] = KINDS
-    ) -> Path | None:
+    def _ask_to_save(self, title: str, stem: str, suffixes: Sequence[str]) -> Path | None:
         """The format that was last chosen among these is offered first."""
         preferences, choice = self._workspace.preferences, " ".join(suffixes)
         offered = sorted(suffixes, key=lambda suffix: suffix != preferences.formats.get(choice))
-        if path := ask_where_to_save(self._window, title, stem, offered, preferences.last_folder, kinds):
+        if path := ask_where_to_save(self._window, title, stem, kinds_of(offered), preferences.last_folder):
             preferences.formats[choice] = path.suffix.lower()
         return path
 

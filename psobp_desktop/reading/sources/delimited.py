@@ -15,6 +15,7 @@ from psobp_desktop.reading.job import Job
 from psobp_desktop.reading.limits import check_size
 from psobp_desktop.reading.sources.bulk import BulkReader
 from psobp_desktop.reading.sources.separators import SPACES, find_separator, split_aligned
+from psobp_desktop.sampling import blocks
 
 _SMALL_FILE = 1_000_000  # below this, importing pandas takes longer than reading without it
 _FIRST_BLOCK = 80_000
@@ -43,8 +44,9 @@ def delimited_grid(data: bytes, job: Job) -> Grid:
 def _line_count(data: bytes) -> int:
     """Several times as fast as bytes.count."""
     codes = np.frombuffer(data, np.uint8)
-    starts = range(0, len(codes), _SMALL_FILE)
-    return 1 + sum(int(np.count_nonzero(codes[start : start + _SMALL_FILE] == ord("\n"))) for start in starts)
+    return 1 + sum(
+        int(np.count_nonzero(codes[part] == ord("\n"))) for part in blocks(len(codes), _SMALL_FILE)
+    )
 
 
 def _tabbed(block: bytes, sample: list[str]) -> bytes:
@@ -53,12 +55,12 @@ def _tabbed(block: bytes, sample: list[str]) -> bytes:
     return lines.getvalue().encode()
 
 
-def _grid(blocks: Iterator[bytes], separator: str, size: int, lines: int, job: Job) -> Grid:
+def _grid(pieces: Iterator[bytes], separator: str, size: int, lines: int, job: Job) -> Grid:
     builder = GridBuilder(lines)
-    rows = _rows(next(blocks, b"").decode(), separator, 0)
+    rows = _rows(next(pieces, b"").decode(), separator, 0)
     builder.add_rows(rows)
     bulk = BulkReader(rows, separator, job) if size > _SMALL_FILE else None
-    for block, columns in bulk.parse_all(blocks) if bulk else zip(blocks, repeat(None)):
+    for block, columns in bulk.parse_all(pieces) if bulk else zip(pieces, repeat(None)):
         check_stop(job.stop)
         if columns:
             builder.add_columns(columns)

@@ -16,7 +16,7 @@ from psobp_desktop.language import _
 from psobp_desktop.ui.theme import GAP
 from psobp_desktop.ui.widgets.basics import ElidedLabel, column, holding
 from psobp_desktop.ui.widgets.cell_view import copy_cells
-from psobp_desktop.ui.widgets.file_dialogs import ask_where_to_save
+from psobp_desktop.ui.widgets.file_dialogs import ask_where_to_save, kinds_of
 from psobp_desktop.ui.widgets.plot import Plot
 from psobp_desktop.ui.widgets.turns import in_turn
 
@@ -117,7 +117,7 @@ def add_picture_actions(
 
 
 def _save_picture(widget: QWidget, title: str) -> None:
-    if path := ask_where_to_save(widget, _("Save picture"), title, [".png"]):
+    if path := ask_where_to_save(widget, _("Save picture"), title, kinds_of([".png"])):
         picture = QBuffer()
         widget.grab().save(picture, "PNG")
         try:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from psobp_desktop.language import Text, text
 
-KINDS = {
+_KINDS = {
     ".psobp": text("PSO-BP model"),
     ".xlsx": text("Excel workbook"),
     ".csv": text("CSV file"),
@@ -20,7 +20,7 @@ _ALL_FILES = text("All files")
 
 
 def ask_what_to_open(parent: QWidget, title: str, suffixes: Sequence[str], folder: str) -> Path | None:
-    kind: Text = KINDS[suffixes[0]] if len(suffixes) == 1 else text("Supported files")
+    kind: Text = _KINDS[suffixes[0]] if len(suffixes) == 1 else text("Supported files")
     patterns = " ".join(f"*{suffix}" for suffix in suffixes)
     name, _filter = QFileDialog.getOpenFileName(
         parent, title, folder, f"{kind} ({patterns});;{_ALL_FILES} (*)"
@@ -28,15 +28,15 @@ def ask_what_to_open(parent: QWidget, title: str, suffixes: Sequence[str], folde
     return Path(name) if name else None
 
 
+def kinds_of(suffixes: Sequence[str]) -> dict[str, Text]:
+    return {suffix: _KINDS[suffix] for suffix in suffixes}
+
+
 def ask_where_to_save(
-    parent: QWidget,
-    title: str,
-    stem: str,
-    suffixes: Sequence[str],
-    folder: str = "",
-    kinds: Mapping[str, Text] = KINDS,
+    parent: QWidget, title: str, stem: str, kinds: Mapping[str, Text], folder: str = ""
 ) -> Path | None:
-    filters = {f"{kinds[suffix]} (*{suffix})": suffix for suffix in suffixes}
+    """`kinds` names each ending on offer. The first is proposed."""
+    filters, suffixes = {f"{kind} (*{suffix})": suffix for suffix, kind in kinds.items()}, list(kinds)
     proposal = Path(folder) / (re.sub(r'[\\/:*?"<>|\s]+', " ", stem).strip()[:80] + suffixes[0])
     while True:
         name, chosen = QFileDialog.getSaveFileName(parent, title, str(proposal), ";;".join(filters))
