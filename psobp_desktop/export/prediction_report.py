@@ -57,7 +57,7 @@ def prediction_report(run: Run, prediction: Prediction, limits: Limits) -> Docum
     sections = [target.rows_section() for target in targets]
     inputs = _input_blocks(run, prediction)
     summary = Section(_("Summary"), results + closing)
-    if len(targets) == 1 and 0 < len(table) <= _FEW_ROWS:  # they then stand on the page that is signed
+    if len(targets) == 1 and 0 < len(table) <= _FEW_ROWS:  # they then stand above the signatures
         in_print = [*results, targets[0].grid(np.arange(len(table))), *closing]
         summary, sections = replace(summary, in_print=in_print), [replace(sections[0], in_print=[])]
     return Document(
