@@ -12,7 +12,7 @@ from psobp_desktop.engine.activations import ACTIVATIONS, tanh_is_fast
 from psobp_desktop.engine.network import Network
 from psobp_desktop.engine.objective import SQUARED, CrossEntropy, Objective
 from psobp_desktop.engine.rows import Rows
-from psobp_desktop.engine.threads import chunks, ordered_map, scratch
+from psobp_desktop.engine.threads import CACHE_LINE, chunks, ordered_map, scratch
 
 # A tile is a group of candidates by a block of rows. A thread takes a chunk of tiles at a time.
 _TILE_VALUES = 200_000
@@ -43,7 +43,8 @@ def _summed_losses(
     network: Network, group: np.ndarray, rows: Rows, stop: Event, objective: Objective
 ) -> np.ndarray:
     width = max(len(group) * max(network.sizes[1:]), 2 * network.sizes[0], _NARROWEST)
-    pieces = chunks(len(rows), max(_TILE_VALUES // width, 1), _TILES_PER_CHUNK)
+    # With whole cache lines of rows, every unit's values in a tile start on a line.
+    pieces = chunks(len(rows), max(_TILE_VALUES // width, 1), _TILES_PER_CHUNK, CACHE_LINE)
     work = partial(_chunk_sums, network, _transposed_layers(network, group), rows, stop, objective)
     return sum(ordered_map(work, pieces), np.zeros(len(group)))
 

@@ -23,6 +23,9 @@ Result = TypeVar("Result")
 # Beyond four, threads mostly wait for the GIL.
 WORKERS = min(4, os.cpu_count() or 1)
 
+# The float32 values in a line of the processor's cache. Reading or writing across two lines is slower.
+CACHE_LINE = 16
+
 _local = threading.local()
 
 
@@ -39,10 +42,14 @@ def warm_up() -> None:
     limit_blas()
 
 
-def chunks(count: int, most_rows: int, most_blocks: int) -> Iterator[Iterator[slice]]:
-    """Cut rows into blocks of about equal size, grouped into chunks that two threads can share evenly."""
+def chunks(count: int, most_rows: int, most_blocks: int, multiple: int = 1) -> Iterator[Iterator[slice]]:
+    """Cut rows into blocks of about equal size, grouped into chunks that two threads can share evenly.
+
+    The size is then rounded up to a multiple of `multiple`.
+    """
     pairs = max(math.ceil(count / most_rows / 2), 1)
     block_rows = most_rows if count <= most_rows else math.ceil(count / pairs / 2)
+    block_rows = multiple * math.ceil(block_rows / multiple)
     chunk_rows = block_rows * min(pairs, most_blocks)
     return (blocks(chunk.stop, block_rows, chunk.start) for chunk in blocks(count, chunk_rows))
 
@@ -66,9 +73,13 @@ def ordered_map(work: Callable[[Piece], Result], pieces: Iterable[Piece]) -> Ite
 
 
 def scratch(rows: int, columns: int) -> np.ndarray:
-    """This thread's reusable float32 array, valid until its next call. Fresh memory costs page faults."""
+    """This thread's reusable float32 array, which starts on a cache line and is valid until its next call.
+
+    Fresh memory costs page faults.
+    """
     if not hasattr(_local, "scratch") or len(_local.scratch) < rows * columns:
-        _local.scratch = np.empty(rows * columns, np.float32)
+        memory = np.empty(rows * columns + CACHE_LINE, np.float32)
+        _local.scratch = memory[-(memory.ctypes.data // memory.itemsize) % CACHE_LINE :][: rows * columns]
     return _local.scratch[: rows * columns].reshape(rows, columns)
 
 

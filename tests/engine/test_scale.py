@@ -70,3 +70,11 @@ def test_shared_work_may_share_work_itself(monkeypatch):
     monkeypatch.setattr(threads, "WORKERS", 2)
     sums = threads.ordered_map(lambda n: sum(threads.ordered_map(abs, range(n))), range(20))
     assert list(sums) == [n * (n - 1) // 2 for n in range(20)]
+
+
+@pytest.mark.parametrize(("length", "most_rows"), [(1, 666), (1030, 666), (30_001, 666), (100, 1)])
+def test_blocks_of_whole_cache_lines_cover_each_row_once(length, most_rows):
+    pieces = [block for chunk in threads.chunks(length, most_rows, 16, threads.CACHE_LINE) for block in chunk]
+    assert [row for block in pieces for row in range(length)[block]] == list(range(length))
+    for block in pieces[:-1]:
+        assert all(row.ctypes.data % 64 == 0 for row in threads.scratch(3, block.stop - block.start))

@@ -23,7 +23,7 @@ class ParticleSwarm(Population):
         v += c2 * r2 * (self.global_best - x)
         v = self.velocities = within(v, self.max_velocity)
         moved = x + v
-        v[np.abs(moved) > self.limits] *= -1 if self.settings.boundary == "reflect" else 0
+        np.putmask(v, np.abs(moved) > self.limits, -v if self.settings.boundary == "reflect" else 0)
         return moved
 
 
