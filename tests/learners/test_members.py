@@ -160,6 +160,20 @@ def test_the_evidence_finds_the_shape_of_a_design(shape):
     assert SHAPES[shape_probabilities(data, Event()).argmax()] == shape
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_design_with_no_run_to_spare_gets_its_quadratic_though_no_fold_can_fit_it(seed):
+    def truth(x):
+        a, b, c = x.T
+        return 50 + 6 * a + 5 * b - 4 * c + 3 * a * b - 2 * a * c + 2 * b * c - 3 * a**2 - 2 * b**2 + c**2
+
+    edges = [own for own in itertools.product([-1.0, 0, 1], repeat=3) if own.count(0) == 1]
+    x, rng = np.vstack([np.delete(edges, seed, axis=0), np.zeros((3, 3))]), np.random.default_rng(seed)
+    run = auto(named(x) | {"y": truth(x) + rng.normal(0, 0.2, len(x))}, test_share=0)
+    (surface,) = (member for member in run.model.members if isinstance(member, PolynomialMember))
+    new = rng.uniform(-1, 1, (99, 3))
+    assert surface.share > 0.7 and error_on(run, named(new), truth(new)) < 0.7
+
+
 def test_a_mixture_gets_scheffes_form():
     def truth(x):
         return x @ [5, 3, 2] + 6 * x[:, 0] * x[:, 1] + 60 * x.prod(axis=1)

@@ -21,6 +21,7 @@ def blend(
 
     The best mix on held-out rows overfits when they are few, so it is averaged with a softmax of the errors.
     `delta` is Huber's. The families named in `probabilities` pool their shares, and divide them by those.
+    A design's folds understate these families, so the pool also takes half of the others' shares.
     """
     residuals = out_of_fold - data.y[data.oof_rows]
     huber_weights = delta / np.maximum(np.abs(residuals).min(axis=0), delta)
@@ -39,8 +40,10 @@ def blend(
     merit = np.exp((1 - errors / errors.min()) / TUNING.nearly_as_good)
     shares = (best_mix(products / errors.min()) + merit / merit.sum()) / 2
     pooled = [at for at, family in enumerate(families) if family.name in probabilities]
-    if len(pooled) == len(probabilities):  # not before all of them are fitted
-        shares[pooled] = shares[pooled].sum() * np.array([probabilities[families[at].name] for at in pooled])
+    if pooled and len(pooled) == len(probabilities):  # not before all of them are fitted
+        shares[pooled] = 0
+        shares /= 2
+        shares[pooled] = (1 - shares.sum()) * np.array([probabilities[families[at].name] for at in pooled])
     shares[shares < TUNING.least_share] = 0
     return shares / shares.sum()
 

@@ -16,6 +16,7 @@ from psobp_desktop.engine.polynomial import polynomial_terms
 from psobp_desktop.engine.radial_basis import radial_units
 
 SHAPES = ("linear", "surface", "radial")  # the families that have them
+_PRIOR_ODDS = (1, 5, 1)  # a design's ranges are chosen so that a quadratic will do
 
 # The prior, in logarithms: ranges of uniform draws, and spreads of normal ones.
 _SIGNAL_TO_NOISE, _LINEAR_PART, _ROUNDNESS = (-2, 8), (-4, 0), (-1, 1.6)
@@ -46,8 +47,8 @@ def shape_probabilities(data: FoldedData, stop: Event) -> np.ndarray:
     for draw in logs:
         check_stop(stop)
         draw[:] = log_evidence(_draw_covariances(terms, kinds, squares, rng), y)
-    evidence = np.exp(logs - logs.max()).sum(axis=0)
-    return evidence / evidence.sum()
+    odds = np.exp(logs - logs.max()).sum(axis=0) * _PRIOR_ODDS
+    return odds / odds.sum()
 
 
 def _draw_covariances(
