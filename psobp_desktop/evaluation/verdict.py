@@ -16,6 +16,7 @@ from psobp_desktop.evaluation.evaluated import EvaluatedModel
 from psobp_desktop.evaluation.evidence import Leak
 from psobp_desktop.evaluation.intervals import COVERAGE
 from psobp_desktop.evaluation.standing import Standing, standing
+from psobp_desktop.features.encoding import Quantity
 from psobp_desktop.features.split import Part
 
 FEW_ROWS = 10
@@ -280,13 +281,16 @@ def _is_well_within(own: Standing) -> bool:
 
 
 def _cautions(run: EvaluatedModel, rows: int, part: Part, own: Standing | None = None) -> list[Remark]:
-    found = []
+    found = list[Text]()
     if part is Part.VALIDATION:
         found.append(text("There are no test rows. Validation rows steer the training, so they may flatter."))
     if rows < FEW_ROWS:
         found.append(text("So few rows give only a rough figure."))
     elif own and own.tolerance and own.skill.effective_rows < FEW_ROWS and not _is_well_within(own):
         found.append(text("These rows err together, so their hit rate is only a rough figure."))
+    if any(isinstance(item, Quantity) for item in run.model.inputs):
+        # A model that only recalls each setting's mean passes such a test, and may be wrong between them.
+        found += [notice for notice in run.data.notices if notice.code == "few_settings"]
     if dropped := run.recipe.edits.hard_test_rows:
         found.append(
             text(

@@ -209,7 +209,8 @@ def select(
                 selection, deal_folds(units, classes=selection.strata), validation_share, seed
             )
             if units is not groups:  # so it cannot be said that all replicates stay together
-                grouping = replace(grouping, notices=[])
+                kept = [own for own in grouping.notices if own.code != "replicates_kept_together"]
+                grouping = replace(grouping, notices=kept)
     if not selection.folds:
         test_share = USUAL_TEST_SHARE if test_share is None else test_share
         parts[rows] = draw_parts(split, groups, test_share, validation_share, seed, selection.strata)

@@ -129,6 +129,32 @@ def test_a_tolerance_decides_the_colour(noise, tolerance, tone):
     assert standing(run, 0).hit_rate == np.mean(misses <= tolerance.size) and verdict(run, 0).tone == tone
 
 
+@pytest.mark.parametrize(("method", "settings", "inputs"), [("quadratic", 4, "ab"), ("linear", 2, "a")])
+def test_recalling_the_replicates_of_a_few_settings_earns_no_green(method, settings, inputs):
+    rng, which = np.random.default_rng(0), np.arange(16) % settings
+    unrelated = {
+        name: (rng.permutation(settings) + rng.random(settings) / 2)[which] for name in [*inputs, "y"]
+    }
+    run = trained(unrelated | {"y": unrelated["y"] + rng.normal(0, 0.01, 16)}, method=method)
+    judged = verdict(run, 0)
+    assert standing(run, 0).scores.r2 > 0.9 and judged.tone == "caution"
+    assert f"only {settings} different settings" in str(judged.details[0])
+
+
+def test_a_few_settings_around_a_centre_point_earn_no_green_either():
+    a, b, y = np.repeat([[0, 0, 1], [-1, -1, 0], [1, -0.9, 3], [0.9, 1, 2.0]], 4, axis=0).T
+    run = trained({"a": a, "b": b, "y": y + np.random.default_rng(0).normal(0, 0.01, 16)}, method="quadratic")
+    assert (
+        "only 4 different settings" in str(verdict(run, 0).details[0]) and verdict(run, 0).tone == "caution"
+    )
+
+
+def test_labels_have_no_settings_between_them_and_may_earn_green():
+    rng, which = np.random.default_rng(0), np.arange(30) % 3
+    columns = {"fuel": np.array(["gas", "oil", "coal"])[which], "y": which + rng.normal(0, 0.1, 30)}
+    assert verdict(trained(columns, method="linear"), 0).tone == "good"
+
+
 def test_tolerances_are_read_as_people_type_them():
     spec = ColumnSpec(name="y", kind=Kind.NUMBER)
     assert parse_tolerance(spec, "±0.5") == parse_tolerance(spec, " +/-０.５") == Tolerance(0.5)
