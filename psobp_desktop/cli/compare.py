@@ -28,10 +28,17 @@ def run(arguments: Namespace) -> None:
 
         check_report_name(arguments.out)
     study = study_of(arguments)
-    study = study.with_plan(**_plan_changes(arguments))
+    changes = _plan_changes(arguments)
+    study = study.with_plan(**changes)
     notify(study.recipe.select(study.table).notices)
-    if study.recipe.settings.plc_kb:
-        notify([_("These settings do not apply here, and are ignored: {names}.", names="plc_kb")])
+    ignored = ["plc_kb"] if study.recipe.settings.plc_kb else []
+    ignored += [
+        "--" + name.replace("_", "-")
+        for name, count in COUNTS.items()
+        if name in changes and count.scheme not in (None, study.plan.scheme)
+    ]
+    if ignored:
+        notify([_("These settings do not apply here, and are ignored: {names}.", names=", ".join(ignored))])
     comparison = _until_interrupted(study)
     keep_study(study.with_comparison(comparison), arguments)
     notify(how_compared(comparison))

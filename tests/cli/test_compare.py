@@ -42,3 +42,17 @@ def test_the_table_and_the_report(psobp):
 def test_bad_options_are_named(psobp, options, words):
     printed = psobp(f"{COMPARE} {options}")
     assert (printed.status, printed.out) == (2, "") and words in printed.err
+
+
+@pytest.mark.parametrize(
+    ("options", "ignored"),
+    [
+        ("--scheme holdout --folds 2", "--folds"),
+        ("--folds 2 --test-rows 9 --sizes 3", "--test-rows, --sizes"),
+        ("--scheme folds --folds 2", None),
+    ],
+)
+def test_a_count_of_another_scheme_is_named(psobp, options, ignored):
+    printed = psobp(f"{COMPARE} --methods linear --repeats 1 {options}")
+    assert printed.status == 0
+    assert f"are ignored: {ignored}." in printed.err if ignored else "ignored" not in printed.err
