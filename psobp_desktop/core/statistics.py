@@ -22,6 +22,15 @@ def autocorrelation_time(residuals: np.ndarray) -> float:
     return ar1_inflation(np.clip(lag1_autocorrelation(residuals), 0, 0.98))
 
 
+def is_clearly_larger(errors: np.ndarray, others: np.ndarray, sequential: bool) -> bool:
+    """Whether the errors' squares exceed the others' on the same rows by two standard errors.
+
+    This is the test of Diebold and Mariano (1995). Both arrays are (rows,), and oldest first if `sequential`.
+    """
+    losses, inflation = errors**2 - others**2, autocorrelation_time(others) if sequential else 1
+    return bool(losses.mean() > 2 * losses.std() * np.sqrt(inflation / len(losses)))
+
+
 def variance_inflation(centred: np.ndarray, rows: int) -> float:
     """How many times the variance of a mean of `rows` neighbours exceeds that of independent values.
 

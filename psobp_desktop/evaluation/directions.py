@@ -11,7 +11,7 @@ from psobp_desktop.core.errors import check_stop
 from psobp_desktop.core.language import Text, joined_sentences, listing, text
 from psobp_desktop.core.numerals import with_unit
 from psobp_desktop.core.sampling import subsample
-from psobp_desktop.core.statistics import autocorrelation_time
+from psobp_desktop.core.statistics import autocorrelation_time, is_clearly_larger
 from psobp_desktop.core.table import ColumnSpec
 from psobp_desktop.core.verdict import Tone
 from psobp_desktop.features.directions import Direction, encoded_feeds
@@ -79,9 +79,8 @@ def check_directions(
             check_stop(stop)
             held, left = (_mean_change(fit.model, x, step, target) for fit in (obeying, free))
             effects.append(Effect(own.column, own.sign, held, left, margin))
-        losses = both[0] ** 2 - both[1] ** 2
-        is_costly = bool(losses.mean() > _STANDARD_ERRORS * losses.std() * np.sqrt(repeats / len(losses)))
-        checks.append(DirectionCheck(column.name, tuple(effects), len(losses), rmse, free_rmse, is_costly))
+        is_costly = is_clearly_larger(both[0], both[1], selection.split.sequential)
+        checks.append(DirectionCheck(column.name, tuple(effects), len(both.T), rmse, free_rmse, is_costly))
     return tuple(checks)
 
 

@@ -20,6 +20,7 @@ from psobp_desktop.evaluation.evidence import (
     TargetScores,
     judging_part,
 )
+from psobp_desktop.evaluation.metrics import Scores
 from psobp_desktop.evaluation.recipe import Recipe
 from psobp_desktop.evaluation.tolerance import Tolerance
 from psobp_desktop.features.directions import Direction, in_force
@@ -126,3 +127,9 @@ class EvaluatedModel(msgspec.Struct, frozen=True, kw_only=True, eq=False):
 
     def judged_on(self, target: int) -> Part:
         return self.classes.judged_on if self.classes else judging_part(self.scores[target].model)
+
+    def judged_scores(self, target: int) -> Scores:
+        """A number target's scores on the part that it is judged on."""
+        scores = self.scores[target].model.of(self.judged_on(target))
+        assert scores  # `__post_init__` has checked it
+        return scores

@@ -6,14 +6,13 @@ from msgspec.structs import replace
 
 from psobp_desktop.core.findings import ColumnName, Finding, Value, finding
 from psobp_desktop.evaluation.recipe import Recipe
-from psobp_desktop.features.roles import Role
 
 _LEFT_OUT = "…"
 
 
 def used_columns(recipe: Recipe) -> set[str]:
-    used = {name for name, role in recipe.roles.items() if role is not Role.IGNORE}
-    return used | {rule.column for rule in recipe.steps.rules}
+    """The columns that a role or a rule names, and those that their formulas read."""
+    return {*recipe.used_names, *recipe.used}
 
 
 def shareable_recipe(recipe: Recipe) -> Recipe:

@@ -13,13 +13,19 @@ TEST_ROWS_SEEN = finding("test_rows_seen")
 
 def same_data(first: Recipe, second: Recipe) -> bool:
     """For one table: whether both take the same rows and columns from it."""
-    return (first.roles, first.steps, first.edits) == (second.roles, second.steps, second.edits)
+    same_future = not first.steps.forecast or set(first.known) == set(second.known)
+    return same_future and (first.roles, first.steps, first.edits) == (
+        second.roles,
+        second.steps,
+        second.edits,
+    )
 
 
 def same_choices(comparison: Comparison, recipe: Recipe) -> bool:
     """For one table: whether the comparison was made with this recipe, whatever its own method."""
     settings = msgspec.structs.replace(comparison.recipe.settings, method=recipe.settings.method)
-    return same_data(comparison.recipe, recipe) and settings == recipe.settings
+    same_directions = set(comparison.recipe.directions) == set(recipe.directions)
+    return same_data(comparison.recipe, recipe) and same_directions and settings == recipe.settings
 
 
 def with_comparison(run: Run, comparison: Comparison | None) -> Run:
@@ -36,7 +42,12 @@ def with_comparison(run: Run, comparison: Comparison | None) -> Run:
 
 
 def _saw_test_rows(comparison: Comparison, run: Run) -> bool:
-    """Test rows drawn in the same way are the same rows, or some of them if they are fewer."""
+    """Whether rows that judge the run took part in the comparison.
+
+    Test rows drawn in the same way are the same rows, or some of them if they are fewer.
+    """
+    if run.data.folds:  # every row is a test row in its turn
+        return True
     drawn_alike = comparison.split is run.data.split and (
         run.data.split.by_time or comparison.recipe.settings.seed == run.recipe.settings.seed
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from msgspec.structs import replace
 
+from psobp_desktop.evaluation.classes.metrics import squared_errors
 from psobp_desktop.features.edits import ManualEdits
 from psobp_desktop.study.run import Run
 
@@ -19,16 +20,24 @@ def with_hard_rows(edits: ManualEdits, before: ManualEdits, runs: Iterable[Run],
     hard, dropped = np.zeros(count, dtype=bool), _dropped(edits, count, None)
     hard[list(before.hard_test_rows)] = True
     for run in runs:
-        points = run.points
-        for target, spec in enumerate(head.target.spec for head in run.model.heads):
-            part = run.judged_on(target)
-            judged, predicted = points.of(target, part, extremes=True)
-            judged &= (_dropped(edits, count, spec.name) & ~_dropped(before, count, spec.name))[points.rows]
-            squares = (predicted - points.measured[:, target])[judged] ** 2
-            scores = run.scores[target].model.of(part)
-            if scores and len(squares) and squares.mean() > _CLEARLY_LARGER * scores.rmse**2:
-                hard[points.rows[judged][squares > scores.rmse**2]] = True
+        for target, spec in enumerate(run.model.target_specs):
+            rows, squares, usual = _judged_errors(run, target)
+            just_dropped = (_dropped(edits, count, spec.name) & ~_dropped(before, count, spec.name))[rows]
+            if just_dropped.any() and squares[just_dropped].mean() > _CLEARLY_LARGER * usual:
+                hard[rows[just_dropped & (squares > usual)]] = True
     return replace(edits, hard_test_rows=tuple(np.flatnonzero(hard & dropped).tolist()))
+
+
+def _judged_errors(run: Run, target: int) -> tuple[np.ndarray, np.ndarray, float]:
+    """The rows that a run was judged on, their squared errors, and its mean squared error or Brier score."""
+    if run.classes:
+        own = run.classes.judged
+        squares = squared_errors(own.actual, own.probabilities)
+        return own.rows, squares, float(squares.mean())
+    points = run.points
+    judged, predicted = points.of(target, run.judged_on(target), extremes=True)
+    squares = (predicted - points.measured[:, target])[judged] ** 2
+    return points.rows[judged], squares, run.judged_scores(target).rmse ** 2
 
 
 def _dropped(edits: ManualEdits, count: int, column: str | None) -> np.ndarray:

@@ -15,6 +15,7 @@ from psobp_desktop.core.findings import ColumnName, Finding, finding
 from psobp_desktop.core.language import text
 from psobp_desktop.core.names import match_names, require_columns
 from psobp_desktop.core.numerals import with_unit
+from psobp_desktop.core.statistics import is_clearly_larger
 from psobp_desktop.core.table import Table, varies
 from psobp_desktop.core.verdict import Tone, Verdict
 from psobp_desktop.evaluation.classes.metrics import squared_errors
@@ -64,12 +65,15 @@ class Contest:
     old: Scores
     new: Scores
     first_rmse: float  # of the old model when it was trained
+    is_clear: bool  # whether the new model leads by more than chance
     # Of classifiers: the old and the new. Their errors are each row's distance from a sure, right answer.
     accuracies: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True)
 class Retrained:
+    """A retrained model, its table, and how it fared against the old one."""
+
     run: Run
     table: Table
     contests: list[Contest | None]  # by target; None where too few rows are new to both
@@ -98,32 +102,46 @@ def retrain(
     rows = rows[before.usable[rows] & after.usable[rows]]
     # The question is which model fits the plant as it is now.
     rows = rows[rows >= earlier_rows] if len(table) > earlier_rows else rows
-    contests = [_class_contest(old, before, after, rows)] if old.classes else []
-    for target, measured in enumerate([] if old.classes else after.measured[rows].T):
-        then, now = (score(measured, side.prediction.predicted[rows, target]) for side in (before, after))
-        enough = np.count_nonzero(~np.isnan(measured)) >= FEWEST_ROWS
-        contests.append(
-            Contest(then, now, reference_of(old, target).rmse) if then and now and enough else None
-        )
+    if old.classes:
+        contests = [_class_contest(old, before, after, rows)]
+    else:
+        sequential = new.data.split.sequential
+        contests = [
+            _contest(old, target, before, after, rows, sequential) for target in range(len(old.scores))
+        ]
     remarks = [_remark(new, target, contest) for target, contest in enumerate(contests)]
     new = replace(with_choices_of(old, new), notes=(*new.notes, *remarks))
     return Retrained(new, table, contests, remarks, earlier_rows)
 
 
-def _class_contest(old: Run, before: ScoredRows, after: ScoredRows, rows: np.ndarray) -> Contest | None:
-    """Each model is scored by its own classes, so one that it never learnt counts against it."""
-    scores, accuracies = [], []
-    for side in (before, after):
-        actual, chances = side.measured[rows, 0].astype(int), side.prediction.predicted[rows]
-        scores.append(score(np.zeros(len(rows)), np.sqrt(squared_errors(actual, chances) + (actual < 0))))
-        accuracies.append(
-            np.count_nonzero(np.asarray(side.prediction.classes)[rows] == actual) / max(len(rows), 1)
-        )
-    (then, now), (head, evidence) = scores, class_parts(old)
+def _contest(
+    old: Run, target: int, before: ScoredRows, after: ScoredRows, rows: np.ndarray, sequential: bool
+) -> Contest | None:
+    rows = rows[~np.isnan(after.measured[rows, target])]
+    measured = after.measured[rows, target]
+    by_old, by_new = (side.prediction.predicted[rows, target] for side in (before, after))
+    then, now = score(measured, by_old), score(measured, by_new)
     if not (then and now and len(rows) >= FEWEST_ROWS):
         return None
+    is_clear = is_clearly_larger(by_old - measured, by_new - measured, sequential)
+    return Contest(then, now, reference_of(old, target).rmse, is_clear)
+
+
+def _class_contest(old: Run, before: ScoredRows, after: ScoredRows, rows: np.ndarray) -> Contest | None:
+    """The contest of two classifiers. A class that one of them never learnt counts against it."""
+    if len(rows) < FEWEST_ROWS:
+        return None
+    errors, accuracies = [], []
+    for side in (before, after):
+        actual, chances = side.measured[rows, 0].astype(int), side.prediction.predicted[rows]
+        errors.append(np.sqrt(squared_errors(actual, chances) + (actual < 0)))
+        accuracies.append(float(np.mean(np.asarray(side.prediction.classes)[rows] == actual)))
+    then, now = (score(np.zeros(len(rows)), own) for own in errors)
+    assert then and now
+    head, evidence = class_parts(old)
+    is_clear = is_clearly_larger(errors[0], errors[1], sequential=False)
     return Contest(
-        then, now, evidence.judged.scores(head).brier ** 0.5, (float(accuracies[0]), float(accuracies[1]))
+        then, now, evidence.judged.scores(head).brier ** 0.5, is_clear, (accuracies[0], accuracies[1])
     )
 
 
@@ -196,6 +214,11 @@ def retraining_verdict(retrained: Retrained) -> Verdict:
     elif any(c.new.rmse > _STILL_WORSE * c.first_rmse for c in retrained.contests if c):
         tone = Tone.CAUTION
         headline = text("The new model is better, but far less accurate than the old one once was.")
+    elif not any(c.is_clear for c in retrained.contests if c):
+        tone, headline = (
+            Tone.CAUTION,
+            text("The new model has less error on these rows, but that may be chance."),
+        )
     else:
         tone, headline = Tone.GOOD, text("The new model has less error than the old one.")
     own, rows = model_verdict(retrained.run), retrained.earlier_rows

@@ -231,12 +231,14 @@ def refit(table: Table, run: Run, stop: Event | None = None) -> Generator[Progre
 def with_choices_of(old: Run, new: Run) -> Run:
     """The new run with all that the user gave the old one after its training."""
     new = with_decision_of(old, new)
+    exported = {spec.name for spec in (*new.model.input_specs, *new.model.target_specs)}
     return replace(
         new,
         model=replace(new.model, adjustable=old.model.adjustable, limits=old.model.limits),
         tolerances=old.tolerances,
         monitoring=old.monitoring,
         report_title=old.report_title,
+        export_names={name: stem for name, stem in old.export_names.items() if name in exported},
     )
 
 

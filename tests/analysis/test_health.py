@@ -223,3 +223,12 @@ def test_lags_and_rules_are_replayed():
     assert list(check.targets[0].rows) == [row for row in range(2, 100) if new["b"].values[row] > 1]
     with pytest.raises(UserError, match="Missing columns: y"):
         check_health(run, dataclasses.replace(new, columns=new.columns[:-1]))
+
+
+def test_a_retrained_model_is_green_only_for_a_lead_beyond_chance(run):
+    def tones(offset):
+        tables = (table_of(plant(100, seed, offset=offset)) for seed in range(100, 130))
+        return [retraining_verdict(finish(retrain(run, table))).tone for table in tables]
+
+    assert tones(0.3).count("good") <= 4
+    assert tones(3).count("good") >= 27

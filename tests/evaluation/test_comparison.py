@@ -11,9 +11,10 @@ from psobp_desktop.evaluation.comparison.record import RPE
 from psobp_desktop.evaluation.comparison.running import compare
 from psobp_desktop.evaluation.comparison.splits import Splitter
 from psobp_desktop.evaluation.comparison.verdict import comparison_verdict, lead
+from psobp_desktop.features.directions import Direction
 from psobp_desktop.features.roles import Role, with_role
 from psobp_desktop.features.split import Part
-from psobp_desktop.study.comparisons import TEST_ROWS_SEEN, with_comparison
+from psobp_desktop.study.comparisons import TEST_ROWS_SEEN, same_choices, same_data, with_comparison
 from psobp_desktop.study.model_file import load_run, save_run
 from psobp_desktop.study.training import train
 from psobp_desktop.views.comparison_tables import fits_grid, pairs_grid, windows_grid
@@ -157,6 +158,17 @@ def test_it_goes_with_runs_on_the_same_data_and_owns_up_to_seen_test_rows(tmp_pa
     for settings in ({"seed": 2}, {"test_share": 0.3}, {"order": "time"}):
         assert TEST_ROWS_SEEN in with_comparison(run_on(kiln(), **settings), comparison).notes
     assert TEST_ROWS_SEEN in with_comparison(run, compared(kiln(), repeats=1, all_rows=True)).notes
+    small = with_comparison(run_on(kiln(30), method="linear"), compared(kiln(30), repeats=1))
+    assert small.data.folds and TEST_ROWS_SEEN in small.notes
+
+
+def test_other_directions_or_known_futures_outdate_a_comparison():
+    comparison = compared(kiln(), repeats=1)
+    recipe = comparison.recipe
+    assert same_choices(comparison, replace(recipe, known=("heat",)))
+    assert not same_choices(comparison, replace(recipe, directions=(Direction("feed", "strength", 1),)))
+    forecast = replace(recipe, steps=replace(recipe.steps, forecast=3))
+    assert not same_data(forecast, replace(forecast, known=("heat",)))
 
 
 def test_an_entrant_does_what_its_settings_would_do_for_all():

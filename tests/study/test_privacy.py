@@ -74,3 +74,14 @@ def test_unused_tags_of_a_pivoted_table():
     frame.melt("time", var_name="tag").to_csv("a.csv", index=False)
     run("train a.csv --target strength --ignore secret_a --method linear --out m.psobp")
     assert_no_secret()
+
+
+def test_a_column_that_only_a_formula_reads_is_in_use():
+    frame = pd.DataFrame(kiln(60)).drop(columns="fuel").assign(time=pd.date_range("2024", periods=60))
+    frame.melt("time", var_name="tag").to_csv("a.csv", index=False)
+    run("train a.csv --target strength --formula rate=heat*feed --inputs rate --method linear --out m.psobp")
+    recipe = load_run(Path("m.psobp")).recipe
+    assert {"heat", "feed"} <= set(recipe.roles)
+    edits = ManualEdits(corrections=(Correction(1, "feed", "1.25"),))
+    save_run(finish(train(read_table(Path("a.csv")), replace(recipe, edits=edits))), Path("m.psobp"))
+    assert load_run(Path("m.psobp")).recipe.edits == edits

@@ -52,9 +52,10 @@ def test_it_keeps_what_the_user_gave_the_model():
         run,
         model=replace(run.model, adjustable=adjustable, heads=heads),
         tolerances={"strength": Tolerance(1)},
+        export_names={"heat": "TI101", "gone": "FI102"},
         corrections=(BiasCorrection(made=run.created, source="newer.csv", shifts=(2,)),),
     )
     plain, kept = (finish(refit(table, one)) for one in (run, given))
-    assert kept.model.adjustable == adjustable
+    assert (kept.model.adjustable, kept.export_names) == (adjustable, {"heat": "TI101"})
     assert (kept.tolerances, kept.corrections) == (given.tolerances, given.corrections)
     assert predict(kept.model, table).high == pytest.approx(predict(plain.model, table).high + 2)

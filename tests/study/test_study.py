@@ -165,3 +165,19 @@ def test_a_comparison_goes_with_earlier_and_later_runs_on_the_same_data():
     study = trained_study(study.with_inputs(["heat"]))
     assert [kept.run.comparison for kept in study.runs] == [None, comparison, comparison]
     assert comparison.plan.repeats == 2
+
+
+def test_dropping_the_test_rows_that_a_classifier_missed_is_noted():
+    columns = kiln()
+    passed = columns.pop("strength") + 10 * columns["feed"] > 55
+    study = trained_study(
+        study_of(columns | {"result": np.where(passed, "pass", "fail")}).with_targets(["result"])
+    )
+    tested = study.runs[0].run.classes.test
+    right = tested.probabilities.argmax(axis=1) == tested.actual
+
+    def noted(rows):
+        return study.with_edits(study.recipe.edits.excluding(rows, 200)).recipe.edits.hard_test_rows
+
+    assert noted(tested.rows[~right]) == tuple(sorted(tested.rows[~right])) != ()
+    assert noted(tested.rows[right]) == ()

@@ -250,8 +250,7 @@ def reference_of(run: EvaluatedModel, target: int) -> Reference:
         if len(errors) < _ENOUGH_TEST_ROWS:
             rows, predicted = run.points.of(target, part)
             errors = np.append((predicted - run.points.measured[:, target])[rows], errors)
-    stated = run.scores[target].model.of(run.judged_on(target))
-    assert stated is not None
+    stated = run.judged_scores(target)
     errors = errors if len(errors) else np.array([-stated.rmse, stated.rmse])
     # An exact fit is not held to the noise of floating point.
     rmse = max(stated.rmse, 1e-6 * run.model.targets[target].spread)
