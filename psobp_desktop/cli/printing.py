@@ -2,12 +2,11 @@
 
 import json
 import sys
-import unicodedata
 from collections.abc import Iterable, Sequence
 
 import msgspec
 
-from psobp_desktop.views.document import Cell, Grid, cell_text
+from psobp_desktop.views.document import Cell, Grid, cell_text, text_width
 
 
 def print_json(value: object) -> None:
@@ -23,11 +22,7 @@ def notify(notices: Iterable[object]) -> None:
 def print_grid(grid: Grid) -> None:
     lines: list[Sequence[Cell]] = [grid.header, *grid.rows]
     rows = [[" ".join(cell_text(cell).split()) for cell in line] for line in lines if line]
-    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    widths = [max(map(text_width, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
+        gaps = [" " * (width - text_width(cell)) for cell, width in zip(row, widths, strict=True)]
         print(row[0] + gaps[0], *(gap + cell for gap, cell in zip(gaps[1:], row[1:], strict=True)), sep="  ")
-
-
-def _width(words: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in words)

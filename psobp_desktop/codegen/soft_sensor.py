@@ -237,9 +237,12 @@ def _scales(heads: tuple[Head, ...]) -> dict[str, Constant]:
 def _check_scans(program: Program, timing: SoftSensor) -> tuple[list[CheckRow], list[float]]:
     """The check rows with what the app makes of them as a log, and the lab results that it is given."""
     model, step = program.run.model, timing.step
-    clock = ColumnSpec(name="\0", kind=Kind.NUMBER)  # no column has this name
+    time_column = ColumnSpec(name="\0", kind=Kind.NUMBER)  # no column has this name
     derivation = structs.replace(
-        model.derivation, time_column=clock, group=None, soft_sensor=structs.replace(timing, by_group=False)
+        model.derivation,
+        time_column=time_column,
+        group=None,
+        soft_sensor=structs.replace(timing, by_group=False),
     )
     model = structs.replace(model, features=structs.replace(model.features, derivation=derivation))
     first = program.checks[0].results
@@ -254,7 +257,9 @@ def _check_scans(program: Program, timing: SoftSensor) -> tuple[list[CheckRow], 
             )
             for entry, value in program.given(check)
         ]
-        state, found = advance(model, state, Table([*columns, Column(clock, np.array([scan * step], float))]))
+        state, found = advance(
+            model, state, Table([*columns, Column(time_column, np.array([scan * step], float))])
+        )
         ends = np.vstack([found.predicted, found.low, found.high])
         checks.append(CheckRow(check.inputs, ends.T.ravel().tolist()))
     return checks, results

@@ -33,6 +33,10 @@ class DataFacts(msgspec.Struct, frozen=True, kw_only=True):
     notices: tuple[Finding, ...]
     leaks: tuple[Leak, ...] = ()  # confirmed or not; `Recipe.known` says which
 
+    @property
+    def used_rows(self) -> int:
+        return sum(self.part_rows) - self.part_rows[Part.LEFT_OUT]
+
 
 class PartScores(msgspec.Struct, frozen=True):
     training: Scores | None

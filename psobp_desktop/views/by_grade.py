@@ -5,12 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from psobp_desktop.core.language import _
-from psobp_desktop.core.numerals import decimals_for
 from psobp_desktop.core.table import Table
 from psobp_desktop.evaluation.grades import Grades, grade_names, grades_of, scores_by_grade
 from psobp_desktop.study.run import Run
 from psobp_desktop.views.charts import GREY, PALETTE, Chart, Series, Style
-from psobp_desktop.views.document import Block, Cell, Figure, Grid, Heading, Paragraph
+from psobp_desktop.views.document import Block, Cell, Figure, Grid, Heading, Paragraph, error_decimals
 from psobp_desktop.views.run_charts import part_label
 
 _MOST_PRINTED = 30
@@ -19,7 +18,7 @@ _MOST_PRINTED = 30
 def grade_grid(run: Run, target: int, grades: Grades) -> Grid:
     """A table with the error of each grade on the rows that the run is judged on, the worst first."""
     scored = scores_by_grade(run, target, grades)
-    places = min(10, decimals_for(float(np.median([own.rmse for _label, own in scored] or 0)), 3))
+    places = error_decimals(float(np.median([own.rmse for _label, own in scored] or 0)))
     rows: list[list[Cell]] = [
         [label or _("(none)"), own.rows, *(Figure(error, places) for error in (own.rmse, own.mae, own.bias))]
         for label, own in scored

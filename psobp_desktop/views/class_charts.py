@@ -43,10 +43,8 @@ def curve_charts(run: EvaluatedModel) -> list[Chart]:
         if caught + alarms:
             share = np.array([caught / (caught + alarms)])
             precision.append(_percents(name, recall, share, Style.MARK, VERMILION))
-    part, area = (
-        part_label(evidence.judged_on, run),
-        "" if scores.auc is None else f"  AUC = {scores.auc:.3f}",
-    )
+    part = part_label(evidence.judged_on, run)
+    area = "" if scores.auc is None else f"  AUC = {scores.auc:.3f}"
     return [
         Chart(_("{part}: ROC curve", part=part) + area, _("False alarm rate %"), _("Recall %"), roc),
         Chart(_("{part}: precision and recall", part=part), _("Recall %"), _("Precision %"), precision),

@@ -13,7 +13,16 @@ from psobp_desktop.study.decisions import threshold_choices
 from psobp_desktop.study.run import Run
 from psobp_desktop.views.class_charts import threshold_chart
 from psobp_desktop.views.class_tables import class_metrics_grid, confusion_grid
-from psobp_desktop.views.document import EVERY_ROW, Block, Cell, Figure, Grid, Heading, Paragraph, Section
+from psobp_desktop.views.document import (
+    EVERY_ROW,
+    Block,
+    Cell,
+    Grid,
+    Heading,
+    Paragraph,
+    Section,
+    percent_cell,
+)
 from psobp_desktop.views.run_charts import part_label
 
 _PAGE_CLASSES = 8  # the columns of a confusion matrix that fit a page
@@ -50,10 +59,8 @@ def class_counts_grid(head: ClassHead, predicted: np.ndarray, actual: np.ndarray
         ]
         for at, label in enumerate(head.labels)
     ]
-    header, width = (
-        [_("Class"), _("Rows predicted"), _("Actual"), _("Of those, caught")],
-        4 if (actual >= 0).any() else 2,
-    )
+    header = [_("Class"), _("Rows predicted"), _("Actual"), _("Of those, caught")]
+    width = 4 if (actual >= 0).any() else 2
     return Grid(header[:width], [row[:width] for row in rows])
 
 
@@ -79,7 +86,7 @@ def chance_columns(
     two = len(head.classes) == 2
     shown = chances[:, head.event] if two else chances[np.arange(len(chances)), predicted]
     name = chance_name(head.labels[head.event]) if two else _("Chance of the predicted class")
-    percents: list[Cell] = [None if np.isnan(own) else Figure(100 * own, 1) for own in shown.tolist()]
+    percents = [percent_cell(own) for own in shown.tolist()]
     return [(_("Predicted"), labels), (f"{name} (%)", percents)]
 
 

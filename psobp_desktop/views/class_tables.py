@@ -10,7 +10,7 @@ from psobp_desktop.evaluation.classes.standing import class_parts, class_standin
 from psobp_desktop.evaluation.evaluated import EvaluatedModel
 from psobp_desktop.features.split import Part
 from psobp_desktop.model.class_head import ClassHead
-from psobp_desktop.views.document import Cell, Figure, Grid
+from psobp_desktop.views.document import Cell, Figure, Grid, figure_cell, percent_cell
 from psobp_desktop.views.run_charts import part_label
 
 _PART_KEYS = {Part.TRAINING: "train", Part.VALIDATION: "validation", Part.TEST: "test"}
@@ -42,8 +42,8 @@ def confusion_of(head: ClassHead, scores: ClassScores) -> Grid:
         [
             label,
             *scores.confusion[number],
-            _percent(scores.recall[number]),
-            _percent(scores.precision[number]),
+            percent_cell(scores.recall[number]),
+            percent_cell(scores.precision[number]),
         ]
         for number, label in enumerate(head.labels)
     ]
@@ -69,10 +69,6 @@ def class_figures(run: EvaluatedModel) -> dict[str, Any]:
 
 
 def _score_cells(scores: ClassScores, with_auc: bool) -> list[Cell]:
-    auc = None if scores.auc is None else Figure(scores.auc, 3)
-    shares = _percent(scores.accuracy), _percent(scores.balanced_accuracy)
+    auc = figure_cell(scores.auc, 3)
+    shares = percent_cell(scores.accuracy), percent_cell(scores.balanced_accuracy)
     return [scores.rows, *shares, Figure(scores.log_loss, 3), *[auc] * with_auc]
-
-
-def _percent(share: float | None) -> Cell:
-    return None if share is None else Figure(100 * share, 1)

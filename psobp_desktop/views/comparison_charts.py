@@ -8,9 +8,9 @@ from psobp_desktop.core.language import _
 from psobp_desktop.core.names import in_units, labelled
 from psobp_desktop.evaluation.comparison.entrants import METHOD_LABELS, entrant_label
 from psobp_desktop.evaluation.comparison.record import RMSE, Comparison
-from psobp_desktop.views.charts import BLUE, GREEN, GREY, ORANGE, SKY, VERMILION, Chart, Series, Style
+from psobp_desktop.views.charts import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION, Chart, Series, Style
 
-_COLOURS = (BLUE, ORANGE, GREEN, "#CC79A7", SKY, "#8C6D31", "#7E57C2", "#9AAE00", "#C2185B")
+_COLOURS = (BLUE, ORANGE, GREEN, PURPLE, SKY, "#8C6D31", "#7E57C2", "#9AAE00", "#C2185B")
 _BASELINE_COLOURS = {"bp": VERMILION, "linear": GREY}
 _SPARE_COLOURS = ("#004D40", "#5D4037", "#1A237E")
 _MEASURED = "#22272E"
@@ -30,6 +30,15 @@ def method_colour(comparison: Comparison, method: str) -> str:
 def _own_colour(method: str) -> str:
     others = [name for name in METHOD_LABELS if name not in _BASELINE_COLOURS]
     return _BASELINE_COLOURS.get(method) or _COLOURS[others.index(method) % len(_COLOURS)]
+
+
+def target_charts(comparison: Comparison, target: int) -> list[Chart]:
+    """All the charts of one target: its errors, its predictions, and its errors by split."""
+    return [
+        box_chart(comparison, target),
+        *prediction_charts(comparison, target),
+        *growth_charts(comparison, target),
+    ]
 
 
 def box_chart(comparison: Comparison, target: int) -> Chart:

@@ -1,4 +1,4 @@
-"""The tables of a comparison, and its part of a report."""
+"""The tables of a comparison."""
 
 import math
 from collections.abc import Callable
@@ -7,9 +7,6 @@ from itertools import combinations, product
 import numpy as np
 
 from psobp_desktop.core.language import _
-from psobp_desktop.core.names import labelled
-from psobp_desktop.core.numerals import decimals_for
-from psobp_desktop.core.results import Result
 from psobp_desktop.evaluation.comparison.entrants import entrant_label, method_of, settings_of
 from psobp_desktop.evaluation.comparison.record import (
     ACCURACY,
@@ -22,16 +19,17 @@ from psobp_desktop.evaluation.comparison.record import (
     Comparison,
     counted_splits,
 )
-from psobp_desktop.evaluation.comparison.verdict import comparison_verdict, how_compared, lead
+from psobp_desktop.evaluation.comparison.verdict import lead
 from psobp_desktop.learners.methods import METHODS
 from psobp_desktop.learners.settings import declared
-from psobp_desktop.views.comparison_charts import (
-    box_chart,
-    convergence_charts,
-    growth_charts,
-    prediction_charts,
+from psobp_desktop.views.document import (
+    Cell,
+    Figure,
+    Grid,
+    error_decimals,
+    figure_cell,
 )
-from psobp_desktop.views.document import Block, Cell, Document, Figure, Grid, Heading, Paragraph, Section
+from psobp_desktop.views.run_tables import setting_words
 
 _LEAST_P = 0.0001
 _MEASURES = ["MSE", "RMSE", "MAE", "MAPE (%)", "RPE (%)", "R²"]
@@ -49,8 +47,11 @@ def summary_grid(comparison: Comparison, target: int) -> Grid:
         rows.append(
             [
                 _name(comparison, result),
-                *(_figure(value, places) for value in (errors.mean(), spread(errors), errors.max(), first)),
-                _figure(second, 4),
+                *(
+                    figure_cell(value, places)
+                    for value in (errors.mean(), spread(errors), errors.max(), first)
+                ),
+                figure_cell(second, 4),
                 Figure(comparison.results[result].seconds, 3),
                 *(
                     _outcome(comparison, target, result, comparison.methods.index(baseline))
@@ -70,7 +71,7 @@ def pairs_grid(comparison: Comparison, target: int) -> Grid:
         gap = comparison.differences[target, first, second]
         ends = difference_interval(comparison, target, first, second)
         names = _name(comparison, first), _name(comparison, second)
-        figures = (_figure(value, places) for value in (gap, *ends))
+        figures = (figure_cell(value, places) for value in (gap, *ends))
         p_value = _p_cell(comparison.p_values[target, first, second])
         rows.append([*names, *figures, p_value, _outcome(comparison, target, first, second)])
     header = [_("Method"), _("Against"), _("Difference in RMSE"), _("95% low"), _("95% high")]
@@ -114,7 +115,7 @@ def windows_grid(comparison: Comparison, target: int) -> Grid:
     means = [comparison.results[result].of_target(target).mean(axis=0) for result in ranking]
     header = [f"{_name(comparison, result)}: {name}" for result in ranking for name in ("R²", "RPE (%)")]
     rows: list[list[Cell]] = [
-        [window, *(cell for own in figures for cell in (_figure(own[R2], 4), _figure(own[RPE], 2)))]
+        [window, *(cell for own in figures for cell in (figure_cell(own[R2], 4), figure_cell(own[RPE], 2)))]
         for window, figures in enumerate(zip(*means, strict=True), 1)
     ]
     return Grid([_("Window"), *header], rows)
@@ -138,14 +139,11 @@ def _measures(figures: np.ndarray, places: int) -> list[Cell]:
     figures = figures.reshape(-1, figures.shape[-1])
     means, mse = figures.mean(axis=0), float(np.square(figures[:, RMSE]).mean())
     decimals = {RMSE: places, MAE: places, MAPE: 2, RPE: 2, R2: 4}
-    return [
-        Figure(mse) if math.isfinite(mse) else None,
-        *(_figure(means[k], own) for k, own in decimals.items()),
-    ]
+    return [figure_cell(mse), *(figure_cell(means[k], own) for k, own in decimals.items())]
 
 
 def _p_cell(p_value: float) -> Cell:
-    return f"< {_LEAST_P}" if p_value < _LEAST_P else _figure(p_value, 4)
+    return f"< {_LEAST_P}" if p_value < _LEAST_P else figure_cell(p_value, 4)
 
 
 def spread(errors: np.ndarray) -> float:
@@ -156,50 +154,11 @@ def shared_settings_grid(comparison: Comparison) -> Grid:
     settings = comparison.recipe.settings
     each = [settings_of(name, settings) for name in comparison.methods if method_of(name) in METHODS]
     rows: list[list[Cell]] = [
-        [str(item.label), str(item.choices.get(item.typed(settings), item.typed(settings)))]
+        [str(item.label), setting_words(item, settings)]
         for item in declared().values()
         if item.name != "method" and any(map(item.applies, each))
     ]
     return Grid([], rows)
-
-
-def comparison_section(comparison: Comparison) -> Section:
-    blocks: list[Block] = []
-    for target, spec in enumerate(comparison.targets):
-        found = comparison_verdict(comparison, target)
-        blocks += [
-            Heading(labelled(spec)),
-            Paragraph(str(found.headline), found.tone),
-            *(Paragraph(str(detail)) for detail in found.details),
-            summary_grid(comparison, target),
-            box_chart(comparison, target),
-            *prediction_charts(comparison, target),
-            *growth_charts(comparison, target),
-        ]
-    blocks += [*convergence_charts(comparison), Heading(_("How they were compared"))]
-    blocks += [Paragraph(str(sentence)) for sentence in how_compared(comparison)]
-    for target, spec in enumerate(comparison.targets):
-        for title, grid in further_tables(comparison).items():
-            if grid is fits_grid:  # too long for a model's report
-                continue
-            blocks += [
-                Heading(_("{table}: {target}", table=title, target=spec.name)),
-                grid(comparison, target),
-            ]
-    return Section(_("Comparison"), [*blocks, Heading(_("Settings")), shared_settings_grid(comparison)])
-
-
-def comparison_report(comparison: Comparison) -> Document:
-    section = comparison_section(comparison)
-    data = Grid([], [[_("File"), comparison.source], [_("Data fingerprint"), comparison.fingerprint]])
-    fits: list[Block] = []
-    for target, spec in enumerate(() if comparison.of_classes else comparison.targets):
-        fits += [Heading(labelled(spec)), fits_grid(comparison, target)]
-    return Document(
-        _("Comparison of methods"),
-        [Section(section.title, [data, *section.blocks]), Section(_("Every fit"), fits)],
-        result=Result.COMPARISON,
-    )
 
 
 def _name(comparison: Comparison, result: int) -> str:
@@ -207,11 +166,7 @@ def _name(comparison: Comparison, result: int) -> str:
 
 
 def _places(comparison: Comparison, target: int) -> int:
-    return min(10, decimals_for(comparison.figures(comparison.ranking(target)[0], target).mean()))
-
-
-def _figure(value: float, places: int) -> Cell:
-    return Figure(float(value), places) if math.isfinite(value) else None
+    return error_decimals(comparison.figures(comparison.ranking(target)[0], target).mean(), 4)
 
 
 def _outcome(comparison: Comparison, target: int, first: int, second: int) -> str:

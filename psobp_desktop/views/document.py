@@ -1,5 +1,8 @@
 """What a report says, apart from the kind of file that holds it. All in the current language."""
 
+import math
+import unicodedata
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -28,6 +31,25 @@ class Figure:
 
 
 Cell = str | int | Figure | datetime | None
+
+
+def figure_cell(value: float | None, decimals: int | None = None) -> Cell:
+    """A number as a cell, which is blank if the number is missing or not finite."""
+    return Figure(float(value), decimals) if value is not None and math.isfinite(value) else None
+
+
+def percent_cell(share: float | None, decimals: int = 1) -> Cell:
+    return None if share is None else figure_cell(100 * share, decimals)
+
+
+def error_decimals(error: float, digits: int = 3) -> int:
+    """The decimals for a table of errors of about this size. An exact fit would ask for too many."""
+    return min(10, decimals_for(error, digits))
+
+
+def text_width(words: str) -> int:
+    """The width of text in columns, of which a Chinese character takes two."""
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in words)
 
 
 def cell_text(cell: Cell) -> str:
@@ -73,6 +95,17 @@ class Grid:
 
 
 Block = Heading | Paragraph | Grid | Chart
+
+
+def paragraphs(texts: Iterable[object]) -> list[Block]:
+    return [Paragraph(str(words)) for words in texts]
+
+
+def grid_of_columns(columns: Sequence[tuple[str, list[Cell]]], tones: dict[int, Tone] | None = None) -> Grid:
+    """A listing that is printed whole, from each column's name and cells."""
+    names, cells = zip(*columns, strict=True)
+    rows = [list(row) for row in zip(*cells, strict=True)]
+    return Grid(list(names), rows, tones=tones or {}, most_printed=EVERY_ROW)
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ from psobp_desktop.model.class_head import ClassHead
 from psobp_desktop.model.model import Model
 from psobp_desktop.study.run import Run
 from psobp_desktop.views.charts import BLUE, GREY, PALETTE, SKY, VERMILION, Chart, Series, Style
-from psobp_desktop.views.document import Block, Cell, Figure, Grid, Heading, Paragraph, Section
+from psobp_desktop.views.document import Block, Cell, Figure, Grid, Heading, Paragraph, Section, paragraphs
 from psobp_desktop.views.forecast import steps_chart, steps_grid, steps_note
 
 NO_IMPORTANCE = text(
@@ -164,8 +164,8 @@ def explanation_section(run: Run, target: int) -> Section:
     blocks += [
         Heading(_("Effect curves")),
         Paragraph(_("The prediction for training rows when all are given the same value of one input.")),
-        *(Paragraph(str(note)) for note in steady_state_notes(run.model)),
-        *(Paragraph(str(note)) for note in mixture_notes(run.model, mixtures_of(run))),
+        *paragraphs(steady_state_notes(run.model)),
+        *paragraphs(mixture_notes(run.model, mixtures_of(run))),
         *(effect_chart(run, target, name) for name in shown),
         *([] if run.classes else _what_if_blocks(run, target, names[:4])),
     ]

@@ -6,13 +6,12 @@ import numpy as np
 
 from psobp_desktop.core.language import _
 from psobp_desktop.core.names import find_column, in_units, labelled
-from psobp_desktop.core.numerals import decimals_for
 from psobp_desktop.core.table import ColumnSpec
 from psobp_desktop.evaluation.by_step import LAST_VALUE, NAIVE_LABELS, StepScores
 from psobp_desktop.model.model import Model
 from psobp_desktop.model.prediction import Prediction
 from psobp_desktop.views.charts import BLUE, GREEN, GREY, ORANGE, SKY, VERMILION, Chart, Series, Style
-from psobp_desktop.views.document import Cell, Figure, Grid
+from psobp_desktop.views.document import Cell, Grid, error_decimals, figure_cell
 
 _MOST_CHARTED = 12
 _FEWEST_SHOWN = 30  # rows of history
@@ -33,12 +32,11 @@ def step_figures(found: StepScores | None) -> list[dict[str, float | None]]:
 
 def steps_grid(found: StepScores) -> Grid:
     """A table with a row for each step: its RMSE beside the naive forecasts', and its interval."""
-    places = min(10, decimals_for(np.nanmin(found.rmse), 3))
+    places = error_decimals(np.nanmin(found.rmse))
     columns = [(own, places) for own in (found.rmse, *found.naive.values(), found.half_width)]
     columns.append((100 * found.coverage, 0))
     rows: list[list[Cell]] = [
-        [at + 1, *(None if math.isnan(own[at]) else Figure(own[at], digits) for own, digits in columns)]
-        for at in range(len(found.rmse))
+        [at + 1, *(figure_cell(own[at], digits) for own, digits in columns)] for at in range(len(found.rmse))
     ]
     naive = [str(NAIVE_LABELS[name]) for name in found.naive]
     return Grid([_("Step"), "RMSE", *naive, _("Interval ±"), _("Held %")], rows)
@@ -67,7 +65,7 @@ def forecast_series(model: Model, prediction: Prediction) -> dict[str, np.ndarra
     origins, derivation, found = prediction.origins, model.derivation, {}
     if origins is None:
         return {}
-    clock, group = (
+    time_column, group = (
         find_column(prediction.table, spec.name) if spec else None
         for spec in (derivation.time_column, derivation.group)
     )
@@ -75,7 +73,7 @@ def forecast_series(model: Model, prediction: Prediction) -> dict[str, np.ndarra
         rows = np.flatnonzero(origins.series == number)
         label = group.values[rows[0]] if group else ""
         label = f"{label:g}" if isinstance(label, float) else str(label or "")
-        found[label] = rows[np.argsort(clock.values[rows], kind="stable")] if clock else rows
+        found[label] = rows[np.argsort(time_column.values[rows], kind="stable")] if time_column else rows
     return found
 
 
@@ -84,13 +82,15 @@ def forecast_chart(model: Model, prediction: Prediction, target: int, label: str
     origins, plan, spec = prediction.origins, model.derivation.forecast, model.target_specs[target]
     measured, timed = find_column(prediction.table, spec.name), model.derivation.time_column
     assert origins and plan and measured
-    clock = find_column(prediction.table, timed.name) if timed else None
+    time_column = find_column(prediction.table, timed.name) if timed else None
     shown = max(_FEWEST_SHOWN, _HISTORY_LENGTHS * plan.steps, 2 * plan.short_span)
-    past, future = (
-        rows[~origins.future[rows]][-shown:],
-        rows[origins.future[rows] & (origins.steps[rows] > 0)],
+    past = rows[~origins.future[rows]][-shown:]
+    future = rows[origins.future[rows] & (origins.steps[rows] > 0)]
+    x = (
+        time_column.values
+        if time_column
+        else np.cumsum(origins.series == origins.series[rows[0]]).astype(float)
     )
-    x = clock.values if clock else np.cumsum(origins.series == origins.series[rows[0]]).astype(float)
 
     def ahead(name: str, values: np.ndarray, style: Style, colour: str) -> Series:
         # It sets out from the last measured value, so that a single step shows as a line too.
@@ -108,7 +108,9 @@ def forecast_chart(model: Model, prediction: Prediction, target: int, label: str
     for number, level in enumerate(filter(np.isfinite, levels)):
         series.append(Series("" if number else _("Limits"), ends, np.full(2, level), Style.DASHED, VERMILION))
     title = _("Forecast of {target}", target=spec.name) + f" · {label}" * bool(label)
-    return Chart(title, clock.name if clock else _("Data row"), labelled(spec), series, trend=True)
+    return Chart(
+        title, time_column.name if time_column else _("Data row"), labelled(spec), series, trend=True
+    )
 
 
 def forecast_charts(model: Model, prediction: Prediction, target: int) -> list[Chart]:

@@ -7,7 +7,6 @@ from psobp_desktop.analysis.health.classes import ClassCheck
 from psobp_desktop.analysis.health.verdict import CONTROL_LIMIT, health_verdict
 from psobp_desktop.core.language import _, listing
 from psobp_desktop.core.names import in_units, labelled
-from psobp_desktop.core.numerals import decimals_for
 from psobp_desktop.core.results import Result
 from psobp_desktop.core.verdict import Tone
 from psobp_desktop.evaluation.classes.metrics import ClassScores
@@ -18,10 +17,19 @@ from psobp_desktop.model.class_head import ClassHead
 from psobp_desktop.study.remedies import Retrained, retraining_verdict
 from psobp_desktop.views.charts import BLUE, GREY, ORANGE, VERMILION, Chart, Series, Style
 from psobp_desktop.views.class_charts import chance_chart
-from psobp_desktop.views.document import Block, Cell, Document, Figure, Grid, Heading, Paragraph, Section
-from psobp_desktop.views.model_report import identity_grid
-from psobp_desktop.views.report_summary import verdict_paragraph
-from psobp_desktop.views.set_point_report import verdict_blocks
+from psobp_desktop.views.document import (
+    Block,
+    Cell,
+    Document,
+    Figure,
+    Grid,
+    Heading,
+    Section,
+    error_decimals,
+    paragraphs,
+    percent_cell,
+)
+from psobp_desktop.views.report_parts import identity_grid, verdict_blocks, verdict_paragraph
 
 _MOST_DOTS, _MOST_MARKS = 2000, 200
 
@@ -42,7 +50,12 @@ def _class_figures_grid(head: ClassHead, found: ClassCheck) -> Grid:
         if scores is None:
             return [None] * 4
         caught = scores.recall[head.event] if two else scores.balanced_accuracy
-        return [scores.rows, _percent(scores.accuracy), _percent(caught), Figure(scores.log_loss, 3)]
+        return [
+            scores.rows,
+            percent_cell(scores.accuracy, 0),
+            percent_cell(caught, 0),
+            Figure(scores.log_loss, 3),
+        ]
 
     two = len(head.classes) == 2
     recall = _("“{label}” caught (%)", label=head.labels[head.event]) if two else _("Balanced accuracy %")
@@ -87,18 +100,14 @@ def figures_grid(check: Check, target: int, found: TargetCheck) -> Grid:
     before = check.run.scores[target]
     stated, now = before.model.of(check.run.judged_on(target)), found.scores
     assert stated is not None
-    places = min(10, decimals_for(found.reference.rmse, 3))
+    places = error_decimals(found.reference.rmse)
     rows: list[list[Cell]] = [
         [_("Rows"), stated.rows, now.rows],
         ["RMSE", Figure(stated.rmse, places), Figure(now.rmse, places)],
         [_("Bias"), Figure(stated.bias, places), Figure(now.bias, places)],
-        [_("In the 90% interval (%)"), _percent(before.coverage), _percent(found.coverage)],
+        [_("In the 90% interval (%)"), percent_cell(before.coverage, 0), percent_cell(found.coverage, 0)],
     ]
     return Grid(["", _("When trained"), _("Now")], rows)
-
-
-def _percent(share: float | None) -> Cell:
-    return None if share is None else Figure(100 * share, 0)
 
 
 def shifts_grid(check: Check, brief: bool = False) -> Grid:
@@ -106,8 +115,8 @@ def shifts_grid(check: Check, brief: bool = False) -> Grid:
     for shift in check.shifts:
         is_number = shift.level is None
         name = labelled(shift.spec) if is_number else f"{shift.spec.name} = {shift.level} (%)"
-        means = [Figure(mean) if is_number else _percent(mean) for mean in (shift.then, shift.now)]
-        more = [] if brief else [Figure(shift.size, 1), _percent(shift.outside)]
+        means = [Figure(mean) if is_number else percent_cell(mean, 0) for mean in (shift.then, shift.now)]
+        more = [] if brief else [Figure(shift.size, 1), percent_cell(shift.outside, 0)]
         rows.append([name, *means, *more])
     header = [_("Mean of input"), _("When trained"), _("Now")]
     header += [] if brief else [_("Shift in standard deviations"), _("Outside the training range (%)")]
@@ -122,12 +131,10 @@ def contest_grid(retrained: Retrained) -> Grid:
             models = zip(
                 (_("Old model"), _("New model")), (contest.old, contest.new), contest.accuracies, strict=True
             )
-            rows = [
-                [name, own.rows, Figure(100 * right, 1), Figure(own.rmse, 3)] for name, own, right in models
-            ]
+            rows = [[name, own.rows, percent_cell(right), Figure(own.rmse, 3)] for name, own, right in models]
             return Grid([_("Model"), _("Rows"), _("Accuracy %"), _("RMSE of the probabilities")], rows)
         if contest:
-            places = min(10, decimals_for(min(contest.old.rmse, contest.new.rmse)))
+            places = error_decimals(min(contest.old.rmse, contest.new.rmse), 4)
             rows += [
                 [labelled(spec), name, own.rows, *(Figure(v, places) for v in (own.rmse, own.mae, own.bias))]
                 for name, own in ((_("Old model"), contest.old), (_("New model"), contest.new))
@@ -143,13 +150,13 @@ def health_report(check: Check, retrained: Retrained | None = None) -> Document:
             *verdict_blocks(health_verdict(check, target)),
         ]
         blocks += health_findings(check, target)
-        blocks += [Paragraph(str(note)) for note in correction_notes(run, target)]
+        blocks += paragraphs(correction_notes(run, target))
     if retrained:
         blocks += [Heading(_("Retrained with this data")), *verdict_blocks(retraining_verdict(retrained))]
         blocks += [contest_grid(retrained)] if any(retrained.contests) else []
     blocks += [Heading(_("Inputs")), shifts_grid(check), Heading(_("Model")), verdict_paragraph(run)]
     blocks.append(Grid([], [*identity_grid(run).rows, [_("Checked on"), check.table.source]]))
     if notices := [*shareable_notices(check.table.notices, used_columns(run.recipe)), *check.notices]:
-        blocks += [Heading(_("Left out or assumed")), *(Paragraph(str(notice)) for notice in notices)]
+        blocks += [Heading(_("Left out or assumed")), *paragraphs(notices)]
     title = _("Health check: {targets}", targets=listing((s.name for s in run.model.target_specs), most=3))
     return Document(title, [Section(_("Health check"), blocks)], result=Result.HEALTH_CHECK)

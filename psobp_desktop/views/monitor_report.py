@@ -31,8 +31,9 @@ from psobp_desktop.views.document import (
     Paragraph,
     Section,
     cell_text,
+    paragraphs,
 )
-from psobp_desktop.views.report_summary import signature_blocks, verdict_paragraph
+from psobp_desktop.views.report_parts import signature_blocks, verdict_paragraph
 
 SPAN_TITLES = {
     Span.SHIFT: text("Shift report"),
@@ -118,7 +119,7 @@ def period_report(monitor: Monitor, period: Period) -> Document:
                 _("Rows: {rows:,}, from {first} to {last}.", rows=len(trend.times), first=first, last=last)
             )
         )
-        blocks += [Paragraph(str(line)) for line in limit_lines(run.model, most=6)]
+        blocks += paragraphs(limit_lines(run.model, most=6))
         if (head := run.model.class_head) and (classes := trend.classes):
             blocks += [
                 class_counts_grid(head, classes.predicted, classes.actual),
@@ -172,7 +173,7 @@ def _figure_cells(run: Run, target: int, own: Figures) -> dict[str, Cell]:
 
 
 def _percent(share: float | None) -> Cell:
-    """Rounded down, so that one failed row in a month is never 100%."""
+    """A share in percent, rounded down so that one failed row in a month is never 100%."""
     return None if share is None else Figure(math.floor(1000 * share + 1e-9) / 10, 1)
 
 

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-import numpy as np
-
 from psobp_desktop.core.language import _
 from psobp_desktop.core.names import labelled
 from psobp_desktop.core.numerals import NO_VALUE, figure, plain
@@ -20,9 +18,10 @@ from psobp_desktop.study.monitoring.clock import datetime_of, span_words
 from psobp_desktop.study.monitoring.entries import Answer, Entry
 from psobp_desktop.study.monitoring.present import Present
 from psobp_desktop.study.run import Run
-from psobp_desktop.views.document import Cell, Figure, Grid
+from psobp_desktop.views.document import Cell, Figure, Grid, figure_cell
 
 MOST_MOVERS = 4
+_BATCH, _PREDICTED, _LOW, _HIGH = 1, 3, 4, 5  # columns of the log
 
 MoverText = tuple[str, str, str]  # an input, its change, and the effect of that
 
@@ -44,7 +43,7 @@ class CardText:
 
 
 def shown_decimals(run: Run, target: int) -> int:
-    """One place fewer than in tables: the last one only flickers."""
+    """The decimals of a present value: one fewer than in tables, since the last one only flickers."""
     return max(0, in_percent(run.model).heads[target].decimals - 1)
 
 
@@ -54,7 +53,9 @@ def card_text(run: Run, present: Present, target: int, now: float) -> CardText:
     name, answer, decimals = labelled(own.spec), own.answer, shown_decimals(run, target)
     value, interval = NO_VALUE, ""
     if answer and answer.predicted is not None:
-        value, low, high = (str(_figure(v, decimals)) for v in (answer.predicted, answer.low, answer.high))
+        value, low, high = (
+            str(figure_cell(v, decimals)) for v in (answer.predicted, answer.low, answer.high)
+        )
         interval = _("Likely {low} to {high}", low=low, high=high)
     if answer and answer.label:
         head = run.model.class_head
@@ -65,10 +66,12 @@ def card_text(run: Run, present: Present, target: int, now: float) -> CardText:
     label = present.entry.label if present.entry else ""
     trust = _("Model verdict: {tone}.", tone=TONE_LABELS[model_tone]).rstrip(".。")
     if answer and answer.status not in (OK, judgement):  # which is why the judgement is unsure
-        trust, model_tone = (
-            f"{trust} · {answer.status}",
-            max(model_tone, Tone.CAUTION, key=lambda own: own.gravity),
-        )
+        trust = f"{trust} · {answer.status}"
+        model_tone = max(model_tone, Tone.CAUTION, key=lambda own: own.gravity)
+    lab = ""
+    if own.lab:
+        sampled, result = own.lab
+        lab = _("Lab: {value} at {time}", value=_cell(result), time=_moment(sampled, datetime_of(now)))
     return CardText(
         name=_("{name}, {count} rows ahead", name=name, count=own.steps_ahead) if own.steps_ahead else name,
         value=value,
@@ -77,9 +80,7 @@ def card_text(run: Run, present: Present, target: int, now: float) -> CardText:
         interval=interval,
         age=" · ".join(filter(None, [age, label])),
         is_stale=bool(freshness and freshness.is_stale(now)),
-        lab=_("Lab: {value} at {time}", value=_cell(own.lab[1]), time=_moment(own.lab[0], datetime_of(now)))
-        if own.lab
-        else "",
+        lab=lab,
         verdict=trust,
         verdict_tone=model_tone,
     )
@@ -117,47 +118,34 @@ def alarm_times(alarm: Alarm) -> str:
 
 def log_grid(entries: Sequence[Entry]) -> Grid:
     """A line for each target of each logged row, tinted unless it passed."""
-    rows, tones = list[list[Cell]](), dict[int, Tone]()
-    for entry in entries:
-        shown = (None, entry.label, entry.time.isoformat())  # in columns of their own
-        for target, answer in entry.answers.items():
-            if (tone := _tone(answer)) is not Tone.GOOD:
-                tones[len(rows)] = tone
-            status = answer.status if answer.standing is None else result_text(answer.standing, answer.status)
-            figures: list[Cell] = [*map(_figure, (answer.predicted, answer.low, answer.high))]
-            if answer.label:
-                figures[0], status = (
-                    f"{answer.label} ({probability_words(answer.chances[answer.label])})",
-                    answer.status,
-                )
-            result = entry.results.get(target)
-            figures.append(
-                _cell(result)
-                if result is not None and (answer.label or isinstance(result, str))
-                else _figure(result)
-            )
-            cells = (f"{name} = {_cell(cell)}" for name, cell in entry.cells.items() if cell not in shown)
-            rows.append(
-                [
-                    entry.time,
-                    entry.label,
-                    target,
-                    *figures,
-                    str(status),
-                    str(answer.model),
-                    "; ".join(cells),
-                ]
-            )
+    lines = [(entry, target, answer) for entry in entries for target, answer in entry.answers.items()]
     header = [_("Time"), _("Batch number"), _("Target"), _("Predicted"), _("90% low"), _("90% high")]
     header += [_("Lab result"), _("Status"), _("Model"), _("Inputs")]
-    if rows and all(
-        row[4] is None and not isinstance(row[3], Figure) for row in rows
-    ):  # classes have no interval
-        header, rows = header[:4] + header[6:], [row[:4] + row[6:] for row in rows]
-    if not any(entry.label for entry in entries):
-        del header[1]
-        rows = [[time, *rest] for time, _label, *rest in rows]
-    return Grid(header, rows, tones=tones)
+    rows = [_log_row(*line) for line in lines]
+    tones: dict[int, Tone] = {
+        row: tone for row, (*_at, answer) in enumerate(lines) if (tone := _tone(answer)) is not Tone.GOOD
+    }
+    hidden = set() if any(entry.label for entry in entries) else {_BATCH}
+    if rows and all(row[_LOW] is None and not isinstance(row[_PREDICTED], Figure) for row in rows):
+        hidden |= {_LOW, _HIGH}  # classes have no interval
+    kept = [column for column in range(len(header)) if column not in hidden]
+    return Grid([header[at] for at in kept], [[row[at] for at in kept] for row in rows], tones=tones)
+
+
+def _log_row(entry: Entry, target: str, answer: Answer) -> list[Cell]:
+    predicted, low, high = map(figure_cell, (answer.predicted, answer.low, answer.high))
+    status = str(answer.status if answer.standing is None else result_text(answer.standing, answer.status))
+    if answer.label:
+        predicted = f"{answer.label} ({probability_words(answer.chances[answer.label])})"
+        status = str(answer.status)
+    result = entry.results.get(target)
+    if isinstance(result, str) or (result is not None and answer.label):
+        lab: Cell = _cell(result)
+    else:
+        lab = figure_cell(result)
+    shown = (None, entry.label, entry.time.isoformat())  # in columns of their own
+    inputs = "; ".join(f"{name} = {_cell(cell)}" for name, cell in entry.cells.items() if cell not in shown)
+    return [entry.time, entry.label, target, predicted, low, high, lab, status, str(answer.model), inputs]
 
 
 def _chance_words(answer: Answer, label: str) -> str:
@@ -168,10 +156,6 @@ def _tone(answer: Answer) -> Tone:
     if answer.standing is not None:
         return STANDING_TONES[answer.standing]
     return Tone.GOOD if answer.status == OK else Tone.CAUTION
-
-
-def _figure(value: float | str | None, decimals: int | None = None) -> Figure | None:
-    return None if value is None or isinstance(value, str) or np.isnan(value) else Figure(value, decimals)
 
 
 def _cell(cell: float | str) -> str:

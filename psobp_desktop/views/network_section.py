@@ -7,7 +7,7 @@ from psobp_desktop.model.description import Layer
 from psobp_desktop.model.model import Model
 from psobp_desktop.views.charts import BLUE, GREY, VERMILION, Chart, Series, Style
 from psobp_desktop.views.document import Block, Cell, Grid, Paragraph, Section
-from psobp_desktop.views.network_tables import member_titles
+from psobp_desktop.views.network_tables import member_titles, members_grid
 
 _MOST_DRAWN_INPUTS, _MOST_DRAWN_WEIGHTS = 36, 200
 
@@ -15,10 +15,7 @@ _MOST_DRAWN_INPUTS, _MOST_DRAWN_WEIGHTS = 36, 200
 def network_section(model: Model) -> Section:
     """The members, and the layers and a diagram of the one with the largest share."""
     titles = member_titles(model)
-    members: list[list[Cell]] = [
-        [title, member.weight_count] for title, member in zip(titles, model.members, strict=True)
-    ]
-    blocks: list[Block] = [Grid([_("Member × share"), _("Weights")], members)] if len(members) > 1 else []
+    blocks: list[Block] = [members_grid(model)] if len(titles) > 1 else []
     leader = max(range(len(titles)), key=lambda number: model.members[number].share)
     if layers := model.describe_member(model.members[leader]).layers:
         rows: list[list[Cell]] = [
@@ -38,12 +35,11 @@ def _diagram(title: str, layers: list[Layer]) -> Chart:
     counts = [len(names), *(len(layer.units) for layer in layers)]
     heights = [len(names) + 0.5 - (np.arange(count) + 0.5) * len(names) / count for count in counts]
     lines: dict[bool, list[tuple[float, float]]] = {True: [], False: []}
+    whole = sum(layer.weights[:-1].size for layer in layers) <= _MOST_DRAWN_WEIGHTS
+    most = None if whole else _MOST_DRAWN_WEIGHTS // len(layers)
     for at, layer in enumerate(layers):
         weights = layer.weights[:-1]
-        whole = sum(own.weights[:-1].size for own in layers) <= _MOST_DRAWN_WEIGHTS
-        largest = np.argsort(-np.abs(weights), axis=None)[
-            : None if whole else _MOST_DRAWN_WEIGHTS // len(layers)
-        ]
+        largest = np.argsort(-np.abs(weights), axis=None)[:most]
         for source, unit in zip(*np.unravel_index(largest, weights.shape), strict=True):
             ends = [(at, heights[at][source]), (at + 1, heights[at + 1][unit]), (at + 1, np.nan)]
             lines[bool(weights[source, unit] >= 0)] += ends

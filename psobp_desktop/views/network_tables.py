@@ -6,7 +6,7 @@ from psobp_desktop.core.numerals import decimals_for
 from psobp_desktop.features.encoding import Quantity
 from psobp_desktop.model.description import Layer, Parameters
 from psobp_desktop.model.model import Model
-from psobp_desktop.views.document import Block, Cell, Figure, Grid, Heading, Paragraph, Section
+from psobp_desktop.views.document import Block, Cell, Figure, Grid, Heading, Paragraph, Section, paragraphs
 
 MOST_REPORTED_WEIGHTS = 25_000
 _MOST_PRINTED_WEIGHTS = 1000
@@ -53,7 +53,7 @@ def scaling_grid(model: Model) -> Grid:
 def weights_section(model: Model) -> Section:
     blocks: list[Block] = [
         Heading(_("Scaling")),
-        *(Paragraph(str(rule)) for rule in model.describe()),
+        *paragraphs(model.describe()),
         scaling_grid(model),
     ]
     title = _("Appendix: weights")
@@ -63,7 +63,7 @@ def weights_section(model: Model) -> Section:
         )
         return Section(title, [*blocks, Paragraph(words)])
     words = _("The {count:,} weights are too many to print. The Excel report lists them all.", count=count)
-    in_print = [*blocks, Paragraph(words), _members_grid(model)] if count > _MOST_PRINTED_WEIGHTS else None
+    in_print = [*blocks, Paragraph(words), members_grid(model)] if count > _MOST_PRINTED_WEIGHTS else None
     printed: list[Parameters] = []
     for name, member in zip(member_titles(model), model.members, strict=True):
         description = model.describe_member(member)
@@ -82,7 +82,7 @@ def weights_section(model: Model) -> Section:
     return Section(title, blocks, in_print)
 
 
-def _members_grid(model: Model) -> Grid:
+def members_grid(model: Model) -> Grid:
     members = zip(member_titles(model), model.members, strict=True)
     return Grid(
         [_("Member × share"), _("Weights")], [[title, member.weight_count] for title, member in members]

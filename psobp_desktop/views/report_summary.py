@@ -1,6 +1,4 @@
-"""The first page of a model report, which stands alone, and the parts that other reports share."""
-
-import numpy as np
+"""The first page of a model report, which stands alone."""
 
 from psobp_desktop.core.language import _, listing
 from psobp_desktop.core.names import labelled
@@ -8,14 +6,13 @@ from psobp_desktop.core.verdict import Tone
 from psobp_desktop.evaluation.classes.remarks import class_headline
 from psobp_desktop.evaluation.classes.standing import class_standing
 from psobp_desktop.evaluation.evaluated import EvaluatedModel
-from psobp_desktop.evaluation.verdict import model_verdict, verdict, verdict_line
+from psobp_desktop.evaluation.verdict import model_verdict, verdict
 from psobp_desktop.features.derivation import input_groups
-from psobp_desktop.features.split import Part
 from psobp_desktop.study.comparisons import TEST_ROWS_SEEN
 from psobp_desktop.study.run import Run
 from psobp_desktop.views.class_charts import curve_charts
-from psobp_desktop.views.document import Block, Cell, Grid, Heading, Paragraph
-from psobp_desktop.views.row_names import value_text
+from psobp_desktop.views.document import Block, Grid, Heading, Paragraph
+from psobp_desktop.views.report_parts import period_words, verdict_paragraph
 from psobp_desktop.views.run_charts import by_row_chart
 from psobp_desktop.views.run_tables import targets_grid
 
@@ -35,7 +32,7 @@ def first_page(run: Run) -> list[Block]:
 
 
 def _class_figures(run: Run) -> list[Block]:
-    """The curves of many classes are as wide as the page, which has room for one."""
+    """A classifier's scores and curves. Those of many classes are wide, so the page has room for one."""
     roc, precision = curve_charts(run)
     words = Paragraph(str(class_headline(run, class_standing(run))))
     return [words, targets_grid(run), roc, *([] if roc.wide else [precision])]
@@ -55,37 +52,14 @@ def gravest_first(run: EvaluatedModel) -> list[int]:
     return sorted(range(len(run.model.target_specs)), key=lambda target: -verdict(run, target).tone.gravity)
 
 
-def period_words(times: np.ndarray | None) -> str:
-    """The first and the last of these times, or nothing if there are none."""
-    if times is None or not len(known := times[~np.isnat(times)]):
-        return ""
-    return _("{low} to {high}", low=value_text(known.min()), high=value_text(known.max()))
-
-
-def verdict_paragraph(run: EvaluatedModel) -> Paragraph:
-    """The model's verdict in brief, for any report that rests on the model."""
-    return Paragraph(str(verdict_line(run)), model_verdict(run).tone)
-
-
-def signature_blocks() -> list[Block]:
-    rows: list[list[Cell]] = [
-        [role, "", "", ""] for role in (_("Prepared by"), _("Checked by"), _("Approved by"))
-    ]
-    return [
-        Heading(_("Signatures")),
-        Grid(["", _("Full name"), _("Signature"), _("Date")], rows, to_sign=True),
-    ]
-
-
 def _facts(run: Run) -> Grid:
     specs = run.model.target_specs
-    used = sum(run.data.part_rows) - run.data.part_rows[Part.LEFT_OUT]
     tolerances = [
         f"{spec.name}: {own.words(spec)}" for spec in specs if (own := run.tolerances.get(spec.name))
     ]
     facts = {
         _("Purpose"): _purpose(run),
-        _("Data"): " · ".join(filter(None, [run.data.source, _("{rows:,} rows", rows=used)])),
+        _("Data"): " · ".join(filter(None, [run.data.source, _("{rows:,} rows", rows=run.data.used_rows)])),
         _("Period of the data"): period_words(run.points.times) or _("The rows have no times."),
         _("Model"): f"{run.title} · {run.created:%Y-%m-%d %H:%M}",
         _("Tolerance"): str(listing(tolerances, most=3)) or _("None is set, so there is no hit rate."),

@@ -1,5 +1,7 @@
 """The charts of a run, in the current language."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from psobp_desktop.core.language import _
@@ -70,9 +72,12 @@ def agreement_chart(title: str, spec: ColumnSpec, dots: list[Series]) -> Chart:
     )
 
 
-def regression_charts(run: Run, target: int) -> list[Chart]:
+def regression_charts(
+    run: Run, target: int, parts: Sequence[Part | None] = (*USED_PARTS, None)
+) -> list[Chart]:
+    """A parity plot with its fitted line for each of these parts that has scores. None is all rows."""
     charts = []
-    for part in (*USED_PARTS, None):
+    for part in parts:
         scores = run.scores[target].model.of(part)
         rows, predicted = run.points.of(target, part, extremes=True)
         if scores is None or not rows.any() or part not in run.scored_parts(target):

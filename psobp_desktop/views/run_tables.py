@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from psobp_desktop.core.language import _, listing
 from psobp_desktop.core.names import labelled
-from psobp_desktop.core.numerals import decimals_for, figure, with_unit
+from psobp_desktop.core.numerals import figure, with_unit
 from psobp_desktop.core.verdict import TONE_LABELS
 from psobp_desktop.evaluation.baselines import BASELINE_LABELS
 from psobp_desktop.evaluation.classes.remarks import tally_words
@@ -14,12 +14,12 @@ from psobp_desktop.evaluation.standing import standing
 from psobp_desktop.evaluation.verdict import ENDINGS, verdict
 from psobp_desktop.features.encoding import Input, Quantity
 from psobp_desktop.features.split import SPLIT_LABELS, Part
-from psobp_desktop.learners.settings import declared
+from psobp_desktop.learners.settings import Setting, Settings, declared
 from psobp_desktop.model.footprint import plc_kilobytes
 from psobp_desktop.model.model import Model
 from psobp_desktop.study.run import Run
 from psobp_desktop.views.class_tables import class_metrics_grid
-from psobp_desktop.views.document import Cell, Figure, Grid
+from psobp_desktop.views.document import Cell, Figure, Grid, error_decimals, figure_cell, percent_cell
 from psobp_desktop.views.run_charts import part_label
 
 
@@ -37,13 +37,9 @@ def targets_grid(run: EvaluatedModel) -> Grid:
     rows: list[list[Cell]] = []
     for spec, own, tone in zip(specs, standings, tones.values(), strict=True):
         errors = [own.scores.rmse, *map(own.baselines.get, baselines)]
-        places = min(10, decimals_for(own.scores.rmse, 3))
-        hits = None if own.hit_rate is None else Figure(100 * own.hit_rate, 1)
-        figures = [
-            _fixed(own.scores.r2, 3),
-            *(_fixed(error, places) for error in errors),
-            *[hits] * tolerated,
-        ]
+        places = error_decimals(own.scores.rmse)
+        hits = [percent_cell(own.hit_rate)] if tolerated else []
+        figures = [figure_cell(own.scores.r2, 3), *(figure_cell(error, places) for error in errors), *hits]
         rows.append([labelled(spec), str(TONE_LABELS[tone]), *figures])
     return Grid(header + [_("Hit rate %")] * tolerated, rows, tones=tones)
 
@@ -61,11 +57,11 @@ def metrics_grid(run: Run, target: int) -> Grid:
     rows: list[list[Cell]] = []
     # The smaller error sets the digits, so that a few wild rows in one part do not round the other to 0.
     errors = (scores.model.of(part) for part in (run.judged_on(target), None))
-    places = min(10, max(decimals_for(own.rmse) for own in errors if own))
+    places = max(error_decimals(own.rmse, 4) for own in errors if own)
     for part in run.scored_parts(target):
         own, linear = scores.model.of(part), scores.linear.of(part)
         if own and linear:
-            baseline = [Figure(linear.rmse, places), _fixed(linear.r2, 4)] if compared else []
+            baseline = [Figure(linear.rmse, places), figure_cell(linear.r2, 4)] if compared else []
             rows.append([part_label(part, run), *_score_cells(own, places), *baseline])
     return Grid(header, rows, strong_rows=(0,))
 
@@ -75,16 +71,12 @@ def _score_cells(scores: Scores, places: int) -> list[Cell]:
         scores.rows,
         Figure(scores.rmse, places),
         Figure(scores.mae, places),
-        _fixed(scores.r2, 4),
-        _fixed(scores.r, 4),
+        figure_cell(scores.r2, 4),
+        figure_cell(scores.r, 4),
         Figure(scores.bias, places),
-        _fixed(scores.mape, 2),
-        _fixed(scores.rpe, 2),
+        figure_cell(scores.mape, 2),
+        figure_cell(scores.rpe, 2),
     ]
-
-
-def _fixed(value: float | None, decimals: int) -> Cell:
-    return None if value is None else Figure(value, decimals)
 
 
 def accuracy_line(run: EvaluatedModel, target: int) -> str:
@@ -181,10 +173,16 @@ def training_remarks(run: Run) -> list[str]:
     return [str(remark) for remark in (*run.notes, *run.curve_remarks)]
 
 
+def setting_words(item: Setting, settings: Settings) -> str:
+    """A setting's value as the form shows it."""
+    typed = item.typed(settings)
+    return str(item.choices.get(typed, typed))
+
+
 def settings_grid(run: Run) -> Grid:
     settings = run.recipe.settings
     rows: list[list[Cell]] = [
-        [str(item.label), str(item.choices.get(item.typed(settings), item.typed(settings))), item.name]
+        [str(item.label), setting_words(item, settings), item.name]
         for item in declared().values()
         if item.applies(settings)
     ]

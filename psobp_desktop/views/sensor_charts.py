@@ -52,7 +52,7 @@ def replay_chart(run: Run, table: Table, target: int, stop: Event | None = None)
     due = first_knowing(times, times[sampled], sensor.lab_delay)
     last = taken(results[sampled], np.searchsorted(due, np.arange(len(rows)), side="right") - 1)
     shown = times >= np.nanmin(log.times[run.points.rows[run.points.of(target, part)[0]]])
-    dated, wild = is_dated(model.derivation.time_column), prediction.lab.set_aside[rows, target]
+    dated, outliers = is_dated(model.derivation.time_column), prediction.lab.set_aside[rows, target]
     x = time_values(times, Kind.TIME) if dated else rows + 1.0
 
     def series(name: str, values: np.ndarray, at: np.ndarray, style: Style, colour: str) -> Series:
@@ -62,9 +62,9 @@ def replay_chart(run: Run, table: Table, target: int, stop: Event | None = None)
         series(_("Static model"), prediction.lab.static[rows, target], shown, Style.LINE, GREY),
         series(_("Last lab value"), last, shown, Style.LINE, GREEN),
         series(_("Soft sensor"), prediction.predicted[rows, target], shown, Style.LINE, BLUE),
-        series(_("Lab result"), results, shown & sampled & ~wild, Style.DOTS, ORANGE),
+        series(_("Lab result"), results, shown & sampled & ~outliers, Style.DOTS, ORANGE),
     ]
-    if (aside := shown & wild).any():
+    if (aside := shown & outliers).any():
         drawn.append(
             series(_("Set aside: {count}", count=aside.sum()), results, aside, Style.MARK, VERMILION)
         )

@@ -7,7 +7,7 @@ from psobp_desktop.analysis.set_points.problem import SetPointProblem
 from psobp_desktop.analysis.set_points.steady_state import DecisionVariable, SteadyModel
 from psobp_desktop.core.language import _, text
 from psobp_desktop.core.numerals import decimals_for, plain
-from psobp_desktop.views.document import Cell, Figure
+from psobp_desktop.views.document import Cell, Figure, figure_cell
 
 STATUSES = {
     Reach.CONFLICT: text("constraints not met"),
@@ -30,8 +30,7 @@ def setting_cell(variable: DecisionVariable, value: float, step: float = 0.0) ->
 
 
 def target_cell(steady: SteadyModel, target: int, value: float) -> Cell:
-    places = steady.model.heads[target].decimals
-    return Figure(float(value), places) if np.isfinite(value) else None
+    return figure_cell(value, steady.model.heads[target].decimals)
 
 
 def set_cell(steady: SteadyModel, problem: SetPointProblem, place: int, settings: np.ndarray) -> Cell:
@@ -41,10 +40,6 @@ def set_cell(steady: SteadyModel, problem: SetPointProblem, place: int, settings
 
 def chance_cell(chance: float) -> Cell:
     return None if np.isnan(chance) else chance_words(chance)
-
-
-def cost_cell(cost: float) -> Cell:
-    return None if np.isnan(cost) else Figure(cost)
 
 
 def status_cell(advice: Advice) -> str:

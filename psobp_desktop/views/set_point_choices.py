@@ -10,8 +10,8 @@ from psobp_desktop.core.language import _, listing, text
 from psobp_desktop.core.names import labelled
 from psobp_desktop.core.verdict import Tone, Verdict
 from psobp_desktop.views.charts import BLUE, GREEN, GREY, ORANGE, VERMILION, Chart, Series, Style
-from psobp_desktop.views.document import Cell, Grid
-from psobp_desktop.views.set_point_cells import chance_cell, cost_cell, set_cell, status_cell, target_cell
+from psobp_desktop.views.document import Cell, Grid, figure_cell
+from psobp_desktop.views.set_point_cells import chance_cell, set_cell, status_cell, target_cell
 
 SHADES = {
     Zone.SAFE: (GREEN, text("Holds with a margin")),
@@ -52,7 +52,7 @@ def front_grid(steady: SteadyModel, front: Front) -> Grid:
         [
             number,
             *(
-                cost_cell(point.cost) if own is None else target_cell(steady, own, point.predicted[own])
+                figure_cell(point.cost) if own is None else target_cell(steady, own, point.predicted[own])
                 for own in [*front.traded, *others]
             ),
             *(set_cell(steady, problem, place, point.settings) for place in problem.free),

@@ -25,13 +25,13 @@ from psobp_desktop.study.preferences import Letterhead, Preferences
 from psobp_desktop.study.run import Run
 from psobp_desktop.views.colours import TONE_FILLS
 from psobp_desktop.views.document import Document
-from psobp_desktop.views.own_columns import Typed, own_cells, own_texts
 from psobp_desktop.views.prediction_report import prediction_report
 from psobp_desktop.writers.csv_table import write_csv
 from psobp_desktop.writers.excel.book import Book, decimal_format
 from psobp_desktop.writers.excel.document import add_document
 from psobp_desktop.writers.excel.long_table import LongTable
 from psobp_desktop.writers.formats import writer_for
+from psobp_desktop.writers.own_columns import Typed, own_cells, own_texts
 from psobp_desktop.writers.reports import PAGED_SUFFIXES, headed, save_document
 
 PREDICTION_SUFFIXES = (".xlsx", ".csv", *PAGED_SUFFIXES)

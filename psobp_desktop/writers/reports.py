@@ -15,7 +15,7 @@ from psobp_desktop.evaluation.comparison.record import Comparison
 from psobp_desktop.study.details import letterhead_of
 from psobp_desktop.study.preferences import Letterhead, Preferences
 from psobp_desktop.study.run import Run
-from psobp_desktop.views.comparison_tables import comparison_report
+from psobp_desktop.views.comparison_report import comparison_report
 from psobp_desktop.views.document import Document
 from psobp_desktop.views.further_sections import ALWAYS_IN_WORKBOOKS
 from psobp_desktop.views.model_report import model_report

@@ -10,7 +10,7 @@ from psobp_desktop.reading.assembly.sources import Sources
 from psobp_desktop.study.model_reading import with_cells
 from psobp_desktop.ui.widgets.cell_view import EXCEL_CELLS, pasted_cells
 from psobp_desktop.ui.widgets.table_cells import TableCells
-from psobp_desktop.views.own_columns import own_texts
+from psobp_desktop.writers.own_columns import own_texts
 from tests.reading.test_clipboard import cell, spreadsheet
 
 

@@ -2,7 +2,6 @@
 
 import math
 import re
-import unicodedata
 from dataclasses import dataclass
 from datetime import datetime
 from io import BytesIO
@@ -15,6 +14,7 @@ from xlsxwriter.worksheet import Worksheet
 from psobp_desktop import APP_NAME
 from psobp_desktop.core.results import Result
 from psobp_desktop.views.colours import AMBER, INK, NAVY, RULE, WHITE
+from psobp_desktop.views.document import text_width
 from psobp_desktop.writers.xml_text import printable
 
 MOST_ROWS = 1_048_576
@@ -127,11 +127,6 @@ class Book:
             number += 1
             name = f"{stem[:26]} {number}"
         return name
-
-
-def text_width(words: str) -> float:
-    """The width of text in the unit of column widths, in which a Chinese character takes two."""
-    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in words)
 
 
 def text_height(words: str, width: float, look: Look) -> float:

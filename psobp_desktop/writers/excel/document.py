@@ -26,17 +26,9 @@ from psobp_desktop.views.document import (
     Paragraph,
     Section,
     cell_text,
-)
-from psobp_desktop.writers.excel.book import (
-    BODY,
-    HEADER,
-    TITLE,
-    Book,
-    Look,
-    decimal_format,
-    text_height,
     text_width,
 )
+from psobp_desktop.writers.excel.book import BODY, HEADER, TITLE, Book, Look, decimal_format, text_height
 from psobp_desktop.writers.excel.native_charts import MOST_DRAWN, ChartMaker, is_thinned
 from psobp_desktop.writers.logo_size import logo_pixels, logo_size
 

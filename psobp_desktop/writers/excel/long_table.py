@@ -31,14 +31,8 @@ from psobp_desktop.views.column_text import (
     time_texts,
     time_unit,
 )
-from psobp_desktop.writers.excel.book import (
-    FIRST_DATE,
-    MOST_CHARACTERS,
-    MOST_COLUMNS,
-    MOST_ROWS,
-    Book,
-    text_width,
-)
+from psobp_desktop.views.document import text_width
+from psobp_desktop.writers.excel.book import FIRST_DATE, MOST_CHARACTERS, MOST_COLUMNS, MOST_ROWS, Book
 from psobp_desktop.writers.xml_text import coded
 
 _TIME_FORMATS = {"D": "yyyy-mm-dd", "s": "yyyy-mm-dd hh:mm:ss", "ms": "yyyy-mm-dd hh:mm:ss.000"}

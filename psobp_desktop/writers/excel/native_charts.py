@@ -15,7 +15,8 @@ from psobp_desktop.core.numerals import decimals_for
 from psobp_desktop.views.axes import MINUTE, AxisBounds, date_bounds, linear_bounds, log_bounds, serial_days
 from psobp_desktop.views.charts import Chart, Series, Style
 from psobp_desktop.views.colours import GRID, INK, MUTED, RULE
-from psobp_desktop.writers.excel.book import HEADER, Book, decimal_format, text_width
+from psobp_desktop.views.document import text_width
+from psobp_desktop.writers.excel.book import HEADER, Book, decimal_format
 from psobp_desktop.writers.xml_text import printable
 
 MOST_DRAWN = 2000  # for each series: more would slow Excel down and show nothing new

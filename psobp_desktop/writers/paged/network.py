@@ -35,10 +35,8 @@ class NetworkDrawing:
     def draw(self, painter: QPainter) -> None:
         names = [self._layers[0].sources, *(layer.units for layer in self._layers)]
         titles = [_("Input layer"), *(layer.title for layer in self._layers)]
-        left, right = (
-            self._frame.left() + self._margin(names[0]),
-            self._frame.right() - self._margin(names[-1]),
-        )
+        left = self._frame.left() + self._margin(names[0])
+        right = self._frame.right() - self._margin(names[-1])
         xs = np.linspace(left, right, len(names))
         places = [self._places(x, len(units)) for x, units in zip(xs, names, strict=True)]
         for layer, sources, units in zip(self._layers, places, places[1:], strict=False):
