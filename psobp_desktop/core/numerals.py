@@ -4,6 +4,7 @@ import math
 
 NO_VALUE = "–"
 LARGEST_VALUE = 1e100  # its square, summed over any table, is still finite
+SMALLEST_RANGE = 1 / LARGEST_VALUE  # of a column that counts as varying
 
 
 def decimals_for(size: float, digits: int = 4) -> int:

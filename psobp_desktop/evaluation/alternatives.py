@@ -16,7 +16,8 @@ from psobp_desktop.evaluation.calibration import calibrated
 from psobp_desktop.evaluation.cross_validation import FoldFitter, with_errors_of
 from psobp_desktop.evaluation.evaluated import EvaluatedModel
 from psobp_desktop.evaluation.evidence import Simpler
-from psobp_desktop.features.selection import Selection, with_folds
+from psobp_desktop.features.selecting import with_folds
+from psobp_desktop.features.selection import Selection
 from psobp_desktop.features.split import USUAL_TEST_SHARE, Part, deal_folds, draw_parts
 from psobp_desktop.learners.fitted import OutOfFold
 from psobp_desktop.learners.methods import fit

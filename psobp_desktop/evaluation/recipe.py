@@ -13,7 +13,8 @@ from psobp_desktop.features.directions import Direction, in_force
 from psobp_desktop.features.edits import ManualEdits
 from psobp_desktop.features.formulas import raw_names
 from psobp_desktop.features.roles import Role, Roles, held_names, named
-from psobp_desktop.features.selection import Selection, prepared_table, select
+from psobp_desktop.features.selecting import prepared_table, select
+from psobp_desktop.features.selection import Selection
 from psobp_desktop.features.steps import Steps
 from psobp_desktop.learners.settings import Settings
 

@@ -10,9 +10,10 @@ import msgspec
 import numpy as np
 
 from psobp_desktop.core.errors import check_stop
+from psobp_desktop.core.numerals import SMALLEST_RANGE
 from psobp_desktop.core.sampling import blocks, subsample
 from psobp_desktop.features.encoding import MOST_LEVELS, Quantity
-from psobp_desktop.features.selection import SMALLEST_RANGE, Selection
+from psobp_desktop.features.selection import Selection
 from psobp_desktop.features.split import Split
 from psobp_desktop.model.features import Features
 

@@ -15,9 +15,10 @@ from psobp_desktop.model.ops import OpList
 
 
 class Features(msgspec.Struct, frozen=True, dict=True):
-    """The derivation gives a column for each input, and formulas are computed from those.
+    """The derivation and the encodings that turn a table's columns into scaled features.
 
-    The direct inputs and the formulas' results are then encoded, each as one feature or several.
+    The derivation gives a column for each input, and formulas are computed from those. The direct inputs
+    and the formulas' results are then encoded, each as one feature or several.
     """
 
     derivation: Derivation
@@ -34,7 +35,7 @@ class Features(msgspec.Struct, frozen=True, dict=True):
     @cached_property
     def encoded(self) -> tuple[Input, ...]:
         """What the members read."""
-        return (*(self.inputs[place] for place in self._direct), *self.computed)
+        return (*(self.inputs[place] for place in self.derivation.direct_places), *self.computed)
 
     @cached_property
     def starts(self) -> np.ndarray:
@@ -61,8 +62,9 @@ class Features(msgspec.Struct, frozen=True, dict=True):
 
     def unscaled(self, codes: np.ndarray) -> np.ndarray:
         """(rows, width): numbers with their gaps filled, and categories one-hot."""
-        if self.computed or len(self._direct) < len(self.inputs):
-            codes = np.column_stack([codes[:, self._direct], *self._results(codes)])
+        direct = self.derivation.direct_places
+        if self.computed or len(direct) < len(self.inputs):
+            codes = np.column_stack([codes[:, direct], *self._results(codes)])
         features = np.where(np.isnan(codes), self._scales[0], codes)
         if self.width > len(self.encoded):
             features = np.repeat(features, np.diff(self.starts), axis=1)
@@ -106,10 +108,6 @@ class Features(msgspec.Struct, frozen=True, dict=True):
     def _results(self, codes: np.ndarray) -> list[np.ndarray]:
         pairs = zip(self.computed, self.derivation.computations, strict=True)
         return [np.clip(computation.values(codes.T), *item.reach) for item, computation in pairs]
-
-    @cached_property
-    def _direct(self) -> list[int]:
-        return [place for place, feed in enumerate(self.derivation.feeds) if feed.direct]
 
     @cached_property
     def _categories(self) -> list[tuple[int, Category]]:

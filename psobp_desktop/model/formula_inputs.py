@@ -24,7 +24,7 @@ def lower_with_formulas(
             lowering.check_rule(rule)
     pairs = zip(computed, derivation.computations, strict=True)
     results = [lowering.formula_feature(item, computation) for item, computation in pairs]
-    direct = (place for place, feed in enumerate(derivation.feeds) if feed.direct)
+    direct = derivation.direct_places
     features = [*(feature for place in direct for feature in lowering.input_features(place)), *results]
     ops = lowering.ops
     ops.first_feature = ops.add([feature.op() for feature in features])

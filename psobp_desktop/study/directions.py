@@ -13,7 +13,7 @@ from psobp_desktop.core.progress import finish
 from psobp_desktop.core.table import Column, Kind, Table
 from psobp_desktop.evaluation.directions import DirectionCheck, check_directions
 from psobp_desktop.evaluation.recipe import Recipe
-from psobp_desktop.features.derivation import lags_of
+from psobp_desktop.features.derivation_fitting import lags_of
 from psobp_desktop.features.directions import Direction
 from psobp_desktop.features.roles import Role, named
 from psobp_desktop.features.selection import Selection

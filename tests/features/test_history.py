@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from psobp_desktop.core.errors import UserError
-from psobp_desktop.features.derivation import fit_derivation
+from psobp_desktop.features.derivation_fitting import fit_derivation
 from psobp_desktop.features.durations import parse_duration
 from psobp_desktop.features.roles import Role
 from psobp_desktop.features.steps import Steps, parse_lags

@@ -3,11 +3,14 @@ import sys
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.features.derivation import Derivation, Feed
 from psobp_desktop.features.encoding import fit_input
+from psobp_desktop.features.sensor_steps import SensorSteps
 from psobp_desktop.features.split import Part, Split
+from psobp_desktop.features.steps import Steps
 from psobp_desktop.model.features import Features
 from psobp_desktop.reading import read_table
 from tests.tables import column, kiln, recipe_for, table_of, wandering
@@ -29,6 +32,16 @@ def test_the_newest_rows_are_held_out_in_any_file_order():
     selection = selected({"day": np.datetime64("2024-01-01") + age} | kiln())
     assert sorted(age[selection.rows(Part.TEST)]) == list(range(160, 200))
     assert age[selection.rows(Part.VALIDATION)].tolist() == list(range(136, 160))
+
+
+@pytest.mark.parametrize("steps", [Steps(soft_sensor=SensorSteps()), Steps(forecast=3)])
+def test_a_soft_sensor_or_a_forecast_leaves_out_the_rows_without_a_time(steps):
+    days = np.datetime64("2024-01-01") + np.arange(200)
+    days[[5, 190]] = np.datetime64("NaT")
+    table = table_of({"day": days} | kiln())
+    selection = replace(recipe_for(table), steps=steps).select(table)
+    assert np.flatnonzero(selection.parts == Part.LEFT_OUT).tolist() == [5, 190]
+    assert "Rows left out because they have too little history: 2." in [own.en for own in selection.notices]
 
 
 def test_order_time_without_a_clock_is_the_files_order():

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QCheckBox, QHeaderView, QLineEdit
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import Text, _, listing, text
 from psobp_desktop.features.delays import find_delays
-from psobp_desktop.features.derivation import Feed, lags_of
+from psobp_desktop.features.derivation import Feed
+from psobp_desktop.features.derivation_fitting import lags_of
 from psobp_desktop.features.roles import ROLE_LABELS, Role, named
 from psobp_desktop.features.sensor_steps import SensorSteps, Span
 from psobp_desktop.features.steps import parse_forecast, parse_horizon, parse_lags, typed_lags
