@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from time import perf_counter, thread_time
+from time import perf_counter, process_time, thread_time
 
 import numpy as np
 from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer
@@ -36,8 +36,8 @@ class Meter(QObject):
     def _idle(self) -> bool:
         return self._tasks.idle and none_deferred()
 
-    def wants(self, feature: str) -> bool:
-        return bool(re.search(self._wanted, feature))
+    def wants(self, *features: str) -> bool:
+        return any(re.search(self._wanted, feature) for feature in features)
 
     def beat(self) -> None:
         self._loop.exec()
@@ -58,12 +58,14 @@ class Meter(QObject):
 
     @contextmanager
     def timing(self, feature: str) -> Iterator[Timing]:
-        timing = Timing(feature, 0, 0)
+        timing = Timing(feature, 0, 0, 0)
         Path("/proc/self/clear_refs").write_text("5")  # the peak starts afresh
         self._problems.clear()
         self._last, self._longest, started = _clocks(), np.zeros(2), perf_counter()
+        cpu_started = process_time()
         yield timing
         self.settle()
+        timing.cpu_seconds, timing.failed = process_time() - cpu_started, bool(self._problems)
         timing.seconds, timing.megabytes = perf_counter() - started, megabytes("VmHWM")
         timing.stall, timing.own_stall = (1000 * self._longest).tolist()
         timing.note = " ".join([timing.note, *self._problems]).strip()
@@ -74,11 +76,15 @@ class Meter(QObject):
         """What later features need is done even if it was not asked for."""
         if needed or self.wants(feature):
             with self.timing(feature):
-                for action in actions:
-                    action()
-                    self.beat()
-                    if not self._idle:
-                        self.settle()
+                self.do(*actions)
+
+    def do(self, *actions: Callable[[], object]) -> None:
+        """Each action, and whatever it starts."""
+        for action in actions:
+            action()
+            self.beat()
+            if not self._idle:
+                self.settle()
 
 
 def _clocks() -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Every feature of the real window on one table. Only the system's file dialogs are replaced."""
+"""Every feature of the real window on the simulated tables. Only the system's file dialogs are replaced."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,12 +9,24 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QTableView, QTabWidget
 
-from benchmarks.features_cases import DOCUMENTS, REPEATS, SHORT, Timing, megabytes
+from benchmarks.features_cases import (
+    DOCUMENTS,
+    FORECAST_STEPS,
+    FORMULA,
+    PARTS,
+    REPEATS,
+    SHORT,
+    TARGETS,
+    Timing,
+    megabytes,
+)
 from benchmarks.features_meter import Meter
 from psobp_desktop.codegen import EXPORT_FORMATS
 from psobp_desktop.features.roles import Role
 from psobp_desktop.features.row_rules import parse_rule
+from psobp_desktop.features.sensor_steps import SensorSteps, Span
 from psobp_desktop.learners.settings import Settings, changed
+from psobp_desktop.study.monitoring.setup import Setup
 from psobp_desktop.study.preferences import Preferences
 from psobp_desktop.ui.application import load_the_rest, open_window
 from psobp_desktop.ui.results.export_dialog import ExportDialog
@@ -43,13 +55,18 @@ class Tour:
     def go(self, page: Page) -> None:
         self.window.pages.setCurrentIndex(page)
 
-    def with_file(self, act: Callable[[], object], name: str) -> Callable[[], None]:
+    def with_file(self, act: Callable[[], object], *names: str) -> Callable[[], None]:
         def answered() -> None:
-            answer = (str(self.path.with_name(name)), "")
-            QFileDialog.getOpenFileName = QFileDialog.getSaveFileName = lambda *_: answer
+            paths = [str(self.path.with_name(name)) for name in names]
+            QFileDialog.getOpenFileName = QFileDialog.getSaveFileName = lambda *_: (paths[0], "")
+            QFileDialog.getOpenFileNames = lambda *_: (paths, "")
             act()
 
         return answered
+
+    def opening(self, name: str) -> Callable[[], None]:
+        """The action that opens a file, with no question about unsaved work."""
+        return partial(self.workspace.open, self.path.with_name(name))
 
     def saves(self, feature: str, button: QAbstractButton, suffixes: tuple[str, ...]) -> None:
         self.time(feature, *(self.with_file(button.click, f"saved{suffix}") for suffix in suffixes))
@@ -78,9 +95,11 @@ class Tour:
             lambda: data.set_steps(lags={"x1": (0, 1, 2)}),
         )
         self.time("edit, rule, lag, undo", *edits, *[data.undo] * len(edits))
-        self.time("find delays", partial(tab.views.setCurrentWidget, tab.lags), tab.lags.find_button.click)
-        tab.lags.clear_button.click()
-        self.meter.settle()
+        self.time("change the target", *(partial(data.set_only_target, name) for name in ("x4", "y")))
+        self.time("formula", partial(data.set_formula, "r", FORMULA), data.undo)
+        self.time("join a file", self.with_file(self.window.jobs.join_file, "lab.csv"), data.undo)
+        show = partial(tab.views.setCurrentWidget, tab.lags)
+        self.time("find delays", show, tab.lags.find_button.click, tab.lags.clear_button.click)
 
     def model(self) -> None:
         self.time("model tab", partial(self.go, Page.MODEL), needed=True)
@@ -124,7 +143,6 @@ class Tour:
         tab = self.tab
         self.visit("result views", tab.views)
         self.saves("save model", tab.save_button, (".psobp",))
-        self.time("save study", self.with_file(self.window.jobs.study.save, "saved.psobp-study"))
         self.saves("three reports", tab.report_button, DOCUMENTS)
         formats = zip(tab.export_button.menu().actions(), EXPORT_FORMATS, strict=True)
         ExportDialog.exec = lambda _dialog: 1  # type: ignore[method-assign, assignment]
@@ -153,9 +171,53 @@ class Tour:
         ]
         goal, find = partial(wishes.set_goal, "y", "40"), tab.set_points.find_button.click
         self.time("set points", partial(show, tab.set_points), *variables, goal, find)
+        self.time("next trials", *variables, partial(wishes.set_goal, "y", "max"), wishes.find_trials)
         check = self.with_file(tab.health.open_button.click, self.path.name)
         self.time("health check", partial(show, tab.health), check)
         self.time("switch language", *(partial(self.window.switch_language, to) for to in ("zh", "en")))
+
+    def monitor(self) -> None:
+        state, setup = self.workspace.monitor, Setup(source=str(self.path))
+        self.time("monitor", partial(self.go, Page.MONITOR), partial(state.set_up, setup))
+        self.meter.do(partial(state.set_up, None), partial(self.go, Page.RESULTS))
+
+    def study(self) -> None:
+        name, needed = "saved.psobp-study", self.meter.wants("open study")
+        self.time("save study", self.with_file(self.window.jobs.study.save, name), needed=needed)
+        self.time("open study", self.opening(name))
+        self.time("refresh study", self.window.jobs.refresh)
+
+    def kinds_of_model(self) -> None:
+        data, sensor = self.data, SensorSteps(lab_delay=Span(rows=4))
+        for kind, name, settings, prepare in (
+            ("known directions", "log.csv", SHORT, partial(data.set_direction, ["x3"], "y", 1)),
+            ("simpler model", "log.csv", SHORT | {"hidden": "40", "plc_kb": "2"}, bool),
+            ("classes", "log.csv", {}, partial(data.set_only_target, "grade")),
+            ("soft sensor", "plant.csv", {}, partial(data.set_steps, soft_sensor=sensor)),
+            ("forecast", "load.csv", {}, partial(data.set_forecast, FORECAST_STEPS)),
+        ):
+            if self.meter.wants(f"train {kind}", f"predict {kind}"):
+                self.meter.do(self.opening(name), partial(self.set, settings))
+                self.time(f"train {kind}", prepare, self.workspace.train, needed=True)
+                predict = self.with_file(self.window.jobs.predict_file, name)
+                self.time(f"predict {kind}", partial(self.go, Page.PREDICT), predict)
+
+    def many_targets(self) -> None:
+        if not self.meter.wants("train 30 targets", "Word report, 30 targets", "front"):
+            return
+        self.meter.do(self.opening("many.csv"), partial(self.set, SHORT))
+        choose, wishes = partial(self.data.set_role, TARGETS, Role.TARGET), self.workspace.set_points
+        self.time("train 30 targets", choose, self.workspace.train, needed=True)
+        self.saves("Word report, 30 targets", self.tab.report_button, (".docx",))
+        self.meter.do(partial(self.go, Page.PREDICT))
+        self.tab.views.setCurrentWidget(self.tab.set_points)
+        self.meter.do(*(partial(wishes.set_adjustable, own, "") for own in wishes.steady.variables[:3]))
+        goals = (partial(wishes.set_goal, *goal) for goal in (("y1", "max"), ("y2", "min")))
+        self.time("front", *goals, wishes.find_front)
+
+    def appending(self) -> None:
+        first, *others = (f"part{part}.csv" for part in range(PARTS))
+        self.time("append files", self.opening(first), self.with_file(self.window.jobs.append_files, *others))
 
     def many_trainings(self) -> None:
         with self.meter.timing(f"{TRAININGS} trainings") as timing:
@@ -178,9 +240,20 @@ def _browsing(view: QTableView) -> list[Callable[[], object]]:
 
 def time_window(path: Path, wanted: str, in_a_row: bool) -> list[Timing]:
     tour = Tour(QApplication([]), path, wanted)
-    for stage in (tour.start, tour.dataset, tour.model, tour.results, tour.predict, tour.decide):
+    for stage in (
+        tour.start,
+        tour.dataset,
+        tour.model,
+        tour.results,
+        tour.predict,
+        tour.decide,
+        tour.monitor,
+        tour.study,
+    ):
         stage()
     if in_a_row and tour.meter.wants(f"{TRAININGS} trainings"):
         tour.many_trainings()
+    for stage in (tour.kinds_of_model, tour.many_targets, tour.appending):
+        stage()
     tour.workspace.tasks.shut_down()
     return tour.meter.timings
