@@ -125,7 +125,7 @@ def time_trainers(tables: dict[str, Rows], repeats: int) -> None:
 
 def peak_megabytes(count: int, work: Callable[[Rows], int]) -> float:
     rows = simulated(count)
-    threads.warm_up()
+    threads.limit_blas()
     tracemalloc.start()
     work(rows)
     return tracemalloc.get_traced_memory()[1] / 1e6
@@ -151,7 +151,7 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--large-iterations", type=int, default=3, help="PSO iterations on 300,000 rows")
     options = parser.parse_args()
-    threads.warm_up()
+    threads.limit_blas()
     tables = {
         name: scaled(np.loadtxt(options.data / "tables" / f"{name}.csv", delimiter=",", skiprows=1))
         for name in ("concrete", "ccpp")

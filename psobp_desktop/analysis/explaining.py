@@ -34,14 +34,12 @@ def held_out_importance(
 
     After Stop it takes a moment at most, and gives None where that is too little.
     """
-    part = next(
-        (
-            part
-            for part in (Part.TEST, Part.VALIDATION)
-            if all(np.count_nonzero(~t.gaps & (selection.parts == part)) > 1 for t in selection.targets)
-        ),
-        Part.TRAINING,
+    held_out = (
+        part
+        for part in (Part.TEST, Part.VALIDATION)
+        if all(np.count_nonzero(~t.gaps & (selection.parts == part)) > 1 for t in selection.targets)
     )
+    part = next(held_out, Part.TRAINING)
 
     def measure(work: float, stop: Event | None) -> Importance:
         inputs, targets, rows = selection.inputs, selection.targets, selection.rows(part)

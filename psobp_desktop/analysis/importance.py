@@ -90,11 +90,8 @@ def importance_on(
     `work` bounds the rows and shuffles, down to `least_work`. Each target needs a value in `rows`.
     With `folds`, each a model and the table's rows that it never saw, those models predict their own rows.
     """
-    columns, rng = (
-        [np.array(group) for group in input_groups(model.derivation).values()],
-        np.random.default_rng([seed, 5]),
-    )
-
+    columns = [np.array(group) for group in input_groups(model.derivation).values()]
+    rng = np.random.default_rng([seed, 5])
     active = np.arange(len(columns))
     if model.transforms and len(columns) > _MANY_COLUMNS:
         active = _active_columns(
@@ -157,7 +154,7 @@ def _sample(rows: np.ndarray, targets: Sequence[Column], most: int) -> np.ndarra
 
 
 def _donors(count: int, shuffles: int, rng: np.random.Generator) -> np.ndarray:
-    """(shuffles, rows): whose values each row takes. One cycle through all, so none keeps its own."""
+    """The row whose values each row takes, (shuffles, rows). They form a cycle: none keeps its own."""
     donors = np.empty((shuffles, count), dtype=int)
     for donor in donors:
         order = rng.permutation(count)
@@ -174,7 +171,7 @@ def _row_rises(
     donors: np.ndarray,
     stop: Event | None,
 ) -> np.ndarray:
-    """(columns, shuffles, rows, targets): the rise in each row's squared error. `donors` are in `pool`."""
+    """The rise in each row's squared error, (columns, shuffles, rows, targets). `donors` are in `pool`."""
     size = int(np.clip(_PIECE_WORK // row_work(model), _FEWEST_ROWS, 4096))
     unshuffled = [np.zeros(0, dtype=int), *columns]
     pieces = [
@@ -200,7 +197,7 @@ def _row_rises(
 
 
 def _rises_and_margins(row_rises: np.ndarray, donors: np.ndarray) -> np.ndarray:
-    """(2, columns): each mean rise, and half the width of its share's 90% interval.
+    """Each mean rise, and half the width of its share's 90% interval, (2, columns).
 
     `row_rises` is (columns, shuffles, rows), and NaN on rows without a measured value.
     """

@@ -119,9 +119,8 @@ def row_of(
     is_category = [isinstance(item, Category) for item in model.inputs]
     lacking = ~np.isfinite(codes) | (is_category & (codes < 0))
     names = [model.input_specs[position].name for position in np.flatnonzero(lacking)]
-    notes = [text("Blank or unknown, so set to a typical value: {names}.", names=listing(names))] * bool(
-        names
-    )
+    filled = text("Blank or unknown, so set to a typical value: {names}.", names=listing(names))
+    notes = [filled] if names else []
     rows = np.where(lacking, typical_row(model), codes)[None]
     rows = with_totals(rows, mixtures, _ranges(model), np.flatnonzero(~lacking).tolist())
     for mixture in mixtures:
@@ -197,9 +196,10 @@ def surface(model: Model, row: np.ndarray, across: int, up: int, mixtures: Seque
 
 
 def effect(run: EvaluatedModel, group: Sequence[int]) -> Sweep:
-    """Partial dependence: the mean prediction of training rows that are all given the same value of a column,
-    at each of its lags. The lower and upper lines hold the middle 80% of those rows. Of a classifier, the
-    targets are its classes' chances in percent."""
+    """The partial dependence on a column (Friedman 2001): training rows get one value of it, at every lag.
+
+    The lower and upper lines hold the middle 80% of them. A classifier's targets are chances in percent.
+    """
     model = in_percent(run.model)
     rows = subsample(run.typical_inputs, int(np.clip(_EFFECT_WORK // row_work(model), 30, 300)))
     item = model.inputs[group[0]]

@@ -19,6 +19,12 @@ class Tone(StrEnum):
         return list(Tone).index(self)
 
 
+def gravest(*tones: Tone) -> Tone:
+    return max(tones, key=lambda tone: tone.gravity)
+
+
+Remark = tuple[Tone, Text] | None  # one reason of a verdict, if there is anything to say
+
 TONE_LABELS = {Tone.GOOD: text("Good"), Tone.CAUTION: text("Caution"), Tone.POOR: text("Poor")}
 
 

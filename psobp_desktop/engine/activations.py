@@ -18,6 +18,8 @@ class Sigmoid(NamedTuple):
 
 
 class Activation(NamedTuple):
+    """An activation function with its derivative."""
+
     apply: Callable[[np.ndarray], np.ndarray]  # in place
     derivative: Callable[[np.ndarray], np.ndarray]  # from the activation's value, not from its argument
     sigmoid: Sigmoid | None = None

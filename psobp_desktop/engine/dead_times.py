@@ -39,7 +39,7 @@ _PENALTIES = np.logspace(-4, 3, 15)
 _NOISES = [(0.0, 0.0), *((ar, ar * ma) for ar, ma in product((0.5, 0.8, 0.95, 0.995), (0, 0.3, 0.6, 0.85)))]
 
 
-class Path(NamedTuple):
+class InputPath(NamedTuple):
     """One way by which an input reaches the target."""
 
     source: int
@@ -47,11 +47,11 @@ class Path(NamedTuple):
     lag: float = 0.0
 
 
-Gains = Callable[[list[Path]], np.ndarray]  # what each of some paths would add to the log evidence
+Gains = Callable[[list[InputPath]], np.ndarray]  # what each of some paths would add to the log evidence
 
 
 @dataclass(frozen=True)
-class Log:
+class SampledReadings:
     """Readings at rising times, and the results that were sampled among them."""
 
     times: np.ndarray
@@ -62,15 +62,19 @@ class Log:
 
 
 def find_paths(
-    log: Log, longest: int, given: Mapping[int, Path], rng: np.random.Generator, stop: Event | None = None
-) -> list[Path]:
+    log: SampledReadings,
+    longest: int,
+    given: Mapping[int, InputPath],
+    rng: np.random.Generator,
+    stop: Event | None = None,
+) -> list[InputPath]:
     """A path for each input, in their order, and then the further ones that the results clearly call for.
 
     No dead time or lag is over `longest`. An input in `given` has just that path.
     """
     search = _Search(log, longest, rng, stop)
     free = [source for source in range(len(log.readings)) if source not in given]
-    search.start([given.get(source, Path(source)) for source in range(len(log.readings))], free)
+    search.start([given.get(source, InputPath(source)) for source in range(len(log.readings))], free)
     for _ in range(_PASSES):
         if not search.improve(free):
             break
@@ -83,7 +87,9 @@ def find_paths(
 
 
 class _Search:
-    def __init__(self, log: Log, longest: int, rng: np.random.Generator, stop: Event | None) -> None:
+    def __init__(
+        self, log: SampledReadings, longest: int, rng: np.random.Generator, stop: Event | None
+    ) -> None:
         self._log, self._longest, self._rng, self._stop = log, longest, rng, stop
         self._scales = [(float(values.mean()), float(values.std()) or 1.0) for values in log.readings]
         intervals, firsts = np.diff(log.times, prepend=-np.inf), stretch_firsts(log.breaks)
@@ -98,10 +104,10 @@ class _Search:
         # Lags lie on a ladder, so that few have to be computed.
         rungs = np.arange(int(_LAGS_PER_DOUBLING * np.log2(longest / _SHORTEST_LAG)) + 1)
         self._lags = [0.0, *(_SHORTEST_LAG * 2 ** (rungs / _LAGS_PER_DOUBLING)).tolist()]
-        self.paths: list[Path] = []
+        self.paths: list[InputPath] = []
         self._columns = np.zeros((0, 2, len(log.results)))  # their whitened terms
 
-    def start(self, paths: list[Path], free: list[int]) -> None:
+    def start(self, paths: list[InputPath], free: list[int]) -> None:
         """Begin with the one lag that suits all free inputs: those that move together hide each other."""
         lags = [0.0, *self._lags[2 * _LAGS_PER_DOUBLING + 1 :: _LAGS_PER_DOUBLING * 3 // 2]]
         starts = [[path._replace(lag=lag) if path.source in free else path for path in paths] for lag in lags]
@@ -117,7 +123,7 @@ class _Search:
             path = self.paths[place]
             gains = self._gains_beside(np.arange(len(self.paths)) != place)
             best, gain = self._best(path, gains)
-            plain = Path(path.source)
+            plain = InputPath(path.source)
             own = (other for at, other in enumerate(self.paths) if at != place)
             if plain not in own and gain < gains([plain])[0] + self._price:
                 best = plain
@@ -131,7 +137,7 @@ class _Search:
         for source in sources:
             if len(self.paths) * _RESULTS_PER_PATH >= len(self._log.results):
                 break
-            best, gain = self._best(Path(source), self._gains_beside(slice(None)))
+            best, gain = self._best(InputPath(source), self._gains_beside(slice(None)))
             if gain > 1.5 * self._price and best not in self.paths:
                 self.paths.append(best)
                 self._columns = np.concatenate([self._columns, self._whitened(self._terms([best]))])
@@ -145,12 +151,12 @@ class _Search:
                 del self.paths[place]
                 self._columns = self._columns[others]
 
-    def _best(self, present: Path, gains: Gains) -> tuple[Path, float]:
+    def _best(self, present: InputPath, gains: Gains) -> tuple[InputPath, float]:
         """The best path that a swarm finds for an input, after a climb from it, and its gain."""
         check_stop(self._stop)
-        swarm, tried = TvacSwarm(np.ones(2), _SWARM, self._rng), dict[Path, float]()
+        swarm, tried = TvacSwarm(np.ones(2), _SWARM, self._rng), dict[InputPath, float]()
 
-        def scores(paths: list[Path]) -> np.ndarray:
+        def scores(paths: list[InputPath]) -> np.ndarray:
             if new := [path for path in dict.fromkeys(paths) if path not in tried]:
                 tried.update(zip(new, gains(new).tolist(), strict=True))
             return np.array([tried[path] for path in paths])
@@ -162,18 +168,18 @@ class _Search:
             dead_times, rungs = self._longest * shares[:, 0] ** 3, (len(self._lags) - 1) * shares[:, 1]
             pairs = zip(dead_times.tolist(), rungs.tolist(), strict=True)
             swarm.tell(
-                -scores([Path(present.source, round(dead), self._lags[round(at)]) for dead, at in pairs])
+                -scores([InputPath(present.source, round(dead), self._lags[round(at)]) for dead, at in pairs])
             )
         best = None
         while best != (best := max(tried, key=tried.__getitem__)):
             scores(self._neighbours(best))
         return best, tried[best]
 
-    def _neighbours(self, path: Path) -> list[Path]:
+    def _neighbours(self, path: InputPath) -> list[InputPath]:
         rung = self._lags.index(path.lag)
         dead_times = [path.dead_time + step for step in range(-2, 3)]
         return [
-            Path(path.source, dead_time, lag)
+            InputPath(path.source, dead_time, lag)
             for dead_time, lag in product(dead_times, self._lags[max(rung - 2, 0) : rung + 3])
             if 0 <= dead_time <= self._longest
         ]
@@ -182,7 +188,7 @@ class _Search:
         centre, spread = self._scales[source]
         return (first_order_lag(self._log.readings[source], self._carried(lag)) - centre) / spread
 
-    def _terms(self, paths: list[Path]) -> np.ndarray:
+    def _terms(self, paths: list[InputPath]) -> np.ndarray:
         """(paths, 2, results): each path's values when the samples were taken, and their squares."""
         values = np.array([self._lagged(source, lag)[self._places(dead)] for source, dead, lag in paths])
         values -= values.mean(axis=1, keepdims=True)
@@ -198,7 +204,7 @@ class _Search:
         white[..., 0] *= np.sqrt(1 - ar**2)
         return white * self._weights
 
-    def _adopt(self, paths: list[Path]) -> float:
+    def _adopt(self, paths: list[InputPath]) -> float:
         """Take these paths, with the noise and the penalty that suit them best; give the log evidence."""
         terms, results = self._terms(paths), self._log.results - self._log.results.mean()
         found, self._weights = [], np.ones(len(results))
@@ -232,7 +238,7 @@ class _Search:
         floor = 1e-12 * (y @ y)
         left = max(y @ residual, floor)
 
-        def gains(paths: list[Path]) -> np.ndarray:
+        def gains(paths: list[InputPath]) -> np.ndarray:
             new = self._whitened(self._terms(paths))
             known = (new.reshape(-1, len(y)) @ basis.T).reshape(len(paths), 2, -1)
             products = new @ new.mT - known @ known.mT + penalty * np.eye(2)

@@ -101,10 +101,8 @@ class Results:
         check_stop(stop)
         wanted = self.values[:, None] - self.regressors[:, GAIN, None] * bank.trusts
         errors, variances, noises = np.empty((3, *wanted.shape))
-        (means, covariances), noise = (
-            bank.prior(),
-            np.maximum(np.var(np.diff(wanted, axis=0), axis=0) / 4, _TINY),
-        )
+        means, covariances = bank.prior()
+        noise = np.maximum(np.var(np.diff(wanted, axis=0), axis=0) / 4, _TINY)
         for at, age in enumerate(np.diff(self.times, prepend=self.times[0])):
             means, covariances, errors[at], variances[at] = updated(
                 *bank.aged(means, covariances, age), self.regressors[at], wanted[at]

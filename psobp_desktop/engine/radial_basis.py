@@ -16,9 +16,7 @@ class RadialBasis(msgspec.Struct, frozen=True):
     lengths: np.ndarray  # (inputs,) each value is divided by its own
     centres: np.ndarray  # (units, inputs), among the divided values
     roundness: float
-    weights: (
-        np.ndarray
-    )  # (units + inputs + 1, outputs), flat: the units', the divided values', the thresholds
+    weights: np.ndarray  # (units + inputs + 1, outputs), flat, with the thresholds last
 
     def __post_init__(self) -> None:
         fits = self.centres.ndim == 2 and self.sources.shape == self.lengths.shape == self.centres.shape[1:]

@@ -37,11 +37,6 @@ def limit_blas() -> None:
     threadpool_limits(1, user_api="blas")
 
 
-def warm_up() -> None:
-    """Do the one-off set-up now, to keep it out of stage times."""
-    limit_blas()
-
-
 def chunks(count: int, most_rows: int, most_blocks: int, multiple: int = 1) -> Iterator[Iterator[slice]]:
     """Cut rows into blocks of about equal size, grouped into chunks that two threads can share evenly.
 

@@ -1,5 +1,7 @@
 """Judging a forecast from rolling origins: every unseen row is forecast from every step before it."""
 
+from functools import partial
+
 import numpy as np
 from msgspec.structs import replace
 
@@ -52,21 +54,17 @@ def backtested(
         }
         rows, steps = pairs.rows[kept], pairs.anchors.steps[kept]
         mean = np.full(len(kept), np.nanmean(selection.targets[target].values[selection.rows(Part.TRAINING)]))
-        errors = {
-            name: float(np.sqrt(np.mean((a - measured) ** 2)))
-            for name, a in {MEAN: mean, LINEAR: line, **rivals}.items()
-        }
+        baselines = {MEAN: mean, LINEAR: line, **rivals}
+        errors = {name: float(np.sqrt(np.mean((a - measured) ** 2))) for name, a in baselines.items()}
         inside = np.abs(forecast - measured) <= reach[kept, target]
+        per_step = partial(_by_step, steps=steps, count=plan.steps)
+        best_rival = rivals[min(rivals, key=errors.__getitem__)]
         by_step = StepScores(
-            rmse=np.sqrt(_by_step((forecast - measured) ** 2, steps, plan.steps)),
-            naive={
-                name: np.sqrt(_by_step((a - measured) ** 2, steps, plan.steps)) for name, a in rivals.items()
-            },
-            coverage=_by_step(inside, steps, plan.steps),
-            half_width=_by_step((estimate.high - estimate.low)[kept, target] / 2, steps, plan.steps),
-            p_value=HeldOut(measured, forecast, rows, serial=True).p_value(
-                rivals[min(rivals, key=errors.__getitem__)]
-            ),
+            rmse=np.sqrt(per_step((forecast - measured) ** 2)),
+            naive={name: np.sqrt(per_step((a - measured) ** 2)) for name, a in rivals.items()},
+            coverage=per_step(inside),
+            half_width=per_step((estimate.high - estimate.low)[kept, target] / 2),
+            p_value=HeldOut(measured, forecast, rows, serial=True).p_value(best_rival),
         )
         count = len(np.unique(rows))
         found.append(
@@ -83,7 +81,7 @@ def backtested(
 
 
 def _by_step(values: np.ndarray, steps: np.ndarray, count: int) -> np.ndarray:
-    """(steps,): the mean of the values at each."""
+    """The mean of the values at each step, (steps,)."""
     sizes = np.bincount(steps - 1, minlength=count)
     return np.bincount(steps - 1, values, minlength=count) / np.where(sizes > 0, sizes, np.nan)
 

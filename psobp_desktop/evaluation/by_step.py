@@ -6,11 +6,11 @@ import numpy as np
 from psobp_desktop.core.language import Text, text
 from psobp_desktop.core.numerals import with_unit
 from psobp_desktop.core.verdict import Tone
+from psobp_desktop.evaluation.skill import CLEAR_GAIN
 
 LAST_VALUE, SEASONAL = "last_value", "seasonal"
 NAIVE_LABELS = {LAST_VALUE: text("Last value"), SEASONAL: text("Seasonal naive")}
 
-_CLEAR_GAIN = 0.03
 _SIGNIFICANCE = 0.05
 
 
@@ -41,11 +41,11 @@ def against_naive(
         else text("repeating the last value"),
         "error": with_unit(naive, unit),
     }
-    if rmse > (1 + _CLEAR_GAIN) * naive:
+    if rmse > (1 + CLEAR_GAIN) * naive:
         return [
             (Tone.POOR, text("It forecasts worse than {naive} (RMSE {error}). Do not rely on it.", **words))
         ]
-    if rmse >= (1 - _CLEAR_GAIN) * naive:
+    if rmse >= (1 - CLEAR_GAIN) * naive:
         return [(Tone.CAUTION, text("It forecasts no better than {naive} (RMSE {error}).", **words))]
     if found.p_value >= _SIGNIFICANCE:
         return [(Tone.CAUTION, text("Its lead over {naive} (RMSE {error}) may be chance.", **words))]
@@ -54,7 +54,7 @@ def against_naive(
         (Tone.GOOD, text("That is {gain:.0%} less error than {naive} (RMSE {error}).", gain=gain, **words))
     ]
     best = np.fmin.reduce(list(found.naive.values()))
-    if lost := np.count_nonzero(found.rmse > (1 + _CLEAR_GAIN) * best):
+    if lost := np.count_nonzero(found.rmse > (1 + CLEAR_GAIN) * best):
         counts = {"lost": lost, "count": len(best)}
         tone = Tone.CAUTION if 3 * lost > len(best) else Tone.GOOD
         remarks.append((tone, text("A naive forecast is better at {lost} of the {count} steps.", **counts)))

@@ -15,7 +15,7 @@ from psobp_desktop.core.errors import check_stop
 from psobp_desktop.core.language import text
 from psobp_desktop.core.progress import finish
 from psobp_desktop.evaluation.calibration import calibrated
-from psobp_desktop.evaluation.comparison.workers import shared_out
+from psobp_desktop.evaluation.workers import in_processes
 from psobp_desktop.features.selection import Selection
 from psobp_desktop.features.split import Part
 from psobp_desktop.learners.fitted import Checking, Fitted, OutOfFold
@@ -59,7 +59,7 @@ def cross_validate(
 ) -> Generator[Checking, None, CrossValidation]:
     """Fit and test every fold, yielding progress. Once `stop` is set, it ends with `Stopped`."""
     count, fits = len(selection.folds), dict[int, Fitted]()
-    with closing(shared_out(FoldFitter(selection, settings), range(count), cores, stop)) as results:
+    with closing(in_processes(FoldFitter(selection, settings), range(count), cores, stop)) as results:
         for done in range(count):
             yield Checking(
                 text("Cross-validation: {done} of {most} folds", done=done, most=count), done, count

@@ -16,7 +16,6 @@ from psobp_desktop.core.table import ColumnSpec
 from psobp_desktop.core.verdict import Tone
 from psobp_desktop.features.directions import Direction, encoded_feeds
 from psobp_desktop.features.selection import Selection
-from psobp_desktop.features.split import Part
 from psobp_desktop.learners.fitted import Fitted
 from psobp_desktop.model.model import Model
 
@@ -56,7 +55,7 @@ def check_directions(
 ) -> tuple[DirectionCheck, ...]:
     """A check for each target that has directions."""
     known, checks = selection.known_rows, []
-    held_out = np.array([_held_out(selection, fit, stop) for fit in (obeying, free)])
+    held_out = np.array([fit.held_out(selection, known, stop) for fit in (obeying, free)])
     errors = held_out - selection.measured(known)
     # Both were scaled on the same rows, and so read the same features.
     features = obeying.model.features
@@ -82,17 +81,6 @@ def check_directions(
         is_costly = is_clearly_larger(both[0], both[1], selection.split.sequential)
         checks.append(DirectionCheck(column.name, tuple(effects), len(both.T), rmse, free_rmse, is_costly))
     return tuple(checks)
-
-
-def _held_out(selection: Selection, fitted: Fitted, stop: Event | None) -> np.ndarray:
-    """(known rows, targets): the out-of-fold or the validation rows' predictions, and NaN elsewhere."""
-    known = selection.known_rows
-    if fitted.out_of_fold:
-        return fitted.out_of_fold.on(known, len(selection.parts))[0]
-    predicted = np.full((len(known), len(selection.targets)), np.nan)
-    validation = selection.parts[known] == Part.VALIDATION
-    predicted[validation] = fitted.model.predict_rows(selection.inputs, known[validation], stop).predicted
-    return predicted
 
 
 def _variance_inflation(x: np.ndarray, steps: np.ndarray) -> np.ndarray:

@@ -14,9 +14,8 @@ from psobp_desktop.evaluation.intervals import Residuals, fit_interval, interval
 from psobp_desktop.features.encoding import Quantity, fit_input
 from psobp_desktop.features.forecast.inputs import Anchors
 from psobp_desktop.features.selection import Selection
-from psobp_desktop.features.split import Part
 from psobp_desktop.learners.fitted import Fitted, OutOfFold, Progress
-from psobp_desktop.learners.forecasting import Pairs, history_of
+from psobp_desktop.learners.forecasting import Pairs, history_of, rolling_steps
 from psobp_desktop.learners.methods import fit
 from psobp_desktop.learners.settings import Settings
 from psobp_desktop.model.features import Features
@@ -56,13 +55,13 @@ def fit_forecaster(
     model, held = line_model, line_held
     if not settings.learner.is_baseline and np.nanstd(pairs.residuals, axis=0).min() > _EXACT:
         fitted = yield from fit(stacked, settings, stop, every_row=tested is not None)
-        outputs = _held_out(stacked, fitted)
+        outputs = fitted.held_out(stacked, stacked.sequence)
         model, held = _assembled(selection, pairs, fitted.model, outputs)
         if tested and not fitted.out_of_fold:  # no row is left that the members have not seen
             model = replace(model, refinements=tuple(map(_like, tested.refinements, fitted.model.heads)))
     out_of_fold = None
     if fitted.out_of_fold or not settings.learner.needs_validation_rows:
-        rolling = pairs.anchors.steps == selection.inputs[2 * len(model.heads)].values[pairs.rows]
+        rolling = pairs.anchors.steps == rolling_steps(selection)[pairs.rows]
         out_of_fold = OutOfFold(pairs.rows[rolling], held[rolling], line_held[rolling])
     return Forecaster(
         dataclasses.replace(fitted, model=model, out_of_fold=out_of_fold), line_model, pairs, held
@@ -83,15 +82,6 @@ def _no_correction(stacked: Selection) -> Fitted:
     return Fitted(Model(features, (member,), tuple(map(NumberHead, units))))
 
 
-def _held_out(stacked: Selection, fitted: Fitted) -> np.ndarray:
-    """(pairs, targets): the predicted residuals of the pairs that the members did not train on, else NaN."""
-    if fitted.out_of_fold:
-        return fitted.out_of_fold.on(stacked.sequence, len(stacked.parts))[0]
-    rows, found = stacked.rows(Part.VALIDATION), np.full((len(stacked.parts), len(stacked.targets)), np.nan)
-    found[rows] = fitted.model.predict_rows(stacked.inputs, rows).predicted
-    return found
-
-
 def _assembled(
     selection: Selection, pairs: Pairs, inner: Model, held: np.ndarray
 ) -> tuple[Model, np.ndarray]:
@@ -100,9 +90,8 @@ def _assembled(
     assert plan is not None
     heads, refinements, forecasts = [], [], []
     for target, (own, inner_head) in enumerate(zip(plan.targets, inner.heads, strict=True)):
-        residuals, scales, measured = (
-            a[:, target] for a in (pairs.residuals, anchors.scales, pairs.measured)
-        )
+        residuals, measured = pairs.residuals[:, target], pairs.measured[:, target]
+        scales = anchors.scales[:, target]
         known = np.flatnonzero(~np.isnan(held[:, target] - residuals))
         trust = _trust((held[:, target] * scales)[known], (residuals * scales)[known])
         forecast = anchors.linear[:, target] + scales * trust * held[:, target]

@@ -25,8 +25,10 @@ _MOST_REPLAYED = 10_000  # known rows; a corrector has long forgotten any before
 def held_out_outputs(
     selection: Selection, fitted: Fitted, stop: Event | None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The `Model.ensemble` of the selection's rows, with the output of members that never saw a row where
-    there are such; and a mask of those, (rows, targets)."""
+    """The `Model.ensemble` of the selection's rows, and a mask (rows, targets) of the held-out ones.
+
+    Those have the outputs of members that never saw them.
+    """
     model, rows = fitted.model, selection.sequence
     ensemble = model.ensemble_on(selection.inputs, rows, stop)
     if fitted.out_of_fold is None:

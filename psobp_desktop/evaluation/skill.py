@@ -7,6 +7,8 @@ from dataclasses import dataclass
 import msgspec
 import numpy as np
 
+SIGNIFICANCE = 0.025  # one side of the usual 5%
+CLEAR_GAIN = 0.03  # of a baseline's error; a smaller lead is not worth a word
 _CONFIDENCE = 0.95
 _LEANING = 0.25  # a p-value that shows no skill alone, but speaks for it
 _FLATTERY = 10  # how much a p-value is distrusted once validation rows have a part in it

@@ -14,7 +14,7 @@ from psobp_desktop.features.split import Part, Split
 
 
 @dataclass(frozen=True)
-class Standing:
+class TargetStanding:
     """How one target stands on the rows that the model is evaluated on."""
 
     scores: Scores
@@ -30,7 +30,7 @@ class Standing:
         return self.skill.rmse_range(self.scores.rmse)
 
 
-def standing(run: EvaluatedModel, target: int) -> Standing:
+def standing(run: EvaluatedModel, target: int) -> TargetStanding:
     run.model.refuse_if_classes()
     part, stored = run.judged_on(target), run.scores[target]
     scores, linear = stored.model.of(part), stored.linear.of(part)
@@ -43,12 +43,12 @@ def standing(run: EvaluatedModel, target: int) -> Standing:
         baselines, skill = {MEAN: rmse, LINEAR: linear.rmse, **baselines}, held_out.skill([mean])
     tolerance = run.tolerances.get(run.model.target_specs[target].name)
     if tolerance is None:
-        return Standing(scores, baselines, skill, None, None, None)
+        return TargetStanding(scores, baselines, skill, None, None, None)
     growth = skill.worst_rmse / scores.rmse if scores.rmse else 1.0
     hit_rate, worst = (
         tolerance.hit_rate(held_out.measured, times * held_out.errors) for times in (1, growth)
     )
-    return Standing(scores, baselines, skill, tolerance, hit_rate, worst)
+    return TargetStanding(scores, baselines, skill, tolerance, hit_rate, worst)
 
 
 def _held_out(run: EvaluatedModel, target: int, scores: Scores) -> HeldOut:

@@ -5,23 +5,23 @@ import math
 from psobp_desktop.core.language import Text, joined_sentences, listing, text
 from psobp_desktop.core.numerals import figure, with_unit
 from psobp_desktop.core.table import ColumnSpec
-from psobp_desktop.core.verdict import TONE_LABELS, Tone, Verdict
+from psobp_desktop.core.verdict import TONE_LABELS, Remark, Tone, Verdict, gravest
 from psobp_desktop.engine.records import Ending
 from psobp_desktop.evaluation.baselines import LAST_VALUE, LINEAR, MEAN, STATIC
 from psobp_desktop.evaluation.by_step import against_naive
-from psobp_desktop.evaluation.classes.remarks import SIGNIFICANCE, Remark, class_headline, class_remarks
+from psobp_desktop.evaluation.classes.remarks import class_headline, class_remarks
 from psobp_desktop.evaluation.classes.standing import class_standing
 from psobp_desktop.evaluation.directions import direction_remarks
 from psobp_desktop.evaluation.evaluated import EvaluatedModel
 from psobp_desktop.evaluation.evidence import Leak
 from psobp_desktop.evaluation.intervals import COVERAGE
-from psobp_desktop.evaluation.standing import Standing, standing
+from psobp_desktop.evaluation.skill import CLEAR_GAIN, SIGNIFICANCE
+from psobp_desktop.evaluation.standing import TargetStanding, standing
 from psobp_desktop.features.encoding import Quantity
 from psobp_desktop.features.split import Part
 
 FEW_ROWS = 10
 GOOD_HIT_RATE, POOR_HIT_RATE = 0.9, 0.5
-_CLEAR_GAIN = 0.03
 _WEAK_R2 = 0.5
 
 
@@ -29,7 +29,7 @@ def model_verdict(run: EvaluatedModel) -> Verdict:
     """The verdict on a whole model, in brief: that of its worst target, with the first one's main reason."""
     names = [spec.name for spec in run.model.target_specs]
     verdicts = {name: verdict(run, target) for target, name in enumerate(names)}
-    tone = max((own.tone for own in verdicts.values()), key=lambda tone: tone.gravity)
+    tone = gravest(*(own.tone for own in verdicts.values()))
     worst = [name for name, own in verdicts.items() if own.tone is tone]
     words = {"tone": TONE_LABELS[tone], "names": listing(worst, most=3)}
     if tone is Tone.GOOD:
@@ -52,8 +52,7 @@ def resting_on(run: EvaluatedModel, own: Verdict) -> Verdict:
     model = model_verdict(run)
     if model.tone is Tone.GOOD:
         return own
-    tone = max(own.tone, model.tone, key=lambda tone: tone.gravity)
-    return Verdict(tone, own.headline, [verdict_line(run), *own.details])
+    return Verdict(gravest(own.tone, model.tone), own.headline, [verdict_line(run), *own.details])
 
 
 def verdict(run: EvaluatedModel, target: int) -> Verdict:
@@ -64,15 +63,15 @@ def verdict(run: EvaluatedModel, target: int) -> Verdict:
     spec, corrections = run.model.target_specs[target], correction_notes(run, target)
     unit = spec.unit
     chance = _against_mean(own, unit)
+    is_static = not (run.model.correctors or run.model.refinements)
+    meets_line = is_static and not chance and not run.recipe.settings.learner.is_baseline
     remarks = [
         chance,
         *map(_on_a_leak, run.open_leaks(target)),
         _against_tolerance(own, spec) if own.tolerance else None,
         None if chance or own.tolerance else _on_the_variation(own),
         *_against_the_past(run, target, own, unit),
-        None
-        if chance or run.recipe.settings.learner.is_baseline or run.model.correctors or run.model.refinements
-        else _against_linear(own, unit),
+        _against_linear(own, unit) if meets_line else None,
         _on_the_interval(run, target, own.scores.rows, unit),
         *_cautions(run, own.scores.rows, part, own),
         *_on_what_was_assumed(run, spec.name),
@@ -81,17 +80,17 @@ def verdict(run: EvaluatedModel, target: int) -> Verdict:
         *((Tone.GOOD, words) for words in corrections),
         (Tone.GOOD, text("These figures are from before the correction.")) if corrections else None,
     ]
-    return _judged(_headline(run, part, own, unit), remarks)
+    return _gravest_first(_headline(run, part, own, unit), remarks)
 
 
 def _class_verdict(run: EvaluatedModel) -> Verdict:
     own = class_standing(run)
     first, *others = class_remarks(run, own)
     leaks, cautions = map(_on_a_leak, run.open_leaks(0)), _cautions(run, own.scores.rows, run.judged_on(0))
-    return _judged(class_headline(run, own), [first, *leaks, *others, *cautions, _on_the_refit(run)])
+    return _gravest_first(class_headline(run, own), [first, *leaks, *others, *cautions, _on_the_refit(run)])
 
 
-def _judged(figures: Text, remarks: list[Remark]) -> Verdict:
+def _gravest_first(figures: Text, remarks: list[Remark]) -> Verdict:
     made = sorted(filter(None, remarks), key=lambda remark: -remark[0].gravity)
     tone = made[0][0]
     headline = text("{tone}. {error}", tone=TONE_LABELS[tone], error=figures)
@@ -111,7 +110,7 @@ def correction_notes(run: EvaluatedModel, target: int) -> list[Text]:
     ]
 
 
-def _headline(run: EvaluatedModel, part: Part, own: Standing, unit: str) -> Text:
+def _headline(run: EvaluatedModel, part: Part, own: TargetStanding, unit: str) -> Text:
     values = {"rows": own.scores.rows, "error": with_unit(own.scores.rmse, unit)}
     if run.data.folds:
         low, high = (figure(end, 2) for end in own.rmse_range)
@@ -136,11 +135,11 @@ def _headline(run: EvaluatedModel, part: Part, own: Standing, unit: str) -> Text
     return text("On {rows} rows unseen in training, the typical error (RMSE) is {error}.", **values)
 
 
-def _against_mean(own: Standing, unit: str) -> Remark:
+def _against_mean(own: TargetStanding, unit: str) -> Remark:
     if own.skill.p_value < SIGNIFICANCE:
         return None
     error = with_unit(own.baselines[MEAN], unit)
-    if own.scores.rmse >= (1 - _CLEAR_GAIN) * own.baselines[MEAN]:
+    if own.scores.rmse >= (1 - CLEAR_GAIN) * own.baselines[MEAN]:
         return Tone.POOR, text(
             "It does no better than always predicting the mean (RMSE {error}). Do not rely on it.",
             error=error,
@@ -151,12 +150,9 @@ def _against_mean(own: Standing, unit: str) -> Remark:
     )
 
 
-def _against_tolerance(own: Standing, spec: ColumnSpec) -> Remark:
+def _against_tolerance(own: TargetStanding, spec: ColumnSpec) -> Remark:
     assert own.tolerance and own.hit_rate is not None
-    words = {
-        "rate": own.hit_rate,
-        "tolerance": own.tolerance.words(spec),
-    }
+    words = {"rate": own.hit_rate, "tolerance": own.tolerance.words(spec)}
     if own.hit_rate >= GOOD_HIT_RATE:
         return Tone.GOOD, text("The hit rate within {tolerance} is {rate:.1%}.", **words)
     return Tone.POOR if own.hit_rate < POOR_HIT_RATE else Tone.CAUTION, text(
@@ -166,7 +162,7 @@ def _against_tolerance(own: Standing, spec: ColumnSpec) -> Remark:
     )
 
 
-def _on_the_variation(own: Standing) -> Remark:
+def _on_the_variation(own: TargetStanding) -> Remark:
     """Without a tolerance, a good model explains half of the variation, beyond chance."""
     r2, rmse = own.scores.r2, own.scores.rmse
     if r2 is None or r2 <= 0:
@@ -180,7 +176,7 @@ def _on_the_variation(own: Standing) -> Remark:
     return None
 
 
-def _against_the_past(run: EvaluatedModel, target: int, own: Standing, unit: str) -> list[Remark]:
+def _against_the_past(run: EvaluatedModel, target: int, own: TargetStanding, unit: str) -> list[Remark]:
     """How the model compares with what earlier measured values alone would give."""
     if (plan := run.model.derivation.forecast) and (by_step := run.scores[target].by_step):
         return [
@@ -189,7 +185,7 @@ def _against_the_past(run: EvaluatedModel, target: int, own: Standing, unit: str
     return _as_soft_sensor(own, unit) if run.model.correctors else [_against_last_value(own, unit)]
 
 
-def _against_last_value(own: Standing, unit: str) -> Remark:
+def _against_last_value(own: TargetStanding, unit: str) -> Remark:
     if LAST_VALUE not in own.baselines or own.scores.rmse < own.baselines[LAST_VALUE]:
         return None
     return Tone.CAUTION, text(
@@ -198,12 +194,12 @@ def _against_last_value(own: Standing, unit: str) -> Remark:
     )
 
 
-def _as_soft_sensor(own: Standing, unit: str) -> list[Remark]:
+def _as_soft_sensor(own: TargetStanding, unit: str) -> list[Remark]:
     """How a soft sensor compares with what the plant has without it, and with its own network alone."""
     rmse, last, remarks = own.scores.rmse, own.baselines.get(LAST_VALUE), list[Remark]()
     if last is None:
         remarks.append((Tone.CAUTION, text("No lab result was reported in time to judge it by.")))
-    elif rmse < (1 - _CLEAR_GAIN) * last:
+    elif rmse < (1 - CLEAR_GAIN) * last:
         words = text(
             "With lab results arriving as in service, that is {gain:.0%} less error than holding "
             "the last one (RMSE {error}).",
@@ -217,26 +213,21 @@ def _as_soft_sensor(own: Standing, unit: str) -> list[Remark]:
         )
         remarks.append((Tone.CAUTION, words))
     if (static := own.baselines.get(STATIC)) is not None:
-        remarks.append(
-            (
-                Tone.GOOD,
-                text("Without lab results, its RMSE would be {error}.", error=with_unit(static, unit)),
-            )
-        )
+        words = text("Without lab results, its RMSE would be {error}.", error=with_unit(static, unit))
+        remarks.append((Tone.GOOD, words))
     return remarks
 
 
-def _against_linear(own: Standing, unit: str) -> Remark:
+def _against_linear(own: TargetStanding, unit: str) -> Remark:
     """How a line compares. That is advice on the method, and says nothing against the model's accuracy."""
     rmse, linear = own.scores.rmse, own.baselines[LINEAR]
-    if rmse < (1 - _CLEAR_GAIN) * linear:
+    if rmse < (1 - CLEAR_GAIN) * linear:
         gain = min(0.99, 1 - rmse / linear)
         return Tone.GOOD, text("That is {gain:.0%} less error than a straight-line fit.", gain=gain)
-    if rmse <= (1 + _CLEAR_GAIN) * linear:
+    if rmse <= (1 + CLEAR_GAIN) * linear:
         return Tone.GOOD, text("A straight-line fit does as well, and is simpler.")
     return Tone.GOOD, text(
-        "That is worse than a straight-line fit (RMSE {error}).",
-        error=with_unit(linear, unit),
+        "That is worse than a straight-line fit (RMSE {error}).", error=with_unit(linear, unit)
     )
 
 
@@ -275,12 +266,12 @@ def _on_what_was_assumed(run: EvaluatedModel, name: str) -> list[Remark]:
     return [(Tone.CAUTION, doubt) for doubt in doubts if name in doubt.columns]
 
 
-def _is_well_within(own: Standing) -> bool:
+def _is_well_within(own: TargetStanding) -> bool:
     """Whether the hit rate would be good even with errors as large as chance allows."""
     return own.worst_hit_rate is not None and own.worst_hit_rate >= GOOD_HIT_RATE
 
 
-def _cautions(run: EvaluatedModel, rows: int, part: Part, own: Standing | None = None) -> list[Remark]:
+def _cautions(run: EvaluatedModel, rows: int, part: Part, own: TargetStanding | None = None) -> list[Remark]:
     found = list[Text]()
     if part is Part.VALIDATION:
         found.append(text("There are no test rows. Validation rows steer the training, so they may flatter."))

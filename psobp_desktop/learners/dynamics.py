@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from psobp_desktop.core.findings import ColumnName, Finding, finding, listed
 from psobp_desktop.core.statistics import far_out
-from psobp_desktop.engine.dead_times import Log, Path, find_paths
+from psobp_desktop.engine.dead_times import InputPath, SampledReadings, find_paths
 from psobp_desktop.engine.filters import stretch_firsts
 from psobp_desktop.features.derivation import Derivation, Feed
 from psobp_desktop.features.dynamics import Dynamics
@@ -29,7 +29,7 @@ def with_found_dynamics(selection: Selection, seed: int, stop: Event | None = No
     if log is None or sensor is None or not 0 < len(moving) <= _MOST_INPUTS:
         return selection
     given = {
-        source: Path(source, own.dead_time / log.step, own.lag / log.step)
+        source: InputPath(source, own.dead_time / log.step, own.lag / log.step)
         for source, (at, own) in enumerate(moving)
         if feeds[at].source.name in sensor.given
     }
@@ -68,7 +68,7 @@ def _paths(feed: Feed, found: list[Dynamics]) -> list[Feed]:
 
 def _searched_log(
     log: ProcessLog, inputs: list[int], sampled: np.ndarray, results: np.ndarray
-) -> tuple[Log, int] | None:
+) -> tuple[SampledReadings, int] | None:
     """The readings that lead up to the `sampled` rows, and how far back to search; None if too few."""
     is_sampled = np.zeros(len(log.times), dtype=bool)
     is_sampled[sampled] = True
@@ -83,7 +83,7 @@ def _searched_log(
     rows, breaks = np.concatenate(stretches), intervals > max(longest, 5)
     times, places = np.cumsum(np.where(breaks, 1, intervals)), np.flatnonzero(is_sampled[rows])
     readings = [_cleaned(log.readings[at].values[rows]) for at in inputs]
-    return Log(times, breaks, readings, places, results[rows[places]]), longest
+    return SampledReadings(times, breaks, readings, places, results[rows[places]]), longest
 
 
 def _cleaned(values: np.ndarray) -> np.ndarray:

@@ -103,6 +103,15 @@ class Fitted:
     out_of_fold: OutOfFold | None = None
     choices: float = 0  # how many parameters, in effect, were tuned on the held-out rows
 
+    def held_out(self, selection: Selection, rows: np.ndarray, stop: Event | None = None) -> np.ndarray:
+        """The out-of-fold or else the validation rows' predictions, (rows, targets); NaN on other rows."""
+        if self.out_of_fold:
+            return self.out_of_fold.on(rows, len(selection.parts))[0]
+        predicted = np.full((len(rows), len(selection.targets)), np.nan)
+        validation = selection.parts[rows] == Part.VALIDATION
+        predicted[validation] = self.model.predict_rows(selection.inputs, rows[validation], stop).predicted
+        return predicted
+
 
 def fit_ends(
     selection: Selection, scaling: Scaling = "z-score", robust: bool = False, curved: bool = True

@@ -92,6 +92,11 @@ def history_of(selection: Selection) -> History:
     return selection.series.history
 
 
+def rolling_steps(selection: Selection) -> np.ndarray:
+    """For each row of the table, how many steps ahead the selection's inputs forecast it."""
+    return selection.inputs[2 * len(selection.targets)].values
+
+
 @dataclass(frozen=True)
 class Pairs:
     """Rows of a selection, each at one step or several, oldest first."""

@@ -67,7 +67,9 @@ def fit_linear(rows: Rows, stop: Event | None = None) -> NetworkMember:
     return NetworkMember(Network((rows.x.shape[1], len(weights))), np.column_stack(weights).ravel())
 
 
-class Linear(Learner):
+class LinearLearner(Learner):
+    """Least squares for numbers, and logistic regression for classes."""
+
     is_baseline = True
     obeys_directions = True
     fits_classes = True
@@ -84,4 +86,4 @@ class Linear(Learner):
         return Fitted(fit_line(selection, stop, every_row=True))
 
 
-LINEAR = Linear(text("Linear fit"), text("A straight-line fit, with no network."))
+LINEAR = LinearLearner(text("Linear fit"), text("A straight-line fit, with no network."))

@@ -4,7 +4,7 @@ from threading import Event
 
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import text
-from psobp_desktop.engine.threads import warm_up
+from psobp_desktop.engine.threads import limit_blas
 from psobp_desktop.features.selection import Selection
 from psobp_desktop.features.split import SMALL_TABLE
 from psobp_desktop.learners.auto.learner import AUTO, AUTO_LABELS
@@ -73,7 +73,7 @@ def fit(selection: Selection, settings: Settings, stop: Event, every_row: bool =
 
     With `every_row`, the model learns from the validation rows too.
     """
-    warm_up()
+    limit_blas()
     learner = settings.learner
     if selection.directions and not learner.obeys_directions:
         raise UserError(

@@ -4,7 +4,6 @@ from threading import Event
 
 import numpy as np
 
-from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import text
 from psobp_desktop.core.sampling import subsample
 from psobp_desktop.engine.committee.level_effects import MANY_LEVELS
@@ -28,10 +27,6 @@ _MOST_VALUES = 10_000_000  # rows x terms; more rows would only cost memory
 
 def fit_quadratic(selection: Selection, learnt: np.ndarray, seed: int, stop: Event) -> Model:
     """Each target's surface on the `learnt` rows: Auto's own where they are few, else by least squares."""
-    if selection.directions:
-        raise UserError(
-            text("A quadratic surface may turn, so it cannot obey known directions. Choose another method.")
-        )
     features, heads = fit_ends(selection, curved=False)
     check_width(features, MOST_FEATURES)
     is_narrow = all(item.width <= MANY_LEVELS for item in features.encoded)
@@ -51,7 +46,9 @@ def fit_quadratic(selection: Selection, learnt: np.ndarray, seed: int, stop: Eve
     return Model(features, tuple(members), heads)
 
 
-class Quadratic(Learner):
+class QuadraticLearner(Learner):
+    """A polynomial response surface for each target."""
+
     def fit(self, selection: Selection, settings: Settings, stop: Event) -> Fitting:
         yield from ()  # too quick to report progress
         return Fitted(fit_quadratic(selection, selection.rows(Part.TRAINING), settings.seed, stop))
@@ -61,7 +58,7 @@ class Quadratic(Learner):
         return Fitted(fit_quadratic(selection, selection.known_rows, settings.seed, stop))
 
 
-QUADRATIC = Quadratic(
+QUADRATIC = QuadraticLearner(
     text("Quadratic surface"),
     text("A response surface with squares and products of the inputs, as for a designed experiment."),
 )

@@ -17,7 +17,7 @@ from psobp_desktop.core.names import match_names, require_columns
 from psobp_desktop.core.numerals import with_unit
 from psobp_desktop.core.statistics import is_clearly_larger
 from psobp_desktop.core.table import Table, varies
-from psobp_desktop.core.verdict import Tone, Verdict
+from psobp_desktop.core.verdict import Tone, Verdict, gravest
 from psobp_desktop.evaluation.classes.metrics import squared_errors
 from psobp_desktop.evaluation.classes.standing import class_parts
 from psobp_desktop.evaluation.evidence import BiasCorrection
@@ -228,5 +228,4 @@ def retraining_verdict(retrained: Retrained) -> Verdict:
         "Earlier rows kept: {earlier:,}. Rows added: {new:,}.", earlier=rows, new=len(retrained.table) - rows
     )
     basis = basis if rows else text("It learnt from the newer rows alone.")
-    tone = max(tone, own.tone, key=lambda tone: tone.gravity)
-    return Verdict(tone, headline, [own.headline, *own.details, basis, *retrained.remarks])
+    return Verdict(gravest(tone, own.tone), headline, [own.headline, *own.details, basis, *retrained.remarks])

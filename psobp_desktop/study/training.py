@@ -17,15 +17,15 @@ from psobp_desktop.core.findings import finding
 from psobp_desktop.core.progress import finish
 from psobp_desktop.core.sampling import subsample
 from psobp_desktop.core.table import Table, value_codes
-from psobp_desktop.engine.threads import warm_up
+from psobp_desktop.engine.threads import limit_blas
 from psobp_desktop.evaluation.alternatives import find_simpler
 from psobp_desktop.evaluation.baselines import last_values
 from psobp_desktop.evaluation.classes.evaluator import ClassEvaluator
-from psobp_desktop.evaluation.comparison.running import cores_for
 from psobp_desktop.evaluation.cross_validation import cross_validate, with_errors_of
 from psobp_desktop.evaluation.evaluator import CrossValidatedEvaluator, Evaluator, data_facts
 from psobp_desktop.evaluation.evidence import Points
 from psobp_desktop.evaluation.recipe import Recipe
+from psobp_desktop.evaluation.workers import cores_for
 from psobp_desktop.features.constants import find_constants
 from psobp_desktop.features.encoding import Category
 from psobp_desktop.features.mixtures import input_mixtures
@@ -82,7 +82,7 @@ def _train(
 ) -> Generator[Progress, None, Run]:
     """A new run. After a `tested` one, it learns from every row, and that run's errors set its interval."""
     started = perf_counter()
-    warm_up()
+    limit_blas()
     if selection.series:
         return (yield from train_forecast(table, recipe, selection, stop, tested))
     if tested:

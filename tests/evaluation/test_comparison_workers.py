@@ -13,7 +13,7 @@ from psobp_desktop.core.errors import Stopped
 from psobp_desktop.evaluation.comparison.plan import Comparing
 from psobp_desktop.evaluation.comparison.splits import Splitter
 from psobp_desktop.evaluation.comparison.trial import Trial, TrialRunner
-from psobp_desktop.evaluation.comparison.workers import shared_out
+from psobp_desktop.evaluation.workers import in_processes
 from tests.tables import kiln, recipe_for, table_of
 
 
@@ -52,7 +52,7 @@ def test_a_child_gets_the_same_bits_and_stop_ends_it():
     recipe = recipe_for(table)
     runner = TrialRunner(Splitter(recipe.select(table), Comparing(), recipe.settings), recipe.settings)
     trial = Trial(1, 0, "pso-bp")
-    results = shared_out(InChildOnly(runner), [trial] * 2, 2, stop)
+    results = in_processes(InChildOnly(runner), [trial] * 2, 2, stop)
     assert np.array_equal(next(results).residuals, runner(trial, stop).residuals)
     stop.set()
     with pytest.raises(Stopped):
@@ -61,13 +61,13 @@ def test_a_child_gets_the_same_bits_and_stop_ends_it():
 
 
 def test_the_job_of_a_child_that_dies_is_done_all_the_same(tmp_path):
-    assert sorted(shared_out(Crashing(tmp_path / "crashed"), range(4), 2, Event())) == [0, 1, 2, 3]
+    assert sorted(in_processes(Crashing(tmp_path / "crashed"), range(4), 2, Event())) == [0, 1, 2, 3]
 
 
 def test_a_busy_child_does_not_outlive_a_killed_parent():
     script = (
         "from tests.evaluation.test_comparison_workers import *\n"
-        "for child in shared_out(InChildOnly(answer_once), range(9), 2, Event()): print(child, flush=True)"
+        "for child in in_processes(InChildOnly(answer_once), range(9), 2, Event()): print(child, flush=True)"
     )
     root = Path(__file__).parents[2]
     parent = subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, cwd=root)

@@ -145,8 +145,8 @@ def scored_rows(run: EvaluatedModel, table: Table, stop: Event | None = None) ->
     if run.seen_rows is not None:
         telling = derived.inputs
         if model.refinements:  # a forecast's inputs change with the history that comes with a row
-            clock = model.derivation.time_column
-            telling = require_columns(table, [clock.name] if clock else [])
+            time_column = model.derivation.time_column
+            telling = require_columns(table, [time_column.name] if time_column else [])
         seen = is_among(portable_hashes(telling + targets, rows), run.seen_rows)
         unusable[finding("trained_on")] = seen
     return ScoredRows(prediction, derived.inputs, measured, unusable)
@@ -233,12 +233,12 @@ def _target_check(run: EvaluatedModel, scored: ScoredRows, target: int, rows: np
     inflation = variance_inflation(old_sizes - old_sizes.mean(), FEWEST_FOR_GOOD)
     codes = run.model.codes(scored.inputs, rows[sample])
     # A corner of a forecast's inputs would be none that the plant could name.
-    if not run.model.refinements and (
-        corner := worst_corner(run.model.inputs, codes, sizes[sample], inflation)
-    ):
-        return replace(found, corner=corner, corner_errors=errors[sample][corner.inside]).because(
-            Reason.CORNER
-        )
+    corner = (
+        None if run.model.refinements else worst_corner(run.model.inputs, codes, sizes[sample], inflation)
+    )
+    if corner:
+        found = replace(found, corner=corner, corner_errors=errors[sample][corner.inside])
+        return found.because(Reason.CORNER)
     copies = len(np.unique(predicted + 1j * measured)) < FEWEST_FOR_GOOD  # as of a plant at rest
     return found.because(Reason.FEW_ROWS) if copies and judgement.health is Health.GOOD else found
 

@@ -25,10 +25,8 @@ _SCATTER_SPANS = (20, NEWEST_ROWS, 200)  # of the newest rows, each judged alone
 _RULED_OUT_BIAS, _RULED_OUT_GROWTH, _CONFIDENCE = 0.85, 2.5, 0.9
 FEWEST_FOR_GOOD = 20
 _ONE_SIDED = 0.95
-_SUSPECT_SIZES = {
-    10: 2.0,
-    NEWEST_ROWS: 1.4,
-}  # the median size, in RMSEs, of so many newest errors; 0.67 is usual
+# The median size, in RMSEs, of so many newest errors; 0.67 is usual.
+_SUSPECT_SIZES = {10: 2.0, NEWEST_ROWS: 1.4}
 _SLIPS, _SLIP_SHARE = 2, 0.005  # wild errors that may be mere typing slips: this many, or this share
 
 

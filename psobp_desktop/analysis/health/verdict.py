@@ -1,4 +1,4 @@
-"""A health check and a retraining, in plain words."""
+"""A health check in plain words."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from psobp_desktop.analysis.health.classes import ClassCheck
 from psobp_desktop.analysis.health.judgement import Health, Reason, is_wild, one_sided_count
 from psobp_desktop.core.language import Text, listing, text
 from psobp_desktop.core.numerals import with_unit
-from psobp_desktop.core.verdict import Tone, Verdict
+from psobp_desktop.core.verdict import Tone, Verdict, gravest
 from psobp_desktop.evaluation.classes.remarks import tally_words
 from psobp_desktop.evaluation.classes.standing import class_parts
 from psobp_desktop.evaluation.verdict import verdict
@@ -35,17 +35,14 @@ def health_verdict(check: Check, target: int) -> Verdict:
             now=with_unit(found.scores.rmse, unit),
             then=with_unit(found.reference.rmse, unit),
         )
-        health, headline, details = (
-            found.judgement.health,
-            _headline(found, unit),
-            [figures, *_explanations(found, unit)],
-        )
+        health, headline = found.judgement.health, _headline(found, unit)
+        details = [figures, *_explanations(found, unit)]
     if (trained := verdict(check.run, target)).tone is not Tone.GOOD:
         details.append(text("When it was trained: {reason}", reason=trained.details[0]))
     if shifted := [shift.spec.name for shift in check.shifts if shift.shifted]:
         details.append(text("Inputs that have shifted: {names}.", names=listing(shifted, most=4)))
     # A model that is as accurate as ever is no more to be trusted than it was.
-    tone = max(_TONES[health], trained.tone, key=lambda tone: tone.gravity)
+    tone = gravest(_TONES[health], trained.tone)
     return Verdict(tone, headline, details)
 
 

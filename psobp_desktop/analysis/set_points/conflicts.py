@@ -11,7 +11,7 @@ from psobp_desktop.analysis.set_points.search import Aim, Search
 from psobp_desktop.analysis.set_points.steady_state import SteadyModel
 from psobp_desktop.core.language import Text, listing, text
 
-ANYWHERE = Aim(np.zeros(0), familiar=False)  # for a problem of constraints alone
+ANYWHERE = Aim(np.zeros(0), in_domain=False)  # for a problem of constraints alone
 
 
 def constraints_alone(problem: SetPointProblem) -> SetPointProblem:

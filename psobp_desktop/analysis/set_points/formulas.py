@@ -24,7 +24,7 @@ _TRUE_OR_FALSE = re.compile(r"\s*(AND|OR|NOT|IF)\s*\(", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Formula:
+class TypedExpression:
     """An expression with the text that it was read from."""
 
     typed: str
@@ -39,8 +39,8 @@ class Formula:
 class Inequality:
     """That `lesser` is at most `greater`."""
 
-    lesser: Formula
-    greater: Formula
+    lesser: TypedExpression
+    greater: TypedExpression
     scale: float  # how much their difference varies in the training rows
     strict: bool = False
     paired: bool = False  # with its opposite, as half of an equation
@@ -69,11 +69,11 @@ def scale_of(values: np.ndarray) -> float:
     return float(known.std()) if size and known.std() > 1e-9 * size else size or 1.0
 
 
-def parse_cost(typed: str, names: Sequence[str]) -> Formula | None:
+def parse_cost(typed: str, names: Sequence[str]) -> TypedExpression | None:
     if not typed.strip():
         return None
     try:
-        return Formula(typed.strip(), parse(typed, names))
+        return TypedExpression(typed.strip(), parse(typed, names))
     except UserError as error:
         raise UserError(text("The cost cannot be read. {problem}", problem=error.message)) from error
 
@@ -85,8 +85,8 @@ def parse_constraints(entries: Sequence[str], known: Columns) -> tuple[Constrain
 
 
 def _constraint(typed: str, known: Columns) -> Constraint:
-    def formula(words: str) -> Formula:
-        return Formula(words, parse(words, list(known)))
+    def formula(words: str) -> TypedExpression:
+        return TypedExpression(words, parse(words, list(known)))
 
     try:
         whole, parts = formula(typed), _split(typed.removeprefix("="), _COMPARISON)
@@ -103,7 +103,7 @@ def _constraint(typed: str, known: Columns) -> Constraint:
         raise UserError(words) from error
 
 
-def _inequalities(sides: list[Formula], signs: list[str], known: Columns) -> Iterator[Inequality]:
+def _inequalities(sides: list[TypedExpression], signs: list[str], known: Columns) -> Iterator[Inequality]:
     for (left, right), sign in zip(pairwise(sides), signs, strict=True):
         scale = scale_of(left.values(known) - right.values(known))
         if sign not in _AT_LEAST:

@@ -9,7 +9,7 @@ from psobp_desktop.analysis.set_points.advice import Advice, Reach, assess, chec
 from psobp_desktop.analysis.set_points.conflicts import conflict_words
 from psobp_desktop.analysis.set_points.formulas import ALLOWED_EXCESS
 from psobp_desktop.analysis.set_points.problem import SetPointProblem
-from psobp_desktop.analysis.set_points.scoring import INSIDE, Scores, total_excess
+from psobp_desktop.analysis.set_points.scoring import INSIDE, SettingScores, total_excess
 from psobp_desktop.analysis.set_points.search import Aim, Search
 from psobp_desktop.analysis.set_points.steady_state import SteadyModel
 from psobp_desktop.core.errors import UserError
@@ -57,8 +57,8 @@ def find_front(steady: SteadyModel, problem: SetPointProblem, stop: Event | None
     if (scores.constraint_excess > ALLOWED_EXCESS).any(axis=1).all():
         raise UserError(conflict_words(steady, problem, stop))
     violations = _violations(scores, aim, INSIDE, ALLOWED_EXCESS)
-    sound = np.flatnonzero(violations <= violations.min() + INSIDE)
-    kept = sound[spread_out(np.rint(np.nan_to_num(scores.objectives[sound]) / _ALIKE), _POINTS)]
+    feasible = np.flatnonzero(violations <= violations.min() + INSIDE)
+    kept = feasible[spread_out(np.rint(np.nan_to_num(scores.objectives[feasible]) / _ALIKE), _POINTS)]
     points = [_point(steady, problem, own, len(kept)) for own in search.space.settings(positions[kept])]
     objectives = scores.objectives[kept]
     regrets = (objectives - objectives.min(axis=0)) / np.maximum(np.ptp(objectives, axis=0), _ALIKE)
@@ -98,7 +98,7 @@ def _swarmed(search: Search) -> tuple[np.ndarray, Aim]:
     return search.space.snapped(swarm.front[spread_out(swarm.front_objectives, _POINTS)]), aim
 
 
-def _violations(scores: Scores, aim: Aim, missed: float, exceeded: np.ndarray | float) -> np.ndarray:
+def _violations(scores: SettingScores, aim: Aim, missed: float, exceeded: np.ndarray | float) -> np.ndarray:
     """How far each row is from serving, beyond what goals may be `missed` and constraints `exceeded` by."""
     found = total_excess(aim.misses(scores) - missed) + 10 * total_excess(scores.domain_violation - INSIDE)
     found += 1e4 * total_excess(scores.constraint_excess - exceeded)

@@ -6,7 +6,12 @@ from dataclasses import dataclass, field, replace
 import msgspec
 import numpy as np
 
-from psobp_desktop.analysis.set_points.formulas import Constraint, Formula, parse_constraints, parse_cost
+from psobp_desktop.analysis.set_points.formulas import (
+    Constraint,
+    TypedExpression,
+    parse_constraints,
+    parse_cost,
+)
 from psobp_desktop.analysis.set_points.steady_state import DecisionVariable, SteadyModel
 from psobp_desktop.analysis.set_points.steps import Step
 from psobp_desktop.core.errors import UserError
@@ -53,7 +58,7 @@ class SetPointProblem:
     present: np.ndarray  # (variables,)
     free: dict[int, Range]  # the operating limits of each variable that may move
     given: frozenset[int] = frozenset()  # the variables whose present value is the user's, not a typical one
-    cost: Formula | None = None
+    cost: TypedExpression | None = None
     constraints: tuple[Constraint, ...] = ()
     steps: dict[int, Step] = field(default_factory=dict)  # the user's, in place of those in the data
     by_limits: frozenset[int] = frozenset()  # the targets whose goal is their specification limits

@@ -15,7 +15,7 @@ INSIDE = 1e-3  # spreads; a range is aimed at just inside its ends
 
 
 @dataclass(frozen=True)
-class Scores:
+class SettingScores:
     """What is known of each row of settings. Targets count in their spreads, and lower is better."""
 
     moves: np.ndarray  # (rows,)
@@ -40,13 +40,13 @@ class Scorer:
             columns = steady.columns(known, steady.respond(known).predicted)
             self._cost_scale = scale_of(problem.cost.values(columns))
 
-    def scores(self, settings: np.ndarray) -> Scores:
+    def scores(self, settings: np.ndarray) -> SettingScores:
         steady, response = self.steady, self.steady.respond(settings)
         # A search for an extreme would otherwise go to where the model errs most.
         lowest, highest = steady.believable
         beyond = np.maximum(lowest - response.predicted, response.predicted - highest) / steady.spreads
         unsteady = response.steady_state_residual - AT_REST / 2
-        return Scores(
+        return SettingScores(
             self.space.moves(settings),
             self.objectives(settings, response.predicted),
             *self._misses_and_reaches(response),

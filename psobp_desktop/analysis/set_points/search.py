@@ -9,7 +9,7 @@ import numpy as np
 
 from psobp_desktop.analysis.set_points.formulas import ALLOWED_EXCESS
 from psobp_desktop.analysis.set_points.problem import SetPointProblem
-from psobp_desktop.analysis.set_points.scoring import INSIDE, Scorer, Scores, total_excess
+from psobp_desktop.analysis.set_points.scoring import INSIDE, Scorer, SettingScores, total_excess
 from psobp_desktop.analysis.set_points.steady_state import SteadyModel
 from psobp_desktop.core.errors import check_stop
 from psobp_desktop.core.progress import finish
@@ -37,9 +37,9 @@ class Aim:
     margins: np.ndarray | float = 1.0  # the share of the interval that must lie inside each end of a range
     chance: float = 0.0  # the weight of the logarithm of the chance of meeting the ranges
     ceilings: np.ndarray | None = None  # on the objectives after the first
-    familiar: bool = True  # whether to stay in the model's domain
+    in_domain: bool = True  # whether to stay in the model's domain
 
-    def preference(self, scores: Scores) -> np.ndarray:
+    def preference(self, scores: SettingScores) -> np.ndarray:
         from scipy.special import log_ndtr
 
         found = self.move * scores.moves + scores.objectives @ self.weights
@@ -48,16 +48,16 @@ class Aim:
             found -= self.chance * (log_ndtr(z) * (scores.reaches > 0)).sum(axis=1)
         return found
 
-    def misses(self, scores: Scores) -> np.ndarray:
+    def misses(self, scores: SettingScores) -> np.ndarray:
         misses = scores.misses + self.margins * scores.reaches
         if self.ceilings is None:
             return misses
         return np.hstack([misses, (scores.objectives[:, 1:] - self.ceilings) / 10])  # goals come first
 
-    def violations(self, scores: Scores) -> np.ndarray:
-        return scores.domain_violation if self.familiar else scores.domain_violation[:, :0]
+    def violations(self, scores: SettingScores) -> np.ndarray:
+        return scores.domain_violation if self.in_domain else scores.domain_violation[:, :0]
 
-    def penalty(self, scores: Scores) -> np.ndarray:
+    def penalty(self, scores: SettingScores) -> np.ndarray:
         """One number for each row, which the search brings down."""
         found = self.preference(scores) + _MISS * total_excess(self.misses(scores))
         found += _VIOLATION * total_excess(self.violations(scores))
@@ -119,9 +119,9 @@ class Search:
         found = np.vstack([*starts, self._roundings(aim, self._ranked(aim, polished, stepped=False)[0])])
         if not self.space.steps.all():
             found = np.vstack([found, *(self._polished(aim, own, stepped=True) for own in found)])
-        return self._strolled(aim, self._ranked(aim, found)[0])
+        return self._climbed(aim, self._ranked(aim, found)[0])
 
-    def scores(self, positions: np.ndarray, *, stepped: bool = True) -> Scores:
+    def scores(self, positions: np.ndarray, *, stepped: bool = True) -> SettingScores:
         check_stop(self._stop)
         return self.scorer.scores(self.space.settings(positions, stepped=stepped))
 
@@ -140,8 +140,8 @@ class Search:
         distinct = np.unique(rounded * (self.space.steps > 0), axis=0, return_index=True)[1]
         return self._ranked(aim, rounded[distinct])[:_POLISHED_ROUNDINGS]
 
-    def _strolled(self, aim: Aim, position: np.ndarray) -> np.ndarray:
-        """The position after single steps, and trades of a few steps between two inputs, while they help."""
+    def _climbed(self, aim: Aim, position: np.ndarray) -> np.ndarray:
+        """The position after hill climbing by single steps, and by trades of a few between two inputs."""
         strides = np.diag(self.space.strides)[self.space.steps > 0]
         pairs = subsample(np.array(list(combinations(range(len(strides)), 2))), _MOST_PAIRS)
         counts = (-3, -2, -1, 1, 2, 3)

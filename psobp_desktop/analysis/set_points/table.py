@@ -43,6 +43,8 @@ class ConditionAxis:
 
 @dataclass(frozen=True)
 class SetPointTable:
+    """The advice for every condition of a grid."""
+
     axes: list[ConditionAxis]
     conditions: list[tuple[float, ...]]  # the last axis runs fastest
     cells: list[Advice]

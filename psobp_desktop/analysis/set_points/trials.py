@@ -55,18 +55,18 @@ def suggest(steady: SteadyModel, problem: SetPointProblem, count: int, stop: Eve
         raise UserError(impossible)
     limit_blas()
     rng, stop = np.random.default_rng(len(steady.known_settings)), stop or Event()
-    judge, (known, results, measured) = _Judge(steady, problem), _earlier_runs(steady)
-    space, leaders = judge.space, known[judge.losses(known, results).argsort(kind="stable")[:_LEADERS]]
+    scorer, (known, results, measured) = _OutcomeScorer(steady, problem), _earlier_runs(steady)
+    space, leaders = scorer.space, known[scorer.losses(known, results).argsort(kind="stable")[:_LEADERS]]
     # Earlier runs, under today's fixed values and limits, set the mark to beat.
-    marks = judge.allowed(space.settings(space.positions(known)))
-    settings = np.vstack([marks, _candidates(judge, leaders, rng, stop)])
+    marks = scorer.allowed(space.settings(space.positions(known)))
+    settings = np.vstack([marks, _candidates(scorer, leaders, rng, stop)])
     targets = problem.judged_targets(steady) or list(range(len(steady.spreads)))
     x, candidates = _features(steady, known, known), _features(steady, settings, known)
     beliefs = [Kriging(x, results[:, target], candidates, rng, stop) for target in targets]
     means = np.clip(steady.respond(settings).predicted, *steady.believable)
     if measured:
         means[:, targets] = np.column_stack([belief.mean for belief in beliefs])
-    expected = judge.losses(settings, means)
+    expected = scorer.losses(settings, means)
     best = expected[: len(marks)].min() if len(marks) else np.median(expected)
     draws = rng.standard_normal((_DRAWS // 2, means.shape[1]))
     draws /= np.sqrt(np.square(draws).mean(axis=0))
@@ -78,7 +78,7 @@ def suggest(steady: SteadyModel, problem: SetPointProblem, count: int, stop: Eve
         stds[:, targets] = np.column_stack([belief.std for belief in beliefs])
         worth = np.square(stds / steady.spreads).sum(axis=1)
         if seeks := bool(problem.goals or problem.cost) and (len(chosen) + 1) % _EXPLORING_EVERY > 0:
-            losses = [judge.losses(settings, means + z * stds) for z in (*draws, *-draws)]
+            losses = [scorer.losses(settings, means + z * stds) for z in (*draws, *-draws)]
             worth = expected_improvement(np.mean(losses, axis=0), np.std(losses, axis=0), best)
         eligible = next(mask for mask in (untried & (gaps > _APART), untried & unused, unused) if mask.any())
         pick = int(np.lexsort((expected, -worth, ~eligible))[0])
@@ -91,7 +91,7 @@ def suggest(steady: SteadyModel, problem: SetPointProblem, count: int, stop: Eve
     return Trials(problem, settings[chosen], np.array(promising), steady.respond(settings[chosen]), count)
 
 
-class _Judge(Scorer):
+class _OutcomeScorer(Scorer):
     """Scores runs by results that are measured or drawn."""
 
     def losses(self, settings: np.ndarray, results: np.ndarray) -> np.ndarray:
@@ -122,9 +122,11 @@ def _earlier_runs(steady: SteadyModel) -> tuple[np.ndarray, np.ndarray, bool]:
     return known, np.where(np.isnan(measured), predicted, measured), True
 
 
-def _candidates(judge: _Judge, leaders: np.ndarray, rng: np.random.Generator, stop: Event) -> np.ndarray:
+def _candidates(
+    scorer: _OutcomeScorer, leaders: np.ndarray, rng: np.random.Generator, stop: Event
+) -> np.ndarray:
     """Allowed settings all over the space and around the leaders, with few digits where that is possible."""
-    steady, problem, space = judge.steady, judge.problem, judge.space
+    steady, problem, space = scorer.steady, scorer.problem, scorer.space
     around = space.positions(leaders)[rng.integers(len(leaders), size=_CANDIDATES)]
     around += rng.choice(_NEARBY, (_CANDIDATES, 1)) * rng.standard_normal(around.shape)
     positions = np.clip(np.vstack([rng.uniform(-1.1, 1.1, around.shape), around]), -1, 1)
@@ -134,12 +136,12 @@ def _candidates(judge: _Judge, leaders: np.ndarray, rng: np.random.Generator, st
         if not step and high - low > 1e-6
     }
     short = SettingSpace(steady, replace(problem, steps=problem.steps | digits))
-    settings = judge.allowed(short.settings(positions))
+    settings = scorer.allowed(short.settings(positions))
     if len(settings) < MOST_TRIALS:  # as under an equation, which chance never meets
         search, anywhere = Search(steady, constraints_alone(problem), stop), replace(ANYWHERE, move=0.0)
         mended = [search.refined(anywhere, start) for start in subsample(positions, 2 * MOST_TRIALS)]
         settings = np.vstack(
-            [settings, judge.allowed(space.settings(np.array([search.best(ANYWHERE), *mended])))]
+            [settings, scorer.allowed(space.settings(np.array([search.best(ANYWHERE), *mended])))]
         )
     if not len(settings):
         raise UserError(conflict_words(steady, problem, stop))

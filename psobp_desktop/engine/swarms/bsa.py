@@ -10,6 +10,8 @@ _TINY = 1e-300
 
 
 class BirdSwarm(Population):
+    """Birds that forage or keep watch, and fly to another site every `bsa_fq` moves."""
+
     def next_positions(self, fitness: np.ndarray) -> np.ndarray:
         if (self.moves + 1) % self.settings.bsa_fq == 0:
             return self._fly()

@@ -16,6 +16,8 @@ FRESH_PARTICLES = 5
 
 
 class ImprovedSwarm(TvacSwarm):
+    """A particle swarm with the additions that keep it from collapsing early."""
+
     def __init__(self, limits: np.ndarray, settings: SwarmSettings, rng: np.random.Generator) -> None:
         super().__init__(limits, settings, rng)
         self.stalled = np.zeros(settings.population, int)

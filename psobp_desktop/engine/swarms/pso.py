@@ -7,6 +7,8 @@ from psobp_desktop.engine.swarms.settings import SwarmSettings
 
 
 class ParticleSwarm(Population):
+    """Particles that are pulled towards their own best positions and the swarm's."""
+
     def __init__(self, limits: np.ndarray, settings: SwarmSettings, rng: np.random.Generator) -> None:
         super().__init__(limits, settings, rng)
         self.max_velocity = 2 * settings.speed_limit * limits

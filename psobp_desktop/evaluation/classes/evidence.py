@@ -18,10 +18,8 @@ class ClassRows(msgspec.Struct, frozen=True, kw_only=True, eq=False):
     groups: np.ndarray  # rows with the same number may err together
 
     def __post_init__(self) -> None:
-        fits = self.probabilities.ndim == 2 and self.probabilities.size > 0
-        fits = (
-            fits and self.rows.shape == self.actual.shape == self.groups.shape == self.probabilities.shape[:1]
-        )
+        shapes = {self.rows.shape, self.actual.shape, self.groups.shape, self.probabilities.shape[:1]}
+        fits = self.probabilities.ndim == 2 and self.probabilities.size > 0 and len(shapes) == 1
         if not (fits and are_positions(self.actual, self.probabilities.shape[1])):
             raise ValueError("the probabilities do not fit their rows")
 

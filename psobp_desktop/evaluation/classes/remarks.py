@@ -2,20 +2,17 @@
 
 from psobp_desktop.core.language import Text, listing, text
 from psobp_desktop.core.table import Kind
-from psobp_desktop.core.verdict import Tone
+from psobp_desktop.core.verdict import Remark, Tone
 from psobp_desktop.evaluation.classes.metrics import ClassScores
 from psobp_desktop.evaluation.classes.standing import ClassStanding, class_parts
 from psobp_desktop.evaluation.evaluated import EvaluatedModel
+from psobp_desktop.evaluation.skill import CLEAR_GAIN, SIGNIFICANCE
 from psobp_desktop.features.split import Part
 from psobp_desktop.model.class_head import ClassHead
 
-SIGNIFICANCE = 0.025  # one side of the usual 5%
 FEW_CLASS_ROWS = 5  # among the judged rows: all of so few may be caught by luck
 _WEAK_SAVING = 0.5
 _WEAK_RECALL = 0.5
-_CLEAR_GAIN = 0.03
-
-Remark = tuple[Tone, Text] | None
 
 
 def tally_words(head: ClassHead, scores: ClassScores) -> Text:
@@ -91,7 +88,7 @@ def _against_constant(head: ClassHead, own: ClassStanding) -> tuple[Tone, Text]:
                 "{constant}. If a miss costs more than a false alarm, set that cost or the threshold.",
                 constant=constant,
             )
-        if own.saving < _CLEAR_GAIN:
+        if own.saving < CLEAR_GAIN:
             return Tone.POOR, text("It does no better than {constant}. Do not rely on it.", constant=constant)
         return Tone.POOR, text(
             "Its lead over {constant} may be chance. Do not rely on it.", constant=constant
@@ -130,11 +127,11 @@ def _against_logistic(own: ClassStanding) -> Remark:
     """How the baseline compares. That is advice on the method, and says nothing against the accuracy."""
     loss, logistic = own.scores.log_loss, own.logistic
     values = {"share": logistic.accuracy, "loss": logistic.log_loss, "own": loss}
-    if loss < (1 - _CLEAR_GAIN) * logistic.log_loss:
+    if loss < (1 - CLEAR_GAIN) * logistic.log_loss:
         return Tone.GOOD, text(
             "Its log loss of {own:.3g} beats a logistic fit's {loss:.3g} ({share:.0%} right).", **values
         )
-    if loss <= (1 + _CLEAR_GAIN) * logistic.log_loss:
+    if loss <= (1 + CLEAR_GAIN) * logistic.log_loss:
         return Tone.GOOD, text("A logistic fit does as well, and is simpler.")
     return Tone.GOOD, text(
         "Its log loss of {own:.3g} is worse than a logistic fit's {loss:.3g} ({share:.0%} right).", **values

@@ -21,9 +21,7 @@ class ClassStanding:
 
     scores: ClassScores
     logistic: ClassScores
-    commonest: (
-        ClassScores  # of always predicting the commonest class, with the classes' shares as probabilities
-    )
+    commonest: ClassScores  # of always predicting that class, with the classes' shares as probabilities
     commonest_class: int
     best_constant: int  # the class whose constant prediction costs least on these very rows
     saving: float  # the share of that cost, or with equal costs of those errors, which the model spares
@@ -49,10 +47,8 @@ def class_standing(run: EvaluatedModel) -> ClassStanding:
 
     # The baselines may know these rows' own shares: a lucky guess at those is no skill.
     costs = np.array(head.miss_costs)[actual]
-    own_costs, constant = (
-        costs * (head.decide(probabilities) != actual),
-        int(np.bincount(actual, costs).argmax()),
-    )
+    own_costs = costs * (head.decide(probabilities) != actual)
+    constant = int(np.bincount(actual, costs).argmax())
     constant_costs = costs * (actual != constant)
     own_shares = np.tile(np.bincount(actual, minlength=count) / len(actual), (len(actual), 1))
     is_closer = squared_errors(actual, probabilities).sum() < squared_errors(actual, own_shares).sum()

@@ -1,6 +1,5 @@
 """From a table and a recipe to a comparison, yielding progress on the way."""
 
-import os
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass
@@ -16,19 +15,17 @@ from psobp_desktop.evaluation.comparison.record import Comparison
 from psobp_desktop.evaluation.comparison.splits import Splitter
 from psobp_desktop.evaluation.comparison.tally import Tally
 from psobp_desktop.evaluation.comparison.trial import Trial, TrialRunner
-from psobp_desktop.evaluation.comparison.workers import shared_out
 from psobp_desktop.evaluation.evaluator import data_facts
 from psobp_desktop.evaluation.recipe import Recipe
-from psobp_desktop.features.selection import Selection
+from psobp_desktop.evaluation.workers import cores_for, in_processes
 
 MOST_FITS = 20_000
-_MOST_PROCESSES = 16
-# Each process holds a copy of the columns. A table too large for two keeps the engine's own threads busy.
-_MOST_COPIED_CELLS = 20_000_000
 
 
 @dataclass(frozen=True)
 class ComparisonProgress:
+    """How far a comparison has got."""
+
     fits_done: int
     fits: int
     comparison: Comparison | None  # the repeats finished so far
@@ -54,7 +51,9 @@ def compare(
     trials = _trials(recipe, plan, splitter, stop)
     tally = Tally(splitter, recipe, plan, data_facts(table, recipe, selection))
     yield ComparisonProgress(0, len(trials), None)
-    results = shared_out(TrialRunner(splitter, recipe.settings), trials, cores or cores_for(selection), stop)
+    results = in_processes(
+        TrialRunner(splitter, recipe.settings), trials, cores or cores_for(selection), stop
+    )
     try:
         with closing(results):
             for done, result in enumerate(results, 1):
@@ -83,10 +82,3 @@ def _trials(recipe: Recipe, plan: Comparing, splitter: Splitter, stop: Event) ->
         check_stop(stop)
         splitter.make(repeat, index)
     return [Trial(*split, method) for split in splits for method in methods]
-
-
-def cores_for(selection: Selection) -> int:
-    """How many processes may fit models to this selection at once."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    cells = len(selection.parts) * (len(selection.inputs) + len(selection.targets))
-    return max(1, min(cores, _MOST_PROCESSES, _MOST_COPIED_CELLS // cells))

@@ -23,13 +23,15 @@ from psobp_desktop.evaluation.service import replayed, with_correctors
 from psobp_desktop.features.selection import Selection
 from psobp_desktop.features.split import Part
 from psobp_desktop.learners.dynamics import with_found_dynamics
-from psobp_desktop.learners.forecasting import with_linear_forecast
+from psobp_desktop.learners.forecasting import rolling_steps, with_linear_forecast
 from psobp_desktop.learners.methods import fit
 from psobp_desktop.learners.settings import Settings
 from psobp_desktop.learners.stages import Stage
 
 
 class Trial(NamedTuple):
+    """Which entrant is fitted on which split."""
+
     repeat: int
     split: int
     method: str  # the entrant
@@ -37,6 +39,8 @@ class Trial(NamedTuple):
 
 @dataclass(frozen=True)
 class TrialResult:
+    """A trial's errors on its test rows, its time and its learning curves."""
+
     trial: Trial
     figures: np.ndarray  # (targets, figures), on the test rows
     residuals: np.ndarray  # (test rows, outputs)
@@ -47,6 +51,8 @@ class TrialResult:
 
 @dataclass(frozen=True)
 class TrialRunner:
+    """Runs any trial, here or in another process."""
+
     splitter: Splitter
     settings: Settings
 
@@ -88,7 +94,7 @@ class TrialRunner:
         measured, reached = split.measured(rows), split.parts[rows] == Part.TEST
         predicted = np.full(measured.shape, np.nan)
         if trial.method in NAIVE_LABELS:
-            started, steps = perf_counter(), split.inputs[2 * len(split.targets)].values[rows[reached]]
+            started, steps = perf_counter(), rolling_steps(split)[rows[reached]]
             predicted[reached] = naive_forecasts(split, rows[reached], steps.astype(int))[trial.method]
         else:
             settings = msgspec.structs.replace(settings_of(trial.method, self.settings), seed=seed)

@@ -45,42 +45,21 @@ def comparison_verdict(comparison: Comparison, target: int) -> Verdict:
 
 def how_compared(comparison: Comparison) -> list[Text]:
     """The sentences that state the comparison's method."""
-    plan, (known, test) = comparison.plan, comparison.split_rows[-1]
-    if plan.scheme == "rolling":
-        known, test = comparison.split_rows[0]
-    sentences = [
-        text(
-            "{scheme} on {rows:,} rows. Repeats: {repeats}. Splits in each: {splits}, "
-            "of up to about {known:,} rows to train and validate and {test:,} to test.",
-            scheme=SCHEMES[plan.scheme],
-            rows=comparison.row_count,
-            repeats=comparison.repeats,
-            splits=len(comparison.split_rows),
-            known=known,
-            test=test,
-        ),
-        text("All methods get the same splits, and the same settings but for those in their names.")
-        if any(map(own_settings, comparison.methods))
-        else text(
-            "All methods get the same splits and settings, and all swarms the same population and iterations."
-        ),
-        _on_test_rows(comparison),
-        _on_the_test(comparison),
-        text(
-            "p is adjusted for all pairs of methods (Holm). Under {level:g}, it counts as more than chance.",
-            level=LEVEL,
-        ),
-    ]
+    plan, sentences = comparison.plan, []
+    if comparison.repeats < plan.repeats:
+        counts = {"done": comparison.repeats, "planned": plan.repeats}
+        sentences.append(text("Repeats finished: {done} of {planned}.", **counts))
+    sentences.append(_on_the_splits(comparison))
+    if plan.scheme == "growing":
+        sentences.append(text("The table and the test are for the largest training size."))
+    holm = text(
+        "p is adjusted for all pairs of methods (Holm). Under {level:g}, it counts as more than chance.",
+        level=LEVEL,
+    )
+    sentences += [_on_the_settings(comparison), _on_test_rows(comparison), _on_the_test(comparison), holm]
     if comparison.margins is not None:
         sentences.append(
             text("A difference and its 95% interval are those of that test. The interval is not adjusted.")
-        )
-    if plan.scheme == "leave-one-out":
-        sentences[0] = text(
-            "Leave-one-out on {rows:,} rows, with replicates and groups left out whole. Repeats: {repeats}. "
-            "The figures pool all rows of a repeat.",
-            rows=comparison.row_count,
-            repeats=comparison.repeats,
         )
     if comparison.of_classes:
         sentences.append(
@@ -89,14 +68,35 @@ def how_compared(comparison: Comparison) -> list[Text]:
                 "the root of the Brier score."
             )
         )
-    if plan.scheme == "growing":
-        sentences.insert(1, text("The table and the test are for the largest training size."))
-    if comparison.repeats < plan.repeats:
-        stopped = text(
-            "Repeats finished: {done} of {planned}.", done=comparison.repeats, planned=plan.repeats
-        )
-        sentences.insert(0, stopped)
     return sentences
+
+
+def _on_the_splits(comparison: Comparison) -> Text:
+    scheme, counts = comparison.plan.scheme, {"rows": comparison.row_count, "repeats": comparison.repeats}
+    if scheme == "leave-one-out":
+        return text(
+            "Leave-one-out on {rows:,} rows, with replicates and groups left out whole. Repeats: {repeats}. "
+            "The figures pool all rows of a repeat.",
+            **counts,
+        )
+    known, test = comparison.split_rows[0 if scheme == "rolling" else -1]
+    return text(
+        "{scheme} on {rows:,} rows. Repeats: {repeats}. Splits in each: {splits}, "
+        "of up to about {known:,} rows to train and validate and {test:,} to test.",
+        scheme=SCHEMES[scheme],
+        splits=len(comparison.split_rows),
+        known=known,
+        test=test,
+        **counts,
+    )
+
+
+def _on_the_settings(comparison: Comparison) -> Text:
+    if any(map(own_settings, comparison.methods)):
+        return text("All methods get the same splits, and the same settings but for those in their names.")
+    return text(
+        "All methods get the same splits and settings, and all swarms the same population and iterations."
+    )
 
 
 def _on_test_rows(comparison: Comparison) -> Text:

@@ -1,5 +1,6 @@
 """Shares jobs among processes. Small fits spend much of their time in Python, where threads take turns."""
 
+import os
 from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -10,9 +11,14 @@ from typing import Generic
 from psobp_desktop.core.errors import check_stop
 from psobp_desktop.core.processes import WATCH_SECONDS, Job, Result, Worker, outcome_of
 from psobp_desktop.engine import threads
+from psobp_desktop.features.selection import Selection
+
+_MOST_PROCESSES = 16
+# Each process holds a copy of the columns. A table too large for two keeps the engine's own threads busy.
+_MOST_COPIED_CELLS = 20_000_000
 
 
-def shared_out(
+def in_processes(
     work: Callable[[Job, Event], Result], jobs: Sequence[Job], cores: int, stop: Event
 ) -> Generator[Result, None, None]:
     """Results in the order in which they come. `work`, the jobs and the results must pickle."""
@@ -86,3 +92,10 @@ class WorkerPool(Generic[Job, Result]):
 def _on_one_thread(work: Callable[[Job, Event], Result], job: Job, stop: Event) -> Result:
     threads.WORKERS = 1  # the other cores are taken
     return work(job, stop)
+
+
+def cores_for(selection: Selection) -> int:
+    """How many processes may fit models to this selection at once."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cells = len(selection.parts) * (len(selection.inputs) + len(selection.targets))
+    return max(1, min(cores, _MOST_PROCESSES, _MOST_COPIED_CELLS // cells))
