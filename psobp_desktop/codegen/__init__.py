@@ -24,15 +24,15 @@ class ExportFormat(NamedTuple):
     label: Text
     module: str  # with a function `render`, and perhaps `footprint`
     has_identifiers: bool = True  # False where the columns keep their own names
-    remembers: bool = False  # whether it can hold a soft sensor's state
+    stateful: bool = False  # whether it can hold a soft sensor's state
 
 
 EXPORT_FORMATS = {
     ".xlsx": ExportFormat(text("Excel calculator"), "calculator", has_identifiers=False),
-    ".st": ExportFormat(text("Structured Text for a PLC"), "structured_text", remembers=True),
-    ".scl": ExportFormat(text("SCL for a Siemens PLC"), "scl", remembers=True),
-    ".c": ExportFormat(text("C source file"), "c99", remembers=True),
-    ".py": ExportFormat(text("Python module"), "python", has_identifiers=False, remembers=True),
+    ".st": ExportFormat(text("Structured Text for a PLC"), "structured_text", stateful=True),
+    ".scl": ExportFormat(text("SCL for a Siemens PLC"), "scl", stateful=True),
+    ".c": ExportFormat(text("C source file"), "c99", stateful=True),
+    ".py": ExportFormat(text("Python module"), "python", has_identifiers=False, stateful=True),
     ".m": ExportFormat(text("MATLAB function"), "matlab"),
     ".onnx": ExportFormat(text("ONNX graph"), "onnx_graph"),
 }
@@ -55,10 +55,10 @@ def save_export(run: "Run", path: Path, names: Mapping[str, str] | None = None) 
 def export_notes(run: "Run", suffix: str) -> list[str]:
     """What to know before an export is put to work. UserError if the model cannot be exported."""
     from psobp_desktop.codegen.program import program_of
-    from psobp_desktop.codegen.source import forgetting_note
+    from psobp_desktop.codegen.source import stateless_note
 
     form, program = EXPORT_FORMATS[suffix.lower()], program_of(run, "model")
-    notes = [forgetting_note()] if run.model.correctors and not form.remembers else []
+    notes = [stateless_note()] if run.model.correctors and not form.stateful else []
     if footprint := getattr(_module(form), "footprint", None):
         notes.append(footprint(program))
     return notes

@@ -7,8 +7,9 @@ from psobp_desktop.codegen.names import identifier
 from psobp_desktop.codegen.program import CategoryInput, NumberInput, Program
 from psobp_desktop.codegen.soft_sensor import SensorBlock, sensor_block
 from psobp_desktop.codegen.source import comment, filled, footprint_line, joined, tables, wrapped
-from psobp_desktop.codegen.translation import indented
+from psobp_desktop.codegen.translation import Translation, indented
 from psobp_desktop.core.language import _
+from psobp_desktop.core.status import Flag
 
 
 def _literal(value: float | str) -> str:
@@ -46,31 +47,16 @@ _SIZES = {int: 8, float: 8, bool: 1}
 
 
 def render(program: Program) -> bytes:
-    """Without the byte-order mark, MSVC would read the comments in the PC's code page."""
+    """The source, with a byte-order mark so that MSVC does not read its comments in the PC's code page."""
     name, sensor = identifier("psobp", program.name), sensor_block(program)
     usage = [
+        *_call_notes(program, sensor, name),
         _("A gap is NAN. A category is UTF-8 text, or NULL for a gap."),
         _("{call} returns how many results of the check rows differ from the app's.", call=f"{name}_check()"),
         footprint(program),
     ]
-    if sensor:
-        program, parts = sensor.program, _sensor_parts(sensor, name)
-        usage[:0] = [
-            *sensor.usage(),
-            _("Start with a {state} of zeros, such as a static one.", state=f"{name}_state"),
-            _("Call {call}; it returns the status.", call=f"{name}_scan(&state, elapsed, &inputs, &results)"),
-            _(
-                "Call {call} once for each lab result, with its sample's age at the last scan.",
-                call=" / ".join(f"{name}_lab_{stem}(&state, result, age)" for stem in program.target_stems),
-            ),
-        ]
-    else:
-        usage.insert(0, _("Call {call}; it returns the status.", call=f"{name}_predict(&inputs, &results)"))
-        parts = dict.fromkeys(["state", "routines", "after", "check_state"], "") | {
-            "signature": f"{name}_predict(",
-            "reading": joined(_C.reading(program), 4),
-            "check_call": f"{name}_predict(",
-        }
+    parts = _sensor_parts(sensor, name) if sensor else _stateless_parts(program, name)
+    program = sensor.program if sensor else program
     fields = (
         f"    {'double ' if isinstance(entry, NumberInput) else 'const char *'}{entry.identifier};"
         for entry in program.ports
@@ -90,7 +76,8 @@ def render(program: Program) -> bytes:
         result_fields="\n".join(f"    double {result};" for result in program.results),
         alarms=joined(_C.alarms(program), 4),
         results="\n".join(
-            f"    out->{result} = (status & 32) ? NAN : v[{at}];" for result, at in program.results.items()
+            f"    out->{result} = (status & {Flag.NO_PREDICTION:d}) ? NAN : v[{at}];"
+            for result, at in program.results.items()
         ),
         check_rows=len(program.checks),
         check_inputs=",\n".join(f"        {{{row}}}" for row in rows),
@@ -107,6 +94,43 @@ def footprint(program: Program) -> str:
     return footprint_line(size, program, sensor.scan_operations if sensor else 0)
 
 
+def _call_notes(program: Program, sensor: SensorBlock | None, name: str) -> list[str]:
+    """The lines of the opening comment that say which functions to call."""
+    if sensor is None:
+        return [_("Call {call}; it returns the status.", call=f"{name}_predict(&inputs, &results)")]
+    labs = " / ".join(f"{name}_lab_{stem}(&state, result, age)" for stem in program.target_stems)
+    return [
+        *sensor.usage(),
+        _("Start with a {state} of zeros, such as a static one.", state=f"{name}_state"),
+        _("Call {call}; it returns the status.", call=f"{name}_scan(&state, elapsed, &inputs, &results)"),
+        _("Call {call} once for each lab result, with its sample's age at the last scan.", call=labs),
+    ]
+
+
+def _stateless_parts(program: Program, name: str) -> dict[str, str]:
+    return dict.fromkeys(["state", "routines", "after", "check_state"], "") | {
+        "signature": f"{name}_predict(",
+        "reading": joined(_C.reading(program), 4),
+        "check_call": f"{name}_predict(",
+    }
+
+
+def _definitions(routine: Translation, self_parameter: str) -> list[str]:
+    """The lines that define a translated class's constants and methods."""
+    lines = [
+        f"static const {_TYPES[type(value[0])]}{constant}[] = {{\n{wrapped(value)}\n}};"
+        if isinstance(value, list)
+        else f"static const {_TYPES[type(value)]}{constant} = {value!r};"
+        for constant, value in routine.constants.items()
+    ]
+    for method, body in routine.bodies.items():
+        given, variables = routine.parameters[method], routine.variables[method]
+        parameters = ", ".join([self_parameter, *(_TYPES[kind] + one for one, kind in given.items())])
+        declared = [f"{_TYPES[kind]}{one};" for one, kind in variables.items() if one not in given]
+        lines += ["", f"static void {method}({parameters})", "{", *indented([*declared, *body]), "}"]
+    return lines
+
+
 def _sensor_parts(sensor: SensorBlock, name: str) -> dict[str, str]:
     routine, own = sensor.translated(_C), f"{name}_state *self"
     fields = (
@@ -115,25 +139,10 @@ def _sensor_parts(sensor: SensorBlock, name: str) -> dict[str, str]:
     )
     labs = [f"{name}_lab_{stem}" for stem in sensor.program.target_stems]
     heads = [f"int {lab}({own}, double result, double age)" for lab in labs]
-    lines = [
-        f"static const {_TYPES[type(value[0])]}{constant}[] = {{\n{wrapped(value)}\n}};"
-        if isinstance(value, list)
-        else f"static const {_TYPES[type(value)]}{constant} = {value!r};"
-        for constant, value in routine.constants.items()
-    ]
-    for method, body in routine.bodies.items():
-        given = routine.parameters[method]
-        parameters = ", ".join([own, *(_TYPES[kind] + one for one, kind in given.items())])
-        declared = [
-            f"{_TYPES[kind]}{one};" for one, kind in routine.variables[method].items() if one not in given
-        ]
-        lines += ["", f"static void {method}({parameters})", "{", *indented([*declared, *body]), "}"]
+    lines = _definitions(routine, own)
     for target, head in enumerate(heads):
-        body = [
-            *routine.called("take", str(target), "result", "age"),
-            f"return (int)self->outcomes[{target}];",
-        ]
-        lines += ["", head, "{", *indented(body), "}"]
+        taking = routine.called("take", str(target), "result", "age")
+        lines += ["", head, "{", *indented([*taking, f"return (int)self->outcomes[{target}];"]), "}"]
     last, step = len(sensor.program.checks) - 1, sensor.step
     results = (
         f"if (row == {last}) {lab}(&state, {result!r}, {(last - 1) * step!r});\n        "

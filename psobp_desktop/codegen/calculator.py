@@ -73,9 +73,8 @@ def _add_cases(book: Book, sheet: Worksheet, program: Program, formulas: Formula
         for column, value in enumerate(check.inputs):
             book.put(sheet, row, column, value, None)
     for row in rows:
-        for column, cell in enumerate(
-            zip(answers, formats, results.get(row, [""] * len(answers)), strict=True), first
-        ):
+        stored = results.get(row, [""] * len(answers))
+        for column, cell in enumerate(zip(answers, formats, stored, strict=True), first):
             sheet.write_formula(row, column, *cell)
     last = first + len(looks)
     sheet.set_column(last, last, 32 if program.run.model.limits else 60)
@@ -104,9 +103,8 @@ def _add_workings(book: Book, program: Program, formulas: Formulas) -> Worksheet
     for at, entry in enumerate(program.inputs):
         for first in (formulas.entries, formulas.flags):
             book.put(steps, 0, first + at, entry.item.spec.name)
-        for row, (label, flags) in enumerate(
-            entry.labels.items() if isinstance(entry, CategoryInput) else ()
-        ):
+        own = entry.labels if isinstance(entry, CategoryInput) else {}
+        for row, (label, flags) in enumerate(own.items()):
             book.put(labels, row, 2 * at, label)
             book.put(labels, row, 2 * at + 1, int(flags))
     return steps

@@ -5,8 +5,9 @@ from xlsxwriter.utility import xl_range
 from xlsxwriter.worksheet import Worksheet
 
 from psobp_desktop.codegen.calculator_formulas import Formulas
-from psobp_desktop.codegen.program import ENDINGS, CategoryInput, Program
+from psobp_desktop.codegen.program import CategoryInput, Program
 from psobp_desktop.core.ranges import Range
+from psobp_desktop.core.results import COLUMN_ENDINGS
 from psobp_desktop.core.status import OK
 from psobp_desktop.core.verdict import Tone
 from psobp_desktop.model.limits import DOUBTFUL, FAIL, PASS, Limit
@@ -35,7 +36,7 @@ def add_spec_cells(book: Book, sheet: Worksheet, program: Program, formulas: For
     for target, spec in enumerate(model.target_specs):
         if limit := model.limits.get(spec.name):
             lower, upper = _add_limits(hidden, 2 * len(answers), limit, program, formulas)
-            low, high = (f"{letter(first + len(ENDINGS) * target + end)}{{row}}" for end in (1, 2))
+            low, high = (f"{letter(first + len(COLUMN_ENDINGS) * target + end)}{{row}}" for end in (1, 2))
             answers.append(
                 f'IF(OR({ok}<>"{OK}",{lower}>{upper}),"{DOUBTFUL}",'
                 f'IF(AND({low}>={lower},{high}<={upper}),"{PASS}",'

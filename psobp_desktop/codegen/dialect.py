@@ -31,9 +31,9 @@ class Dialect(Syntax):
         lines = []
         for gap, entry in enumerate(program.inputs, program.op_list.first_gap):
             if isinstance(entry, NumberInput):
-                lines += self._number(entry, gap, ruled=not program.remembers)
+                lines += self._number(entry, gap, ruled=not program.stateful)
             else:
-                lines += self._choice(entry, gap)
+                lines += self._category(entry, gap)
         return lines
 
     def raw(self, entry: NumberInput, reading: str, known: str) -> list[str]:
@@ -98,7 +98,7 @@ class Dialect(Syntax):
             self.assign.format(self.value.format(entry.first), self.scaled(entry) if self.scaled else scaled),
         ]
 
-    def _choice(self, entry: CategoryInput, gap: int) -> list[str]:
+    def _category(self, entry: CategoryInput, gap: int) -> list[str]:
         commonest = self.assign.format("code", "1")
         outside = self._any("code", [("<", "0"), (">", str(len(entry.labels)))])
         cases: list[Case] = [

@@ -16,6 +16,7 @@ from psobp_desktop.model.ops import LARGEST_EXPONENT, NO_RESULT, Function, OpGro
 _IR_VERSION, _OPSET = 9, 19  # the first that compares strings
 _INT64, _STRING, _DOUBLE = 7, 8, 11
 _INTEGER_ATTRIBUTE = 2
+_INPUT, _OUTPUT = 11, 12  # fields of a graph
 _COMPARISONS = {"<": "Less", "<=": "LessOrEqual", ">": "Greater", ">=": "GreaterOrEqual", "=": "Equal"}
 _OPERATORS = {Function.TANH: "Tanh", Function.RELU: "Relu", Function.ROOT: "Sqrt", Function.SUM: "Identity"}
 
@@ -83,10 +84,10 @@ def render(program: Program) -> bytes:
     raised: dict[Flag, list[str]] = {flag: [] for flag in Flag}
     features, gaps = [], []
     for entry in program.inputs:
-        graph.port(11, entry.identifier, _DOUBLE if isinstance(entry, NumberInput) else _STRING)
+        graph.port(_INPUT, entry.identifier, _DOUBLE if isinstance(entry, NumberInput) else _STRING)
         x = node("Unsqueeze", entry.identifier, [1])
         feature, gap, flags = (
-            _number(graph, entry, x) if isinstance(entry, NumberInput) else _choice(graph, entry, x)
+            _number(graph, entry, x) if isinstance(entry, NumberInput) else _category(graph, entry, x)
         )
         features.append(feature)
         gaps.append(gap)
@@ -105,11 +106,15 @@ def render(program: Program) -> bytes:
     unanswered = graph.any([blank, node("Not", node("Less", node("Abs", total), np.inf))])
     raised[Flag.NO_PREDICTION].append(unanswered)
     for name, result in results.items():
-        graph.port(12, node("Squeeze", node("Where", unanswered, np.nan, result), [1], name=name), _DOUBLE)
+        graph.port(
+            _OUTPUT, node("Squeeze", node("Where", unanswered, np.nan, result), [1], name=name), _DOUBLE
+        )
     parts = [
         node("Mul", graph.ones(graph.any(found)), float(flag)) for flag, found in raised.items() if found
     ]
-    graph.port(12, node("Cast", node("Squeeze", node("Sum", *parts), [1]), name="status", to=_INT64), _INT64)
+    graph.port(
+        _OUTPUT, node("Cast", node("Squeeze", node("Sum", *parts), [1]), name="status", to=_INT64), _INT64
+    )
     return _model(program, _message((2, "psobp"), *graph.fields))
 
 
@@ -142,7 +147,7 @@ def _number(graph: _Graph, entry: NumberInput, x: str) -> tuple[str, str, dict[F
     return node("Mul", node("Sub", node("Where", gap, item.fill, x), entry.centre), entry.factor), gap, flags
 
 
-def _choice(graph: _Graph, entry: CategoryInput, x: str) -> tuple[str, str, dict[Flag, str]]:
+def _category(graph: _Graph, entry: CategoryInput, x: str) -> tuple[str, str, dict[Flag, str]]:
     """Add a category's nodes.
 
     Each case is a table's row, picked as its difference from that of other labels.
@@ -177,7 +182,7 @@ def _group(graph: _Graph, group: OpGroup, blocks: dict[range, str]) -> str:
     if function >= Function.MAX:
         x = _values(graph, blocks, first, max(op.first for op in ops) + 2)
         sides = (node("Gather", x, [op.first - first + side for op in ops], axis=1) for side in (0, 1))
-        return _of_two(graph, function, *sides)
+        return _binary_op(graph, function, *sides)
     end = max(op.first + op.count for op in ops)
     weights = np.zeros((end - first, len(ops)))
     for column, op in enumerate(ops):
@@ -186,7 +191,7 @@ def _group(graph: _Graph, group: OpGroup, blocks: dict[range, str]) -> str:
         "Add", node("MatMul", _values(graph, blocks, first, end), weights), [op.numbers[-1] for op in ops]
     )
     if function >= Function.FITS:
-        return _of_one(graph, function, x)
+        return _unary_op(graph, function, x)
     if function is Function.LOGISTIC:
         return node("Add", node("Mul", node("Tanh", node("Mul", x, 0.5)), 0.5), 0.5)
     if function is Function.EXP:
@@ -197,7 +202,7 @@ def _group(graph: _Graph, group: OpGroup, blocks: dict[range, str]) -> str:
     return node("Mul", x, x) if function is Function.SQUARE else node(_OPERATORS[function], x)
 
 
-def _of_one(graph: _Graph, function: Function, x: str) -> str:
+def _unary_op(graph: _Graph, function: Function, x: str) -> str:
     """Add a formula's op of one value."""
     node = graph.node
     if function is Function.FITS:
@@ -211,7 +216,7 @@ def _of_one(graph: _Graph, function: Function, x: str) -> str:
     return node("Sin", x)
 
 
-def _of_two(graph: _Graph, function: Function, x: str, y: str) -> str:
+def _binary_op(graph: _Graph, function: Function, x: str, y: str) -> str:
     """Add a formula's op of two values."""
     node = graph.node
     if function is Function.GREATER:

@@ -9,6 +9,7 @@ import numpy as np
 
 from psobp_desktop.codegen.names import checked_names, column_groups, stems
 from psobp_desktop.core.numerals import decimals_for
+from psobp_desktop.core.results import COLUMN_ENDINGS
 from psobp_desktop.core.status import FLAG_WORDS, Flag
 from psobp_desktop.features.encoding import Category, Input, Quantity
 from psobp_desktop.features.row_rules import Rule
@@ -16,13 +17,11 @@ from psobp_desktop.model.model import Model
 from psobp_desktop.model.ops import OpList
 from psobp_desktop.study.run import Run
 
-ENDINGS = ("_predicted", "_low", "_high")
-
 _OPPOSITES = {">": "<=", ">=": "<", "<": ">=", "<=": ">", "=": "!=", "!=": "="}
 _CHECK_ROWS = 3
 
 
-def flag_words(remembers: bool = False, classifies: bool = False) -> dict[Flag, str]:
+def flag_words(stateful: bool = False, classifies: bool = False) -> dict[Flag, str]:
     """The flags that an export can raise: it is given the inputs alone, with lags, and has no prototypes."""
     raised = {
         Flag.NO_PREDICTION,
@@ -33,7 +32,7 @@ def flag_words(remembers: bool = False, classifies: bool = False) -> dict[Flag, 
         Flag.SPARSE,
         Flag.GAP,
     }
-    raised |= {Flag.STEADY, Flag.NO_RESULT} if remembers else set()
+    raised |= {Flag.STEADY, Flag.NO_RESULT} if stateful else set()
     raised |= {Flag.CLOSE_CALL} if classifies else set()
     return {flag: str(FLAG_WORDS[flag]) for flag in Flag if flag in raised}
 
@@ -97,17 +96,17 @@ class Program:
     op_list: OpList
     checks: list[CheckRow]
     target_stems: list[str]
-    remembers: bool = False  # whether it is a soft sensor with its state
+    stateful: bool = False  # whether it is a soft sensor with its state
 
     @property
-    def forgets(self) -> bool:
+    def lacks_state(self) -> bool:
         """Whether it is a soft sensor without its state."""
-        return bool(self.run.model.correctors) and not self.remembers
+        return bool(self.run.model.correctors) and not self.stateful
 
     @property
     def ports(self) -> list[NumberInput | CategoryInput]:
         """The inputs that the caller gives. A soft sensor may read one of them through several dynamics."""
-        return [entry for entry in self.inputs if not self.remembers or self.port(entry) is entry]
+        return [entry for entry in self.inputs if not self.stateful or self.port(entry) is entry]
 
     def port(self, entry: Entry) -> Entry:
         """The input that is given the column which this one reads."""
@@ -133,7 +132,7 @@ class Program:
 
     @property
     def flags(self) -> dict[Flag, str]:
-        return flag_words(self.remembers, bool(self.classes))
+        return flag_words(self.stateful, bool(self.classes))
 
     @property
     def outputs(self) -> list[Output]:
@@ -141,20 +140,15 @@ class Program:
         if head := self.run.model.class_head:
             (stem,), (first,) = self.target_stems, self.op_list.results
             names = zip(head.probability_names, stems(list(head.labels), {}), strict=True)
-            return [
-                Output(
-                    head.classes.spec.name + ENDINGS[0], f"out_{stem}{ENDINGS[0]}", first, 0, 1, head.labels
-                ),
-                *(
-                    Output(name, f"out_{stem}_p_{own}", at, 0, 1)
-                    for at, (name, own) in enumerate(names, first + 1)
-                ),
-            ]
+            ending = COLUMN_ENDINGS[0]
+            decided = Output(head.classes.spec.name + ending, f"out_{stem}{ending}", first, 0, 1, head.labels)
+            chances = enumerate(names, first + 1)
+            return [decided, *(Output(name, f"out_{stem}_p_{own}", at, 0, 1) for at, (name, own) in chances)]
         targets = enumerate(zip(self.targets, self.target_stems, self.op_list.results, strict=True))
         return [
             Output(target.spec.name + ending, f"out_{stem}{ending}", at, number, target.spread)
             for number, (target, stem, first) in targets
-            for at, ending in enumerate(ENDINGS, first)
+            for at, ending in enumerate(COLUMN_ENDINGS, first)
         ]
 
     @property

@@ -16,5 +16,5 @@ _SIEMENS = Spelling(
 
 
 def render(program: Program) -> bytes:
-    """Without the byte-order mark, the comments would be read in the PC's code page."""
+    """The source, with a byte-order mark so that its comments are not read in the PC's code page."""
     return BOM_UTF8 + source(program, _SIEMENS).replace(b"\n", b"\r\n")

@@ -120,7 +120,7 @@ def sensor_block(program: Program) -> SensorBlock | None:
     }
     checks, results = _check_scans(program, timing)
     return SensorBlock(
-        replace(program, op_list=ops, checks=checks, remembers=True), constants, timing.step, results
+        replace(program, op_list=ops, checks=checks, stateful=True), constants, timing.step, results
     )
 
 

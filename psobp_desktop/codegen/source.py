@@ -35,7 +35,7 @@ def remark(words: str) -> str:
     return line.translate(str.maketrans("\\{}", "＼｛｝"))
 
 
-def forgetting_note() -> str:
+def stateless_note() -> str:
     return _(
         "This format cannot remember, so it holds only the soft sensor's steady-state model: it has no "
         "dead times or lags, and takes no lab results. The soft sensor's verdict and accuracy do not apply. "
@@ -44,18 +44,16 @@ def forgetting_note() -> str:
 
 
 def accuracy(program: Program, target: int) -> str:
-    return (
-        _("The accuracy in this form is unknown.")
-        if program.forgets
-        else str(accuracy_line(program.run, target))
-    )
+    if program.lacks_state:
+        return _("The accuracy in this form is unknown.")
+    return accuracy_line(program.run, target)
 
 
 def general_notes(program: Program) -> list[str]:
     run = program.run
     notes = [
         f"{APP_NAME}: {run.title}, {run.created:%Y-%m-%d %H:%M}, {run.data.fingerprint}",
-        forgetting_note() if program.forgets else str(verdict_line(run)),
+        stateless_note() if program.lacks_state else str(verdict_line(run)),
         _("Give raw values, in the units of the training data. Each _p_ is a class's probability.")
         if program.classes
         else _("Give raw values, in the units of the training data. _low and _high bound the 90% interval."),
@@ -76,7 +74,7 @@ def general_notes(program: Program) -> list[str]:
         notes.append(_("An input named [t-2] is the value two rows earlier. Supply it yourself."))
     if any(feed.averaged for feed in run.model.derivation.feeds):
         notes.append(_("An input named [mean] is an average over time. Supply it yourself."))
-    if program.forgets and any(feed.path for feed in run.model.derivation.feeds):
+    if program.lacks_state and any(feed.path for feed in run.model.derivation.feeds):
         notes.append(_("An input named [2] or [3] takes the same value as the one without that ending."))
     return notes + [str(line) for line in (*run.recipe.steps.described(), *limit_lines(run.model))]
 

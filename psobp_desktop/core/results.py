@@ -5,6 +5,7 @@ from enum import StrEnum
 from psobp_desktop import APP_NAME
 
 PART_COLUMN = "used_for"  # the last column of a prepared table
+COLUMN_ENDINGS = ("_predicted", "_low", "_high")  # of a target's columns, in predictions and exports
 
 
 class Result(StrEnum):

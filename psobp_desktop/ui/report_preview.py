@@ -27,7 +27,7 @@ from psobp_desktop.ui.widgets.basics import (
 from psobp_desktop.ui.workspace import Workspace
 from psobp_desktop.views.document import Document
 from psobp_desktop.writers.paged.font import shipped_font
-from psobp_desktop.writers.paged.pdf import Pages
+from psobp_desktop.writers.paged.pdf import PagedDocument
 from psobp_desktop.writers.reports import headed
 
 _LANE = "report preview"
@@ -81,10 +81,10 @@ class ReportPreview(QDialog):
         self.finished.connect(lambda: workspace.tasks.drop(_LANE))
         self._lay_out()
 
-    def _pages(self) -> Callable[[Event], Pages]:
+    def _pages(self) -> Callable[[Event], PagedDocument]:
         """The work of laying the report out as it is now, for another thread."""
         compose, letterhead = partial(self._report.compose, self._ticked()), self._workspace.letterhead
-        return lambda stop: Pages(headed(compose(), letterhead), stop)
+        return lambda stop: PagedDocument(headed(compose(), letterhead), stop)
 
     def _ticked(self) -> list[str]:
         return [name for name, box in self.ticks.items() if box.isChecked()]

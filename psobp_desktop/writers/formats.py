@@ -1,6 +1,6 @@
 """The kinds of file that the app writes, known by the ending of their names."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,13 +11,18 @@ Writer = TypeVar("Writer")
 
 
 def writer_for(path: Path, writers: Mapping[str, Writer]) -> Writer:
-    """The writer for a name's ending. Any other ending is refused, with the choices."""
-    if path.suffix.lower() not in writers:
+    """The writer for a name's ending."""
+    check_suffix(path, writers)
+    return writers[path.suffix.lower()]
+
+
+def check_suffix(path: Path, suffixes: Collection[str]) -> None:
+    """Refuse a name with any other ending, and list the choices."""
+    if path.suffix.lower() not in suffixes:
         raise UserError(
             text(
                 "{name} cannot be saved in that format. End the name with one of: {suffixes}.",
                 name=path.name,
-                suffixes=listing(writers, most=len(writers)),
+                suffixes=listing(suffixes, most=len(suffixes)),
             )
         )
-    return writers[path.suffix.lower()]

@@ -13,6 +13,7 @@ from xlsxwriter.utility import xl_col_to_name
 from psobp_desktop.core.files import saving
 from psobp_desktop.core.language import _
 from psobp_desktop.core.names import name_key
+from psobp_desktop.core.results import COLUMN_ENDINGS
 from psobp_desktop.core.status import OK
 from psobp_desktop.core.table import Column, ColumnSpec, Kind, taken
 from psobp_desktop.core.verdict import Tone
@@ -30,13 +31,12 @@ from psobp_desktop.writers.csv_table import write_csv
 from psobp_desktop.writers.excel.book import Book, decimal_format
 from psobp_desktop.writers.excel.document import add_document
 from psobp_desktop.writers.excel.long_table import LongTable
-from psobp_desktop.writers.formats import writer_for
+from psobp_desktop.writers.formats import check_suffix
 from psobp_desktop.writers.own_columns import Typed, own_cells, own_texts
 from psobp_desktop.writers.reports import PAGED_SUFFIXES, headed, save_document
 
 PREDICTION_SUFFIXES = (".xlsx", ".csv", *PAGED_SUFFIXES)
 
-_ENDINGS = ("_predicted", "_low", "_high")
 _PROBABILITY = "_pass_probability"
 
 
@@ -65,7 +65,7 @@ def save_predictions(
 
 
 def check_predictions_name(path: Path) -> None:
-    writer_for(path, dict.fromkeys(PREDICTION_SUFFIXES))
+    check_suffix(path, PREDICTION_SUFFIXES)
 
 
 def typed_own_columns(run: Run, prediction: Prediction, has_formats: bool) -> list[Typed]:
@@ -78,13 +78,13 @@ def prediction_columns(run: Run, prediction: Prediction, own: list[Column]) -> l
     ours = [
         Column(ColumnSpec(name=spec.name + ending, kind=Kind.NUMBER), values[:, target])
         for target, spec in enumerate(head.target.spec for head in run.model.heads)
-        for ending, values in zip(_ENDINGS, results, strict=True)
+        for ending, values in zip(COLUMN_ENDINGS, results, strict=True)
     ]
     ours += class_columns(head, prediction) if (head := run.model.class_head) else []
     statuses = np.array([OK.en, *map(str, prediction.statuses[1:])], dtype=object)  # scripts look for it
     ours.append(Column(ColumnSpec(name="status", kind=Kind.TEXT), statuses[prediction.status_of_row]))
     ours += spec_columns(prediction)
-    return [*_out_of_the_way(own, ours), *ours]
+    return [*_without_clashes(own, ours), *ours]
 
 
 def class_columns(head: ClassHead, prediction: Prediction) -> list[Column]:
@@ -93,7 +93,7 @@ def class_columns(head: ClassHead, prediction: Prediction) -> list[Column]:
     spec, labels = head.classes.spec, np.array(head.labels, dtype=object)
     values = taken(labels.astype(float) if spec.kind is Kind.NUMBER else labels, prediction.classes)
     return [
-        Column(ColumnSpec(name=spec.name + _ENDINGS[0], kind=spec.kind), values),
+        Column(ColumnSpec(name=spec.name + COLUMN_ENDINGS[0], kind=spec.kind), values),
         *(
             Column(ColumnSpec(name=name, kind=Kind.NUMBER), own)
             for name, own in zip(head.probability_names, prediction.predicted.T, strict=True)
@@ -114,17 +114,17 @@ def spec_columns(prediction: Prediction) -> list[Column]:
     return [*columns, result("spec", prediction.standing)] if len(prediction.conformity) > 1 else columns
 
 
-def _out_of_the_way(columns: list[Column], ours: list[Column]) -> list[Column]:
+def _without_clashes(columns: list[Column], ours: list[Column]) -> list[Column]:
     """The file's columns, renamed where they clash with ours, whose names scripts rely on."""
     reserved = {name_key(column.name) for column in ours}
-    taken = reserved | {name_key(column.name) for column in columns}
+    used = reserved | {name_key(column.name) for column in columns}
     renamed = []
     for column in columns:
         name = column.name
         if name_key(name) in reserved:
-            while name_key(name) in taken:
+            while name_key(name) in used:
                 name += "_original"
-            taken.add(name_key(name))
+            used.add(name_key(name))
         renamed.append(replace(column, spec=msgspec.structs.replace(column.spec, name=name)))
     return renamed
 
@@ -138,7 +138,7 @@ def _write_workbook(
     formats |= {
         spec.name + ending: "0.00%" if spec.percent else decimal_format(head.decimals)
         for head, spec in zip(run.model.heads, run.model.target_specs, strict=False)
-        for ending in _ENDINGS
+        for ending in COLUMN_ENDINGS
     }
     formats |= dict.fromkeys(run.model.output_names if run.classes else (), "0.000")
     formats |= {name + _PROBABILITY: "0.0%" for name in prediction.conformity}

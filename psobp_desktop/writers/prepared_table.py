@@ -15,14 +15,14 @@ from psobp_desktop.study.study import Study
 from psobp_desktop.writers.csv_table import write_csv
 from psobp_desktop.writers.excel.book import Book
 from psobp_desktop.writers.excel.long_table import LongTable
-from psobp_desktop.writers.formats import writer_for
+from psobp_desktop.writers.formats import check_suffix
 
 TABLE_SUFFIXES = (".xlsx", ".csv")
 PART_WORDS = tuple(part.name.lower().replace("_", " ") for part in Part)  # in either language, for scripts
 
 
 def check_table_name(path: Path) -> None:
-    writer_for(path, dict.fromkeys(TABLE_SUFFIXES))
+    check_suffix(path, TABLE_SUFFIXES)
 
 
 def prepared_columns(study: Study) -> list[Column]:
@@ -43,6 +43,5 @@ def save_prepared_table(study: Study, path: Path, stop: Event | None = None) -> 
         if path.suffix.lower() == ".csv":
             write_csv(columns, file, stop)
         else:
-            LongTable(Book(_("Prepared table"), Result.TABLE), _("Prepared table"), columns, {}).save(
-                file, stop
-            )
+            title = _("Prepared table")
+            LongTable(Book(title, Result.TABLE), title, columns, {}).save(file, stop)

@@ -103,7 +103,7 @@ def _results_in_archive(archive: ZipFile) -> set[Result]:
 
 
 def _results_in_print(label: str, title: str) -> set[Result]:
-    """Under a title of the user's own, a report of the first release may be of any kind."""
+    """The kinds that a PDF or Word report may be: any, for one of the first release with the user's title."""
     return _labelled(label) or _titled(title) or set(_FIRST_RELEASE)
 
 

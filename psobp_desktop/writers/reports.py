@@ -19,7 +19,7 @@ from psobp_desktop.views.comparison_report import comparison_report
 from psobp_desktop.views.document import Document
 from psobp_desktop.views.further_sections import ALWAYS_IN_WORKBOOKS
 from psobp_desktop.views.model_report import model_report
-from psobp_desktop.writers.formats import writer_for
+from psobp_desktop.writers.formats import check_suffix, writer_for
 
 # By name, so that a workbook loads no Qt.
 _WRITERS = {
@@ -70,7 +70,7 @@ def prepare_drawing(path: Path) -> None:
 
 
 def check_report_name(path: Path) -> None:
-    writer_for(path, _WRITERS)
+    check_suffix(path, REPORT_SUFFIXES)
 
 
 def headed(document: Document, letterhead: Letterhead | None) -> Document:

@@ -1,4 +1,4 @@
-"""Empty workbooks for the user to fill in: names in row 1, units in row 2, data from row 3."""
+"""Workbooks for the user to fill in: names in row 1, units in row 2, data from row 3."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -21,7 +21,7 @@ from psobp_desktop.views.set_point_choices import trials_grid
 from psobp_desktop.views.set_point_report import formula_blocks
 from psobp_desktop.writers.excel.book import MOST_ROWS, Book, Look
 from psobp_desktop.writers.excel.document import add_document
-from psobp_desktop.writers.formats import writer_for
+from psobp_desktop.writers.formats import check_suffix
 from psobp_desktop.writers.xml_text import printable
 
 _UNIT = Look(colour=MUTED, fill=PALE, align="center", ruled=True, number_format="@")
@@ -157,6 +157,6 @@ def _clipped(words: str, most: int) -> str:
 
 
 def _save(book: Book, path: Path) -> None:
-    pack = writer_for(path, {".xlsx": Book.packed})
+    check_suffix(path, [".xlsx"])
     with saving(path) as file:
-        file.write(pack(book))
+        file.write(book.packed())

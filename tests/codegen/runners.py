@@ -24,7 +24,7 @@ def call(program, *arguments, folder):
 def flags_in(status):
     return sum(
         flag
-        for flag, words in flag_words(remembers=True).items()
+        for flag, words in flag_words(stateful=True).items()
         if words in status.replace("blank", "gap filled")
     )
 

@@ -16,7 +16,7 @@ from psobp_desktop.ui.widgets.basics import STRETCH, button, column, label, row
 
 
 class ExportDialog(QDialog):
-    """Once accepted, `names` holds the stem of each column that is not to have the made one."""
+    """An export's notes and identifiers. Once accepted, `names` holds the stems that the user changed."""
 
     def __init__(self, parent: QWidget, run: Run, form: ExportFormat, notes: Sequence[str]) -> None:
         super().__init__(parent)
@@ -31,10 +31,9 @@ class ExportDialog(QDialog):
         for prefix, own in column_groups(run.model).items():
             for name, made, stem in zip(own, stems(own, {}), stems(own, self.names), strict=True):
                 self._add_row(name, f"{prefix}_{made}", f"{prefix}_{stem}")
-        for line, feed in enumerate(
-            run.model.derivation.feeds
-        ):  # a block feeds a column's further paths itself
-            self.table.setRowHidden(line, form.remembers and feed.path > 0)
+        # A block with state feeds a column's further paths itself.
+        for line, feed in enumerate(run.model.derivation.feeds):
+            self.table.setRowHidden(line, form.stateful and feed.path > 0)
         self.export_button = button(_("Export") + "…", self._apply, look="primary")
         self.export_button.setDefault(True)
         self.note = label("\n".join(notes), wrap=True)

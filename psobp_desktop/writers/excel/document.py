@@ -65,7 +65,7 @@ def add_document(book: Book, document: Document, stop: Event | None = None) -> N
 
 
 class _SectionWriter:
-    """Lays one section's blocks down a sheet, and breaks its printed pages between them."""
+    """The layout of one section down a sheet, with its printed pages broken between blocks."""
 
     def __init__(
         self, book: Book, sheet: Worksheet, section: Section, charts: ChartMaker, stop: Event | None
@@ -94,13 +94,11 @@ class _SectionWriter:
         if byline:
             self._across(byline, _NOTE)
         if any(isinstance(block, Chart) and is_thinned(block) for block in self._section.blocks):
-            self._across(
-                _(
-                    "Long series are drawn with at most {most} points, which include their peaks.",
-                    most=MOST_DRAWN,
-                ),
-                _NOTE,
+            note = _(
+                "Long series are drawn with at most {most} points, which include their peaks.",
+                most=MOST_DRAWN,
             )
+            self._across(note, _NOTE)
         for index, block in enumerate(self._section.blocks):
             if isinstance(block, Chart):
                 self._chart(block)

@@ -96,9 +96,8 @@ def save_with_rows(
                     continue
                 root = etree.fromstring(parts.read(name))
                 root.find("{*}dimension").set("ref", f"A1:{last_cell}")
-                head, end, tail = etree.tostring(root, encoding="UTF-8", standalone=True).partition(
-                    b"</sheetData>"
-                )
+                xml = etree.tostring(root, encoding="UTF-8", standalone=True)
+                head, end, tail = xml.partition(b"</sheetData>")
                 part.writelines(chain([head], rows(root), [end, tail]))
 
 

@@ -151,9 +151,8 @@ def _linear_axis(values: np.ndarray) -> Options:
 
 def _log_axis(values: np.ndarray) -> Options:
     bounds = log_bounds(values)
-    return _bounded(bounds, "General" if bounds.low >= 1e-5 and bounds.high <= 1e6 else "0E+00") | {
-        "log_base": 10
-    }
+    code = "General" if bounds.low >= 1e-5 and bounds.high <= 1e6 else "0E+00"
+    return _bounded(bounds, code) | {"log_base": 10}
 
 
 def _dated_axis(days: np.ndarray) -> Options:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QBuffer, QLineF, QRectF
@@ -11,7 +12,7 @@ from PySide6.QtGui import QImage, QPainter, QPen
 from psobp_desktop.views.charts import Backdrop, Chart, Series, Style
 from psobp_desktop.views.colours import WHITE
 from psobp_desktop.writers.paged.axes import axes_of, bar_width
-from psobp_desktop.writers.paged.inks import Inks, Look, in_monochrome
+from psobp_desktop.writers.paged.inks import Inks, Marking, in_monochrome
 from psobp_desktop.writers.paged.lettering import CENTRE, RIGHT, Face, Lettering, qt_colour
 from psobp_desktop.writers.paged.marks import draw_bars, draw_marks
 
@@ -43,6 +44,13 @@ def png_of(draw: Callable[[QPainter], None], width: float, height: float, dpi: i
     return bytes(buffer.data().data())
 
 
+class _LegendEntry(NamedTuple):
+    series: Series
+    name: str  # as far as it fits
+    width: float
+    marking: Marking | None
+
+
 class ChartDrawing:
     """A chart laid out in a frame, ready to paint."""
 
@@ -50,7 +58,7 @@ class ChartDrawing:
         self._inks = inks = inks or Inks()
         self._title, self._label = Face(9, inks.ink, inks.bold_titles), Face(8, inks.ink)
         self._tick = Face(7, inks.muted)
-        self._series: list[tuple[Series, Look | None]] = (
+        self._series: list[tuple[Series, Marking | None]] = (
             [*in_monochrome(chart)] if inks.monochrome else [(own, None) for own in chart.series]
         )
         self._chart, self._lettering, self._frame = chart, lettering, frame.adjusted(0, 4, -6, -4)
@@ -80,8 +88,8 @@ class ChartDrawing:
         painter.rotate(-90)
         self._write(painter, chart.y_label, self._label, 0, 0, plot.height() + 3 * _LINE)
         painter.restore()
-        for series, look in self._series:
-            self._draw_series(painter, series, look)
+        for series, marking in self._series:
+            self._draw_series(painter, series, marking)
         self._draw_legend(painter)
 
     def _across(self, values: np.ndarray) -> np.ndarray:
@@ -98,7 +106,7 @@ class ChartDrawing:
             self._plot, image.convertToFormat(QImage.Format.Format_Grayscale8) if grey else image
         )
 
-    def _draw_series(self, painter: QPainter, series: Series, look: Look | None) -> None:
+    def _draw_series(self, painter: QPainter, series: Series, marking: Marking | None) -> None:
         x, y, zero = series.x, series.y, np.zeros(1)
         if series.style is Style.BARS:
             half = 0.46 * bar_width(series)
@@ -108,7 +116,7 @@ class ChartDrawing:
             edges = self._across(zero), self._up(y + 0.3), self._across(x), self._up(y - 0.3)
             draw_bars(painter, series, *edges)
         else:
-            draw_marks(painter, series, self._across(x), self._up(y), look)
+            draw_marks(painter, series, self._across(x), self._up(y), marking)
 
     def _draw_ticks(self, painter: QPainter) -> None:
         plot, lettering = self._plot, self._lettering
@@ -126,27 +134,27 @@ class ChartDrawing:
             words = lettering.elided(words, self._tick, self._names_width)
             lettering.draw(painter, words, self._tick, plot.left() - 4, y, RIGHT)
 
-    def _legend_rows(self) -> list[list[tuple[Series, str, float, Look | None]]]:
-        """Each named series with its shown name and the width of its entry."""
-        rows: list[list[tuple[Series, str, float, Look | None]]] = []
+    def _legend_rows(self) -> list[list[_LegendEntry]]:
+        """The legend's entries, in as many rows as they need."""
+        rows: list[list[_LegendEntry]] = []
         room = self._frame.width()
-        for series, look in (pair for pair in self._series if pair[0].name):
+        for series, marking in (pair for pair in self._series if pair[0].name):
             name = self._lettering.elided(series.name, self._tick, room - 3 * _KEY)
             width = self._lettering.width(name, self._tick) + _KEY + 12
-            if not rows or sum(entry[2] for entry in rows[-1]) + width > room:
+            if not rows or sum(entry.width for entry in rows[-1]) + width > room:
                 rows.append([])
-            rows[-1].append((series, name, width, look))
+            rows[-1].append(_LegendEntry(series, name, width, marking))
         return rows
 
     def _draw_legend(self, painter: QPainter) -> None:
         for number, row in enumerate(self._legend):
-            x = self._frame.center().x() - sum(entry[2] for entry in row) / 2 + 4
+            x = self._frame.center().x() - sum(entry.width for entry in row) / 2 + 4
             y = self._plot.bottom() + (2.7 + number) * _LINE
-            for series, name, width, look in row:
+            for series, name, width, marking in row:
                 if series.style in (Style.BARS, Style.LEVEL_BARS):
                     painter.fillRect(QRectF(x + 4, y - 3, _KEY - 4, 6), qt_colour(series.colour))
                 else:
-                    _draw_key(painter, series, look, x, y)
+                    _draw_key(painter, series, marking, x, y)
                 self._lettering.draw(painter, name, self._tick, x + _KEY + 3, y)
                 x += width
 
@@ -157,11 +165,13 @@ class ChartDrawing:
         self._lettering.draw(painter, self._lettering.elided(words, face, room), face, x, y, CENTRE)
 
 
-def _draw_key(painter: QPainter, series: Series, look: Look | None, x: float, y: float) -> None:
+def _draw_key(painter: QPainter, series: Series, marking: Marking | None, x: float, y: float) -> None:
     """Draw the legend's sample of a line or of dots. A line's marker stands at its middle."""
     if series.style not in (Style.LINE, Style.DASHED):
-        draw_marks(painter, series, np.array([x + _KEY - 4]), np.array([y]), look)
+        draw_marks(painter, series, np.array([x + _KEY - 4]), np.array([y]), marking)
         return
-    draw_marks(painter, series, np.array([x, x + _KEY]), np.full(2, y), look and replace(look, marker=None))
-    if look and look.marker is not None:
-        draw_marks(painter, series, np.array([x + _KEY / 2]), np.array([y]), look)
+    draw_marks(
+        painter, series, np.array([x, x + _KEY]), np.full(2, y), marking and replace(marking, marker=None)
+    )
+    if marking and marking.marker is not None:
+        draw_marks(painter, series, np.array([x + _KEY / 2]), np.array([y]), marking)

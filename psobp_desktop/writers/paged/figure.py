@@ -4,8 +4,8 @@ import re
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF
-from PySide6.QtGui import QPageSize, QPainter, QPdfWriter
+from PySide6.QtCore import QBuffer, QRectF, QSize, QSizeF
+from PySide6.QtGui import QPageSize, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
 from psobp_desktop import APP_NAME
@@ -20,6 +20,7 @@ from psobp_desktop.writers.paged.flow_chart import FlowDrawing
 from psobp_desktop.writers.paged.inks import Inks, figure_inks
 from psobp_desktop.writers.paged.lettering import CENTRE, Face, Lettering, qt_colour
 from psobp_desktop.writers.paged.network import NetworkDrawing
+from psobp_desktop.writers.paged.pdf import pdf_writer
 
 FIGURE_KINDS = {".png": text("PNG picture"), ".svg": text("SVG drawing"), ".pdf": text("PDF drawing")}
 
@@ -93,14 +94,8 @@ def _svg(figure: PrintFigure) -> bytes:
 
 def _pdf(figure: PrintFigure) -> bytes:
     lettering, buffer = Lettering(), QBuffer()
-    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    writer = QPdfWriter(buffer)
-    writer.setPageSize(
-        QPageSize(_size(figure), QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch)
-    )
-    writer.setPageMargins(QMarginsF())
-    writer.setResolution(72)  # its unit is then the point
-    writer.setCreator(APP_NAME)
+    size = QPageSize(_size(figure), QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch)
+    writer = pdf_writer(buffer, size, APP_NAME)
     with QPainter(writer) as painter:
         _draw_figure(figure, lettering, painter)
     return bytes(buffer.data().data())

@@ -27,21 +27,21 @@ class Inks:
 
 
 def figure_inks(monochrome: bool) -> Inks:
-    """Black lettering. A false bold would show double in an SVG, wherever the font is replaced."""
+    """A saved figure's inks: black, and no false bold, which shows double where an SVG's font differs."""
     return Inks(
         _BLACK, _BLACK, "E8E8E8", WHITE if monochrome else PALE, bold_titles=False, monochrome=monochrome
     )
 
 
 @dataclass(frozen=True)
-class Look:
-    """What stands for a series' colour in monochrome."""
+class Marking:
+    """The marker and dashes that stand for a series' colour in monochrome."""
 
     marker: int | None = None  # the number of its shape
     dashes: tuple[float, ...] = ()
 
 
-def in_monochrome(chart: Chart) -> list[tuple[Series, Look]]:
+def in_monochrome(chart: Chart) -> list[tuple[Series, Marking]]:
     """Each series in black or grey, with a marker and dashes for each colour that the legend names."""
     all_series = chart.series
     marked = [own for own in all_series if own.style is Style.DOTS or (own.style is Style.LINE and own.name)]
@@ -54,19 +54,22 @@ def in_monochrome(chart: Chart) -> list[tuple[Series, Look]]:
     )
     drawn = []
     for series in all_series:
-        ink, look = _BLACK, Look()
+        ink, marking = _BLACK, Marking()
         if chart.backdrop and series.style is Style.BARS:  # the key to a band, which turns grey as it does
             ink = _as_grey(series.colour)
         elif series.style in (Style.BARS, Style.LEVEL_BARS):
             ink = _GREYS[bars.index(series.colour) % len(_GREYS)]
         elif series.style is Style.DASHED:
-            ink, look = "666666", Look(None, _DASHES[1 + guides.index(series.colour) % (len(_DASHES) - 1)])
+            ink, marking = (
+                "666666",
+                Marking(None, _DASHES[1 + guides.index(series.colour) % (len(_DASHES) - 1)]),
+            )
         elif series.style is not Style.MARK and series.colour in colours:
             number = colours.index(series.colour)
-            look = Look(number, _DASHES[number % len(_DASHES)])
+            marking = Marking(number, _DASHES[number % len(_DASHES)])
         elif series.style is Style.DOTS:
-            look = Look(0)
-        drawn.append((replace(series, colour=ink), look))
+            marking = Marking(0)
+        drawn.append((replace(series, colour=ink), marking))
     return drawn
 
 

@@ -6,7 +6,7 @@ from PySide6.QtGui import QPainter, QPainterPath, QPen, QPolygonF
 
 from psobp_desktop.core.sampling import blocks
 from psobp_desktop.views.charts import Series, Style, lone_points, outline
-from psobp_desktop.writers.paged.inks import Look
+from psobp_desktop.writers.paged.inks import Marking
 from psobp_desktop.writers.paged.lettering import qt_colour
 
 _MOST_LINE_POINTS = 2400  # across a page, more would merge to the eye
@@ -18,17 +18,17 @@ _SHAPES = ((0, 0), (4, 45), (3, 90), (4, 0), (3, 270))  # corners (0: a circle),
 
 
 def draw_marks(
-    painter: QPainter, series: Series, x: np.ndarray, y: np.ndarray, look: Look | None = None
+    painter: QPainter, series: Series, x: np.ndarray, y: np.ndarray, marking: Marking | None = None
 ) -> None:
     """Draw a series of lines or dots; `x` and `y` are its places on the page."""
     if series.style in (Style.LINE, Style.DASHED):
-        _line(painter, series, x, y, look.dashes if look else ())
+        _line(painter, series, x, y, marking.dashes if marking else ())
         lone = lone_points(x + y)
-        if look and look.marker is not None:  # staggered, so that those of two lines seldom meet
+        if marking and marking.marker is not None:  # staggered, so that those of two lines seldom meet
             every = max(1, len(x) // _MARKERS_ON_A_LINE)
-            lone[every * (2 * look.marker + 1) // 7 % every :: every] = True
+            lone[every * (2 * marking.marker + 1) // 7 % every :: every] = True
         x, y = x[lone], y[lone]
-    _dots(painter, series, x, y, look.marker if look else None)
+    _dots(painter, series, x, y, marking.marker if marking else None)
 
 
 def draw_bars(painter: QPainter, series: Series, *edges: np.ndarray) -> None:

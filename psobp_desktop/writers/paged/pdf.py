@@ -20,7 +20,7 @@ from psobp_desktop.writers.xml_text import printable
 _ROOM = paper.PAGE_HEIGHT - paper.MARGIN - paper.BOTTOM_MARGIN
 
 
-class Pages:
+class PagedDocument:
     """A document broken into A4 pages. Paint them in the thread that made them."""
 
     def __init__(self, document: Document, stop: Event | None = None) -> None:
@@ -69,19 +69,21 @@ class Pages:
 
 
 def write_pdf(document: Document, file: BinaryIO, stop: Event | None = None) -> None:
-    pages, buffer = Pages(document, stop), QBuffer()
-    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    pages.paint_on(_a4_writer(buffer, document))
+    pages, buffer = PagedDocument(document, stop), QBuffer()
+    writer = pdf_writer(buffer, QPageSize(QPageSize.PageSizeId.A4), document.result.label)
+    writer.setTitle(printable(document.title))
+    pages.paint_on(writer)
     file.write(buffer.data().data())
 
 
-def _a4_writer(buffer: QBuffer, document: Document) -> QPdfWriter:
+def pdf_writer(buffer: QBuffer, size: QPageSize, creator: str) -> QPdfWriter:
+    """A PDF device without margins, whose unit is the point."""
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
-    writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+    writer.setPageSize(size)
     writer.setPageMargins(QMarginsF())
-    writer.setResolution(72)  # its unit is then the point
-    writer.setTitle(printable(document.title))
-    writer.setCreator(document.result.label)
+    writer.setResolution(72)
+    writer.setCreator(creator)
     return writer
 
 

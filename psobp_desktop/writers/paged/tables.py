@@ -57,17 +57,17 @@ def _tables(grid: Grid, lettering: Lettering, width: float, size: int) -> list[F
         else None
     )
     rows = [_row(grid, index, size) for index in range(len(grid.rows))]
-    least, wished = np.array([_needs(header, rows, c, figures[c], lettering) for c in range(count)]).T
+    least, preferred = np.array([_needs(header, rows, c, figures[c], lettering) for c in range(count)]).T
     if grid.to_sign:
-        wished[:] = width
-    elif count == 2 and not header and wished[0] <= width * 0.3:  # lists of names and values line up
-        least[0] = wished[0] = width * 0.3
-        wished[1] = width
+        preferred[:] = width
+    elif count == 2 and not header and preferred[0] <= width * 0.3:  # lists of names and values line up
+        least[0] = preferred[0] = width * 0.3
+        preferred[1] = width
     return [
         FittedGrid(
             header and _part(header, columns),
             [_part(row, columns) for row in rows],
-            _widths(least[columns], wished[columns], width),
+            _widths(least[columns], preferred[columns], width),
             [figures[column] for column in columns],
             grid.to_sign,
         )
@@ -97,7 +97,7 @@ def _part(row: PrintedRow, columns: list[int]) -> PrintedRow:
 
 def _needs(
     header: PrintedRow | None, rows: list[PrintedRow], column: int, figures: bool, lettering: Lettering
-) -> list:
+) -> list[float]:
     """The least width of a column, and the width at which nothing in it wraps."""
     cells = {(row.cells[column], row.faces[column]) for row in rows}
     body = max(lettering.width(words, face) for words, face in cells)
@@ -119,9 +119,9 @@ def _column_groups(least: np.ndarray, width: float) -> list[list[int]]:
     return groups
 
 
-def _widths(least: np.ndarray, wished: np.ndarray, width: float) -> list[float]:
+def _widths(least: np.ndarray, preferred: np.ndarray, width: float) -> list[float]:
     """Column widths that add up to `width`. The widest columns give way first."""
     caps = np.arange(width, -1, -1)[:, None]
-    tried = np.maximum(least, np.minimum(wished, caps))
+    tried = np.maximum(least, np.minimum(preferred, caps))
     widths = tried[min(np.count_nonzero(tried.sum(axis=1) > width), len(tried) - 1)]
     return (widths * width / widths.sum()).tolist()
