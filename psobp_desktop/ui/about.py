@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QDialog, QListWidget, QPlainTextEdit, QWidget
 from psobp_desktop import APP_NAME, __version__
 from psobp_desktop.core.language import _
 from psobp_desktop.ui.theme import MARGIN
-from psobp_desktop.ui.widgets.basics import STRETCH, button, column, label, picture, row
+from psobp_desktop.ui.widgets.basics import STRETCH, button, column, label, picture, row, run_modal
 
 
 class AboutDialog(QDialog):
@@ -33,6 +33,4 @@ class AboutDialog(QDialog):
 
 
 def show_about(parent: QWidget) -> None:
-    dialog = AboutDialog(parent)
-    dialog.exec()
-    dialog.deleteLater()
+    run_modal(AboutDialog(parent))

@@ -21,6 +21,7 @@ from psobp_desktop.ui.widgets.basics import (
     holding,
     label,
     row,
+    run_modal,
     scrolling,
     tip,
 )
@@ -126,10 +127,8 @@ class ReportPreview(QDialog):
         self.print_button.setEnabled(True)
 
     def _edit_details(self) -> None:
-        dialog = ReportDetails(self, self._workspace)
-        if dialog.exec():
+        if run_modal(ReportDetails(self, self._workspace)):
             self._lay_out()
-        dialog.deleteLater()
 
     def _save(self) -> None:
         self.accept()  # the window shows the progress, and any problem
@@ -141,9 +140,7 @@ class ReportPreview(QDialog):
         printer.setFullPage(True)  # the pages have margins of their own
         dialog = QPrintDialog(printer, self)
         dialog.setMinMax(1, self._page_count)
-        chosen = dialog.exec()
-        dialog.deleteLater()
-        if not chosen:
+        if not run_modal(dialog):
             return
         ranges, lay_out = printer.pageRanges(), self._pages()
         numbers = [n for n in range(1, self._page_count + 1) if ranges.isEmpty() or ranges.contains(n)]

@@ -113,3 +113,15 @@ def histogram_chart(column: Column, rows: np.ndarray) -> Chart:
 def scatter_chart(column: Column, target: Column, rows: np.ndarray) -> Chart:
     dots = Series("", column.values[rows], target.values[rows], Style.DOTS, BLUE, rows).thinned(_MOST_DOTS)
     return Chart(_("Against the target"), labelled(column.spec), labelled(target.spec), [dots])
+
+
+def sparkline_counts(column: Column, bars: int) -> np.ndarray:
+    """The heights of a tiny histogram, from a sample of the rows: of equal bins, or the commonest labels."""
+    values = column.values[:: max(1, len(column.values) // _MOST_TREND_POINTS)]
+    if column.kind is Kind.CATEGORY:
+        return np.array([count for _level, count in Counter(filter(None, values)).most_common(bars)])
+    if column.kind is not Kind.NUMBER or np.isnan(values).all():
+        return np.zeros(0)
+    values = values[~np.isnan(values)] / 2  # halved, so that the span of huge values is finite
+    places = (values - values.min()) / (np.ptp(values) or 1) * bars
+    return np.bincount(np.minimum(places.astype(int), bars - 1), minlength=bars)

@@ -4,8 +4,7 @@ from functools import partial
 
 from psobp_desktop.core.language import _, listing
 from psobp_desktop.core.table import Kind
-from psobp_desktop.features.classes import is_category, may_be_codes
-from psobp_desktop.features.roles import Role, named
+from psobp_desktop.study.class_choice import possible_classes
 from psobp_desktop.ui.state.data import DataState
 from psobp_desktop.ui.theme import GAP
 from psobp_desktop.ui.widgets.banner import Banner
@@ -23,17 +22,12 @@ class ClassQuestion(Banner):
         self._ask()
 
     def _ask(self) -> None:
-        data, steps = self._data, self._data.recipe.steps
-        targets = named(data.recipe.roles, Role.TARGET)
+        data = self._data
         self.hide()
-        if data.table is None or len(targets) != 1 or steps.soft_sensor or steps.forecast:
-            return
-        [name] = targets
-        if any(own.name == name for own in steps.formulas) or is_category(data.table, name):
-            return
-        if codes := may_be_codes(data.table, name):
-            self.classes_button = button(_("Classes"), partial(data.set_kind, name, Kind.CATEGORY))
-            self.number_button = button(_("A number"), partial(data.set_kind, name, Kind.NUMBER))
+        if data.table is not None and (found := possible_classes(data.table, data.recipe)):
+            name, codes = found
+            self.classes_button = button(_("Classes"), partial(data.set_kind, [name], Kind.CATEGORY))
+            self.number_button = button(_("A number"), partial(data.set_kind, [name], Kind.NUMBER))
             words = _(
                 "{name} holds only {values}. Are these classes, or a number?",
                 name=name,

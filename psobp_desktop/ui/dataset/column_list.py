@@ -1,17 +1,15 @@
 """The table's columns, each with its role, its gaps and a small histogram."""
 
-from collections import Counter
 from functools import partial
 
 import numpy as np
-from msgspec.structs import replace
 from PySide6.QtCore import QPoint, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QMenu
 
 from psobp_desktop.core.language import _
 from psobp_desktop.core.names import labelled
-from psobp_desktop.core.table import Column, Kind
+from psobp_desktop.core.table import Column
 from psobp_desktop.features.roles import KIND_LABELS, ROLE_LABELS, Role, allowed_roles, named
 from psobp_desktop.study.directions import can_have_direction, signs_of
 from psobp_desktop.ui.state.data import DataState
@@ -19,6 +17,7 @@ from psobp_desktop.ui.theme import colour, icon
 from psobp_desktop.ui.widgets.cell_model import CellModel, Index
 from psobp_desktop.ui.widgets.cell_painter import CellPainter
 from psobp_desktop.ui.widgets.cell_view import CellView
+from psobp_desktop.views.data_charts import sparkline_counts
 
 NAME, ROLE, GAPS, SHAPE = range(4)
 _BARS = 12
@@ -52,7 +51,7 @@ class ColumnCells(CellModel):
 
     def bars(self, row: int) -> np.ndarray:
         if row not in self._bars:
-            self._bars[row] = _histogram(self.columns[row])
+            self._bars[row] = sparkline_counts(self.columns[row], _BARS)
         return self._bars[row]
 
     def cell(self, row: int, column: int) -> str:
@@ -78,17 +77,6 @@ def _direction_words(target: str, sign: int) -> str:
     if not sign:
         return _("Not known")
     return _("Raises {target}", target=target) if sign > 0 else _("Lowers {target}", target=target)
-
-
-def _histogram(column: Column) -> np.ndarray:
-    values = column.values[:: max(1, len(column.values) // 5000)]
-    if column.kind is Kind.CATEGORY:
-        return np.array([count for _level, count in Counter(filter(None, values)).most_common(_BARS)])
-    if column.kind is not Kind.NUMBER or np.isnan(values).all():
-        return np.zeros(0)
-    values = values[~np.isnan(values)] / 2  # halved, so that the span of huge values is finite
-    places = (values - values.min()) / (np.ptp(values) or 1) * _BARS
-    return np.bincount(np.minimum(places.astype(int), _BARS - 1), minlength=_BARS)
 
 
 def _paint_role(painter: QPainter, box: QRect, role: Role, words: str) -> None:
@@ -158,13 +146,6 @@ class ColumnList(CellView):
             self.chosen = self.cells.columns[index.row()].name
             self.chosen_changed.emit()
 
-    def _set_kind(self, columns: list[Column], kind: Kind) -> None:
-        assert self._data.sources is not None
-        options = self._data.sources.options
-        self._data.read_with(
-            replace(options, kinds=options.kinds | {column.name: kind for column in columns})
-        )
-
     def _offer_roles_if_on_role(self, index: Index) -> None:
         if index.column() == ROLE:
             self._offer_roles(self.visualRect(index).bottomLeft())
@@ -202,10 +183,11 @@ class ColumnList(CellView):
         )
         if columns and self._data.sources:
             self.role_menu.addSeparator()
+            names = [column.name for column in columns]
             for kind, words in KIND_LABELS.items():
                 if any(column.kind is not kind for column in columns):
                     self.role_menu.addAction(
-                        _("Read as: {kind}", kind=words), partial(self._set_kind, columns, kind)
+                        _("Read as: {kind}", kind=words), partial(self._data.set_kind, names, kind)
                     )
         if columns:
             self.role_menu.popup(self.viewport().mapToGlobal(place))

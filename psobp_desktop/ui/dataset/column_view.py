@@ -97,12 +97,12 @@ class TrendView(_OfOneColumn):
         self._follow_selection()
 
     @property
-    def _clock(self) -> Column | None:
-        table, clocks = self._data.table, named(self._data.recipe.roles, Role.TIME)
-        return table[clocks[0]] if table is not None and clocks else None
+    def _time_column(self) -> Column | None:
+        table, names = self._data.table, named(self._data.recipe.roles, Role.TIME)
+        return table[names[0]] if table is not None and names else None
 
     def redraw(self) -> None:
-        shown, time_column, selection = self._column, self._clock, self._data.selection
+        shown, time_column, selection = self._column, self._time_column, self._data.selection
         chosen = sorted(index.row() for index in self._columns.selectionModel().selectedRows())
         tags = [own for place in chosen if (own := self._columns.cells.columns[place]).kind is Kind.NUMBER]
         tags = tags[:_MOST_TAGS] or [shown]
@@ -119,7 +119,10 @@ class TrendView(_OfOneColumn):
         self._tasks.start("trend", None, lambda _stop: draw(), self.trend.show_chart, owner=self)
 
     def _choose_range(self) -> None:
-        x, (low, high) = plotted(trend_positions(len(self._column.values), self._clock)), self.trend.span
+        x, (low, high) = (
+            plotted(trend_positions(len(self._column.values), self._time_column)),
+            self.trend.span,
+        )
         self._choosing = True
         self._rows.choose(np.flatnonzero((x >= low) & (x <= high)))
         self._choosing = False

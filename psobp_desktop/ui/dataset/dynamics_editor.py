@@ -40,15 +40,9 @@ class _DynamicsCells(CellModel):
         own = self.inputs[row]
         if column in (DEAD_TIME, LAG):
             return " / ".join(plain(round(path[column - DEAD_TIME], 1)) for path in own.paths)
-        return (
-            own.name
-            if column == NAME
-            else _("given")
-            if own.given
-            else _("found")
-            if own.paths
-            else _("to find")
-        )
+        if column == NAME:
+            return own.name
+        return _("given") if own.given else _("found") if own.paths else _("to find")
 
     def is_number(self, column: int) -> bool:
         return column in (DEAD_TIME, LAG)

@@ -30,6 +30,7 @@ from psobp_desktop.ui.widgets.basics import (
     chooser,
     column,
     fill,
+    fill_sheets,
     page,
     row,
     side_and_centre,
@@ -199,10 +200,7 @@ class DatasetTab(QFrame):
             self.renewal.say("caution" if renewal.misfits else "note", lines)
 
     def _show_sheet(self) -> None:
-        assert self._data.table is not None
-        sheets, sheet = self._data.table.sheets, self._data.table.options.sheet
-        fill(self.sheet, sheets, sheets.index(sheet) if sheet in sheets else -1)
-        self._form.setRowVisible(self.sheet, len(sheets) > 1)
+        self._form.setRowVisible(self.sheet, fill_sheets(self.sheet, self._data.table))
 
     def _show_roles(self) -> None:
         targets = named(self._data.recipe.roles, Role.TARGET)

@@ -95,9 +95,9 @@ class CompareView(QFrame):
         self.start_button.setEnabled(running or (self._allowed and state.plan_problem is None))
         self.train_button.setEnabled(self._allowed and not running and not self._workspace.runs.training)
         self.progress.setVisible(running)
-        self.progress.setRange(0, state.standing.fits if state.standing else 0)
-        self.progress.setValue(state.standing.fits_done if state.standing else 0)
-        superseded = running and not (state.standing and state.standing.comparison)
+        self.progress.setRange(0, state.progress.fits if state.progress else 0)
+        self.progress.setValue(state.progress.fits_done if state.progress else 0)
+        superseded = running and not (state.progress and state.progress.comparison)
         shown = None if superseded else state.comparison
         self.status.setText(self._status(shown))
         self._pages.setCurrentIndex(int(shown is not None))
@@ -108,7 +108,7 @@ class CompareView(QFrame):
     def _status(self, shown: Comparison | None) -> str:
         state = self._state
         if state.running:
-            return str(state.standing.words) if state.standing else _("Preparing the rows…")
+            return str(state.progress.words) if state.progress else _("Preparing the rows…")
         if shown is None:
             return ""
         if state.outdated:

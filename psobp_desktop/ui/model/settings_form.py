@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any, Protocol
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QFrame, QLabel, QLineEdit
 
 from psobp_desktop.core.errors import UserError
@@ -12,7 +12,7 @@ from psobp_desktop.evaluation.recipe import Recipe
 from psobp_desktop.learners.labels import Group
 from psobp_desktop.learners.settings import Setting, Settings, changed
 from psobp_desktop.ui.theme import GAP, TIGHT
-from psobp_desktop.ui.widgets.basics import chooser, fill, label, set_look, tip
+from psobp_desktop.ui.widgets.basics import chooser, fill, ignore_wheel, label, set_look, tip
 
 Editor = QLineEdit | QComboBox | QCheckBox
 
@@ -70,18 +70,11 @@ class SettingsForm(QFrame):
             if max(len(choice.en) for choice in choices.values()) > _LONG_CHOICE:
                 box.setMinimumWidth(200)
             box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-            box.installEventFilter(self)
+            ignore_wheel(box)
             return box
         line = QLineEdit()
         line.textEdited.connect(partial(self._enter, setting))
         return line
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Scrolling the form must not change a choice that passes under the mouse."""
-        if event.type() == QEvent.Type.Wheel:
-            event.ignore()
-            return True
-        return False
 
     def _enter(self, setting: Setting, typed: str) -> None:
         self.problems.pop(setting.name, None)
@@ -96,16 +89,15 @@ class SettingsForm(QFrame):
         settings = self._data.recipe.settings
         for setting in self._settings:
             editor, applies = self.editors[setting.name], setting.applies(settings)
+            value = setting.value(settings)
             self._form.setRowVisible(editor, applies)
             if discard_typing or not applies:
                 self.problems.pop(setting.name, None)
             if isinstance(editor, QCheckBox):
-                editor.setChecked(setting.value(settings))
+                editor.setChecked(value)
             elif isinstance(editor, QComboBox):
-                editor.setCurrentIndex(list(setting.choices).index(setting.value(settings)))
-            elif setting.name not in self.problems and not _reads_as(
-                setting, editor.text(), setting.value(settings)
-            ):
+                editor.setCurrentIndex(list(setting.choices).index(value))
+            elif setting.name not in self.problems and not _reads_as(setting, editor.text(), value):
                 editor.setText(setting.typed(settings))
             set_look(editor, "problem" if setting.name in self.problems else "")
         shown = {setting.group for setting in self._settings if setting.applies(settings)}
@@ -115,7 +107,7 @@ class SettingsForm(QFrame):
 
 
 def _reads_as(setting: Setting, typed: str, value: object) -> bool:
-    """Then the text stays as typed: "0." must not turn into "0" under the user's hands."""
+    """Whether the text means this value. It then stays: "0." must not turn into "0" while it is typed."""
     try:
         return bool(setting.parse(typed) == value)
     except UserError:

@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QFrame, QStackedWidget
 
 from psobp_desktop.core.language import _
+from psobp_desktop.model.prediction import Prediction
 from psobp_desktop.study.limits import overall_tally
 from psobp_desktop.ui.jobs import Jobs
 from psobp_desktop.ui.predict.answers import RowsAndAnswers
@@ -14,7 +15,7 @@ from psobp_desktop.ui.widgets.basics import (
     button,
     chooser,
     column,
-    fill,
+    fill_sheets,
     holding,
     invitation,
     page,
@@ -79,24 +80,22 @@ class FromFile(QFrame):
         self._pages.setCurrentIndex(int(prediction is not None))
         self.preview_button.setEnabled(prediction is not None)
         self.export_button.setEnabled(prediction is not None)
-        results = (
-            f" {overall_tally(prediction.standing[prediction.asked])}"
-            if prediction and prediction.conformity
-            else ""
-        )
-        self.summary.setText(
-            f"{prediction.table.source} · {prediction.summary}{results}" if prediction else ""
-        )
-        self.sheet.setVisible(self._state.sources is not None and table is not None and len(table.sheets) > 1)
+        self.summary.setText(_summary(prediction) if prediction else "")
+        self.sheet.setVisible(fill_sheets(self.sheet, table) and self._state.sources is not None)
         self.join_button.setVisible(self._state.refused is not None)
         self.table_button.setVisible(self._state.training_table is not None)
         if prediction:
             self.sides.reveal(prediction)
-        if table is not None and table.options.sheet in table.sheets:
-            fill(self.sheet, table.sheets, table.sheets.index(table.options.sheet))
         if self._state.file_problem:
             self.message.say("poor", self._state.file_problem)
         elif self._state.file_question:
             self.message.ask(self._state.file_question, self._state.answer)
         else:
             self.message.note(table.notices if table else ())
+
+
+def _summary(prediction: Prediction) -> str:
+    words = f"{prediction.table.source} · {prediction.summary}"
+    return (
+        f"{words} {overall_tally(prediction.standing[prediction.asked])}" if prediction.conformity else words
+    )

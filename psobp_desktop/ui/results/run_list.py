@@ -23,7 +23,7 @@ from psobp_desktop.evaluation.verdict import model_verdict
 from psobp_desktop.study.study import KeptRun
 from psobp_desktop.ui.state.runs import RunState
 from psobp_desktop.ui.theme import GAP, MARGIN, colour
-from psobp_desktop.ui.widgets.basics import STRETCH, button, column, row, tip
+from psobp_desktop.ui.widgets.basics import STRETCH, button, column, row, run_modal, tip
 from psobp_desktop.ui.widgets.cell_model import Index
 from psobp_desktop.ui.widgets.questions import ask
 from psobp_desktop.views.run_tables import accuracy_line
@@ -57,9 +57,8 @@ class RunList(QListWidget):
     def describe(self) -> None:
         if kept := self._runs.current:
             dialog = RunDescription(self.window(), kept, self._runs.name(kept))
-            if dialog.exec():
+            if run_modal(dialog):
                 self._runs.describe(kept, dialog.name.text(), dialog.note.toPlainText())
-            dialog.deleteLater()
 
     def remove(self) -> None:
         if kept := self._runs.current:
@@ -103,7 +102,7 @@ def _item(kept: KeptRun, name: str) -> QListWidgetItem:
 
 
 class _RunPainter(QStyledItemDelegate):
-    """Paints a run's name in bold above its other lines, all wrapped to the list's width."""
+    """A delegate that shows a run's name in bold above its other lines, all wrapped to the list."""
 
     def __init__(self, view: QListWidget) -> None:
         super().__init__(view)

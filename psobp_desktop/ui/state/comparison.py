@@ -23,7 +23,7 @@ class ComparisonState(QObject):
     def __init__(self, tasks: TaskRunner, study: StudyState, data: DataState) -> None:
         super().__init__(tasks)
         self._tasks, self._study, self._data = tasks, study, data
-        self.standing: ComparisonProgress | None = None
+        self.progress: ComparisonProgress | None = None
         self.refusal: Text | None = None
         self.in_view = False  # rather than the live plots
         study.changed.connect(self._follow)
@@ -37,8 +37,8 @@ class ComparisonState(QObject):
     @property
     def comparison(self) -> Comparison | None:
         """The running comparison once it has a repeat to show, or else the study's last."""
-        if self.running and self.standing and self.standing.comparison:
-            return self.standing.comparison
+        if self.running and self.progress and self.progress.comparison:
+            return self.progress.comparison
         return next(reversed(self._study.now.comparisons), None)
 
     @property
@@ -73,14 +73,14 @@ class ComparisonState(QObject):
         if not study.has_table:
             return
 
-        def step(standing: ComparisonProgress) -> None:
-            self.standing = standing
+        def step(progress: ComparisonProgress) -> None:
+            self.progress = progress
             self.changed.emit()
 
         def refused(problem: Text) -> None:
             self.refusal = problem
 
-        self.standing = self.refusal = None
+        self.progress = self.refusal = None
         self._tasks.start(
             _LANE,
             text("Comparing…"),
@@ -99,7 +99,7 @@ class ComparisonState(QObject):
 
     def _follow(self, before: Study, replaced: bool) -> None:
         if replaced:
-            self.standing, self.in_view = None, bool(self._study.now.comparisons)
+            self.progress, self.in_view = None, bool(self._study.now.comparisons)
             self._tasks.drop(_LANE)
         if replaced or self.plan != before.plan:
             self.plan_changed.emit()

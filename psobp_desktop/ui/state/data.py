@@ -219,12 +219,14 @@ class DataState(QObject):
     def set_only_target(self, name: str) -> None:
         self._commit(self._study.now.with_targets([name]))
 
-    def set_kind(self, name: str, kind: Kind) -> None:
-        """Settle whether a column of whole numbers is a number or a category."""
+    def set_kind(self, names: Sequence[str], kind: Kind) -> None:
+        """Read columns as another kind. Pasted cells cannot be read again, and are relabelled."""
         if sources := self.sources:
-            self.read_with(structs.replace(sources.options, kinds=sources.options.kinds | {name: kind}))
+            kinds = sources.options.kinds | dict.fromkeys(names, kind)
+            self.read_with(structs.replace(sources.options, kinds=kinds))
         else:
-            self._commit(with_pasted_kind(self._study.now, name, kind))
+            for name in names:
+                self._commit(with_pasted_kind(self._study.now, name, kind))
 
     def set_steps(self, **changes: object) -> None:
         self._commit(self._study.now.with_steps(**changes))

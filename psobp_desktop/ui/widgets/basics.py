@@ -3,11 +3,12 @@
 import html
 from collections.abc import Callable, Iterable
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
+    QDialog,
     QFrame,
     QLabel,
     QLayout,
@@ -19,6 +20,7 @@ from PySide6.QtWidgets import (
 )
 
 from psobp_desktop.core.language import _
+from psobp_desktop.core.table import Table
 from psobp_desktop.ui.theme import GAP, MARGIN, TIGHT, icon
 
 STRETCH = None
@@ -97,6 +99,32 @@ def fill(widget: QComboBox, choices: Iterable[str], current: int) -> None:
     widget.clear()
     widget.addItems([" ".join(choice.split()) for choice in choices])
     widget.setCurrentIndex(current)
+
+
+def fill_sheets(widget: QComboBox, table: Table | None) -> bool:
+    """List a table's sheets, with the one that was read as the choice. Returns whether there are others."""
+    sheets, sheet = (table.sheets, table.options.sheet) if table is not None else ((), None)
+    fill(widget, sheets, sheets.index(sheet) if sheet in sheets else -1)
+    return len(sheets) > 1
+
+
+class _WheelFilter(QObject):
+    def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
+        if is_wheel := event.type() == QEvent.Type.Wheel:
+            event.ignore()
+        return is_wheel
+
+
+def ignore_wheel(widget: QWidget) -> None:
+    """Let the wheel scroll the page, and never change a choice that passes under the mouse."""
+    widget.installEventFilter(_WheelFilter(widget))
+
+
+def run_modal(dialog: QDialog) -> bool:
+    """Show a dialog until it closes, and return whether it was accepted. Read its fields at once."""
+    accepted = bool(dialog.exec())
+    dialog.deleteLater()
+    return accepted
 
 
 def row(*items: Item, grow: Item = None, margin: int = 0, spacing: int = GAP) -> QBoxLayout:

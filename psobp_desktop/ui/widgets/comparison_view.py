@@ -10,12 +10,7 @@ from psobp_desktop.ui.widgets.basics import STRETCH, chooser, column, fill, hold
 from psobp_desktop.ui.widgets.chart_view import ChartView
 from psobp_desktop.ui.widgets.grid_view import GridView
 from psobp_desktop.views.charts import Chart
-from psobp_desktop.views.comparison_charts import (
-    box_chart,
-    convergence_charts,
-    growth_charts,
-    prediction_charts,
-)
+from psobp_desktop.views.comparison_charts import convergence_charts, target_charts
 from psobp_desktop.views.comparison_tables import further_tables, summary_grid
 
 _CURVES_HEIGHT, _BOX_HEIGHT, _FRAME_HEIGHT = 270, 26, 100
@@ -52,14 +47,7 @@ class ComparisonView(QFrame):
         fill(self.table_choice, titles, titles.index(chosen) if chosen in titles else 0)
         self._show_table(self.table_choice.currentIndex())
         self.how.setText(str(joined_sentences(how_compared(comparison))))
-        self._show_charts(
-            [
-                box_chart(comparison, target),
-                *prediction_charts(comparison, target),
-                *growth_charts(comparison, target),
-                *convergence_charts(comparison),
-            ]
-        )
+        self._show_charts([*target_charts(comparison, target), *convergence_charts(comparison)])
 
     def _show_table(self, index: int) -> None:
         if self._shown:

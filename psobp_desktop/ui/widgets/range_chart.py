@@ -4,11 +4,8 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QLayout, QWidget
 
-from psobp_desktop.core.language import _
 from psobp_desktop.ui.theme import colour
-from psobp_desktop.ui.widgets.basics import ElidedLabel, row
 from psobp_desktop.ui.widgets.chart_view import ChartView
 from psobp_desktop.views.charts import Chart
 
@@ -21,20 +18,12 @@ class RangeChart(ChartView):
         wash = colour("accent")
         wash.setAlpha(50)
         self._region = pg.LinearRegionItem(brush=wash, pen=colour("accent"))
-        self._need_a_range: tuple[QWidget, ...] = ()
         self._box = self.plot.plotItem.vb
         self._box.addItem(self._region, ignoreBounds=True)
         self._box.setMouseEnabled(y=False)
         self._box.mouseDragEvent = self._drag
         self._region.hide()
         self._region.sigRegionChangeFinished.connect(self.marked)
-
-    def tools(self, *need_a_range: QWidget) -> QLayout:
-        self._need_a_range = need_a_range
-        self._mark(None)
-        hint = ElidedLabel("muted")
-        hint.setText(_("Drag to mark rows; scroll to zoom."))
-        return row(hint, *need_a_range, grow=hint)
 
     @property
     def span(self) -> tuple[float, float]:
@@ -52,8 +41,6 @@ class RangeChart(ChartView):
             with QSignalBlocker(self._region):
                 self._region.setRegion(span)
         self._region.setVisible(span is not None)
-        for widget in self._need_a_range:
-            widget.setEnabled(span is not None)
 
     def _drag(self, event: Any, axis: int | None = None) -> None:
         if event.button() != Qt.MouseButton.LeftButton:

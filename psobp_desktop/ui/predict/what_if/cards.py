@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QLineEdit, QScrollArea, QSizePolicy
 
@@ -15,7 +15,17 @@ from psobp_desktop.reading.typed import parse_value
 from psobp_desktop.ui.predict.what_if.curves import Curves
 from psobp_desktop.ui.predict.what_if.scales import Notches, value_text
 from psobp_desktop.ui.theme import GAP, TIGHT
-from psobp_desktop.ui.widgets.basics import ElidedLabel, chooser, column, empty, fill, holding, set_look, tip
+from psobp_desktop.ui.widgets.basics import (
+    ElidedLabel,
+    chooser,
+    column,
+    empty,
+    fill,
+    holding,
+    ignore_wheel,
+    set_look,
+    tip,
+)
 from psobp_desktop.views.run_tables import valid_values
 
 _LEAST_WIDTH = 180
@@ -36,7 +46,7 @@ class InputCard(QFrame):
         if isinstance(item, Category):
             self.editor = chooser(move)
             fill(self.editor, item.levels, 0)
-            self.editor.installEventFilter(self)
+            ignore_wheel(self.editor)
         else:
             self.editor = QLineEdit(alignment=Qt.AlignmentFlag.AlignCenter)
             self.editor.editingFinished.connect(self._take_typed)
@@ -56,12 +66,6 @@ class InputCard(QFrame):
             self.editor.setText(value_text(value, self._item, 5))
             self.editor.setToolTip(tip(valid_values(self._item)))
             set_look(self.editor, "")
-
-    def eventFilter(self, _editor: QObject, event: QEvent) -> bool:
-        """The wheel scrolls the cards, and never changes a category in passing."""
-        if event.type() == QEvent.Type.Wheel:
-            event.ignore()
-        return event.type() == QEvent.Type.Wheel
 
     def _take_typed(self) -> None:
         if not (isinstance(self.editor, QLineEdit) and isinstance(self._item, Quantity)):
