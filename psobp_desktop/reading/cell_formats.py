@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from psobp_desktop.reading.layout.ranges import column_index
+from psobp_desktop.reading.cell_ranges import column_index
 
 # Unpacking a long sheet a second time would slow its reading. This much holds some 200,000 cells.
 _SEARCHED_BYTES = 8 << 20

@@ -19,9 +19,8 @@ class ReadingChoice:
     """One reading option: its label, its usual values, and how a typed value is read."""
 
     label: Text
-    usual: Mapping[str, tuple[Text | str, Any]] = field(
-        default_factory=dict
-    )  # as typed -> as shown, and its value
+    # As typed -> as shown, and its value.
+    usual: Mapping[str, tuple[Text | str, Any]] = field(default_factory=dict)
     convert: Callable[[str], Any] | None = None  # for values that are typed freely
     spell: Callable[[Any], str] = str  # the inverse of `convert`
 
@@ -65,7 +64,7 @@ def _offset(zone: int) -> str:
 
 
 def _encoding(typed: str) -> str:
-    "".encode(typed)
+    "".encode(typed)  # LookupError if there is no such encoding
     return typed
 
 
@@ -100,6 +99,7 @@ READING_CHOICES = {
 
 
 def with_choices(options: ReadOptions, entries: Mapping[str, str]) -> ReadOptions:
+    """The options with the typed entries, each under its name in `READING_CHOICES`."""
     for name, typed in entries.items():
         if name not in READING_CHOICES:
             raise UserError(

@@ -11,7 +11,7 @@ from psobp_desktop.core.names import match_names, unique_names
 from psobp_desktop.core.table import Column, ColumnSpec, Kind, ReadOptions, Table
 from psobp_desktop.reading.job import Job
 from psobp_desktop.reading.raw_cells import Parted, RawCellsBuilder
-from psobp_desktop.reading.reader import columns_of
+from psobp_desktop.reading.reader import columns_from_fields
 from psobp_desktop.reading.units import unit_of_name
 from psobp_desktop.reading.values.field import Field
 
@@ -32,7 +32,7 @@ def read_frame(frame: pd.DataFrame, options: ReadOptions, known: Sequence[Column
         for place, name in enumerate(unique_names([name for name, _values in named]))
     ]
     job = Job(options, known)
-    return job.table(columns_of(fields, job), SOURCE)
+    return job.table(columns_from_fields(fields, job), SOURCE)
 
 
 def untouched_columns(frame: pd.DataFrame, table: Table) -> list[Column]:

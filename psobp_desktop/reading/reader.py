@@ -10,12 +10,12 @@ from psobp_desktop.core.files import opened
 from psobp_desktop.core.language import text
 from psobp_desktop.core.names import unique_names
 from psobp_desktop.core.table import Column, ColumnSpec, ReadOptions, Table
+from psobp_desktop.reading.file_formats import read_sheet
+from psobp_desktop.reading.file_formats.delimited import delimited_cells
 from psobp_desktop.reading.job import Job
 from psobp_desktop.reading.layout.fields import find_fields
 from psobp_desktop.reading.limits import check_bytes
 from psobp_desktop.reading.raw_cells import raw_cells_of
-from psobp_desktop.reading.sources import read_sheet
-from psobp_desktop.reading.sources.delimited import delimited_cells
 from psobp_desktop.reading.units import unit_of_name
 from psobp_desktop.reading.values.columns import recognise, typed_columns
 from psobp_desktop.reading.values.field import Field
@@ -25,21 +25,8 @@ from psobp_desktop.reading.values.time_parts import with_time_from_parts
 from psobp_desktop.reading.values.trends import on_one_time_column, without_quality_columns
 from psobp_desktop.reading.verbatim import recognised
 
-SUFFIXES = (
-    ".xlsx",
-    ".xlsm",
-    ".xlsb",
-    ".xls",
-    ".et",
-    ".ods",
-    ".csv",
-    ".tsv",
-    ".txt",
-    ".dat",
-    ".mat",
-    ".html",
-    ".htm",
-)
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".et", ".ods")
+SUFFIXES = (*_WORKBOOKS, ".csv", ".tsv", ".txt", ".dat", ".mat", ".html", ".htm")
 
 _DETECT_ALL = ReadOptions()
 
@@ -61,7 +48,7 @@ def read_content(
     job = Job(options, known, stop)
     try:
         raw, sheets = read_sheet(content if isinstance(content, bytes) else _content(content), job)
-        return job.table(columns_of(find_fields(raw, job), job), name, sheets)
+        return job.table(columns_from_fields(find_fields(raw, job), job), name, sheets)
     except UserError as error:  # several files may be in play
         if name in error.message.en:
             raise
@@ -72,7 +59,7 @@ def read_clipboard(text: str, known: Sequence[ColumnSpec] = ()) -> Table:
     """Read cells copied from a spreadsheet, or any delimited text, as a data set."""
     job = Job(ReadOptions(separator="\t" if "\t" in text else None), known)
     raw = delimited_cells(text.encode(errors="replace"), job)
-    return job.table(columns_of(find_fields(raw, job), job))
+    return job.table(columns_from_fields(find_fields(raw, job), job))
 
 
 def read_cells(names: Sequence[str], rows: Sequence[Sequence[str]], known: Sequence[ColumnSpec]) -> Table:
@@ -91,7 +78,7 @@ def _content(path: Path) -> bytes:
         return file.read()
 
 
-def columns_of(fields: list[Field], job: Job) -> list[Column]:
+def columns_from_fields(fields: list[Field], job: Job) -> list[Column]:
     """The typed columns that a table's named fields make."""
     fields = recognise(fields, job)
     job.written = tuple(map(recognised, job.written, fields))

@@ -94,6 +94,7 @@ class Numeral(NamedTuple):
 
 
 def narrow(cell: str) -> str:
+    """The text with full-width and typographic characters as their plain forms."""
     return cell if cell.isascii() else cell.translate(_NARROW)
 
 
@@ -105,6 +106,7 @@ def shapes_of(cells: Sequence[str]) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def numeral(shape: str) -> Numeral | None:
+    """The parts of the number that a shape spells, or None."""
     found = _NUMERAL.fullmatch(shape) if len(shape) < 400 else None
     if not found or (found["unit"] and not is_unit(found["unit"].replace("9", "3"))):
         return None
@@ -134,6 +136,7 @@ def date_fields(shape: str) -> re.Match[str] | None:
 
 @lru_cache(maxsize=4096)
 def type_of(shape: str) -> int:
+    """BLANK, NUMBER, TIME, GAP or WORD."""
     if _NOTHING.fullmatch(shape):
         return BLANK
     # "30 mg/L" may be a note or a name; only a whole column of its like makes it a number.

@@ -140,6 +140,8 @@ _COLDEST_KELVIN = 200  # a column that stays below this may hold differences
 
 
 class _Meaning(NamedTuple):
+    """A unit as a multiple of base units."""
+
     size: float
     bases: tuple[Counter[str], Counter[str]]  # above and below the stroke: g/kg is not mL/L
     symbol: str  # if the unit is a single one
@@ -160,7 +162,7 @@ def same_unit(first: str, second: str) -> bool:
 
 
 def conversion(unit: str, spec: ColumnSpec) -> Conversion | None:
-    """From `unit` to the column's own, or None where that is not certain."""
+    """The conversion from `unit` to the column's own, or None where that is not certain."""
     if not unit or not spec.unit or same_unit(unit, spec.unit):
         return SAME
     source, target = _meaning(unit), _meaning(spec.unit)

@@ -41,7 +41,7 @@ def _is_part_of_name(unit: str, spec: ColumnSpec) -> bool:
 
 
 def required_conversion(unit: str, spec: ColumnSpec) -> Conversion:
-    """From `unit` to the column's own. Raises UserError where that is not certain."""
+    """The conversion from `unit` to the column's own. Raises UserError where that is not certain."""
     if spec.kind is not Kind.NUMBER or _is_part_of_name(unit, spec):
         return SAME
     if (found := conversion(unit, spec)) is None:
@@ -65,9 +65,8 @@ def reconciled(column: Column, spec: ColumnSpec) -> tuple[Column, list[Finding]]
         return column, []
     own = structs.replace(column.spec, unit=spec.unit, largest=spec.largest, lowest=spec.lowest)
     held = None if column.held is None else found.apply(column.held)
-    return replace(column, spec=own, values=found.apply(column.values), held=held), [
-        conversion_notice(unit, spec)
-    ]
+    converted = replace(column, spec=own, values=found.apply(column.values), held=held)
+    return converted, [conversion_notice(unit, spec)]
 
 
 def conversion_notice(unit: str, spec: ColumnSpec) -> Finding:

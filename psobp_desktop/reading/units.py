@@ -1,7 +1,9 @@
-"""Telling a unit from a name."""
+"""Recognising units, in a cell or in a column's name."""
 
 import re
 import unicodedata
+
+from psobp_desktop.core.times import DAY
 
 _SYMBOLS = (
     r"[kMGmcdμunh]?(?:m|g|s|L|l|Pa|bar|W|Wh|J|V|A|VA|var|N|Nm|Hz|mol|S|Ω|t|cal)"
@@ -24,6 +26,12 @@ _BEFORE_STROKE = re.compile(
 _RATE_OF_A_LETTER = re.compile(r"[tgL]/[hdtLl]|[gmLr]/(s|min)|[tgW]/c?m[23²³]|[JgN]/(kg|mm[2²]|m[Ll])")
 _NO_UNIT = re.compile(r"[-–—/]|:?-{3,}:?|={3,}|无")
 _LONGEST_NAME = 200
+_SECONDS_IN = {
+    "s|secs?|seconds?|秒": 1.0,
+    "mins?|minutes?|分钟?": 60.0,
+    "h|hrs?|hours?|小?时": 3600.0,
+    "d|days?|天": DAY,
+}
 
 
 def is_unit(word: str) -> bool:
@@ -70,3 +78,8 @@ def name_without_unit(name: str) -> str:
     unit = unit_of_name(name)
     before, found, after = name.rpartition(unit) if unit else ("", "", "")
     return before.rstrip(" _([（【/,，") + after.lstrip(" )]）】") if found else name
+
+
+def seconds_in(unit: str) -> float:
+    """The length of a unit of time in seconds; 0 for any other unit."""
+    return next((size for names, size in _SECONDS_IN.items() if re.fullmatch(names, unit, re.IGNORECASE)), 0)

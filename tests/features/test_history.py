@@ -92,6 +92,7 @@ def test_months_and_years_keep_to_the_calendar(times, following):
 def test_lags_and_durations_as_typed():
     assert parse_lags("１0， 1-3") == (1, 2, 3, 10)
     assert [parse_duration(typed) for typed in ("90s", "30", "1.5 h", "2小时")] == [90, 1800, 5400, 7200]
+    assert [parse_duration(typed) for typed in ("5m", "30 mins", "2 Hours")] == [300, 1800, 7200]
     for typed in ("-1", "1.5", "3-1", "0-9999"):
         with pytest.raises(UserError):
             parse_lags(typed)

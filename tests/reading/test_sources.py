@@ -123,7 +123,7 @@ def test_a_large_file_reads_like_a_small_one(read, separator, mark):
 
 @pytest.mark.parametrize(("separator", "end"), [(",", "\n"), (";", "\r\n")])
 def test_words_all_through_a_large_file_stay_in_their_cells(read, monkeypatch, separator, end):
-    monkeypatch.setattr("psobp_desktop.reading.sources.delimited._BLOCK", 50_000)
+    monkeypatch.setattr("psobp_desktop.reading.file_formats.delimited._BLOCK", 50_000)
     rng = np.random.default_rng(0)
     values = rng.normal(100, 9, (60_000, 3)).round(2)
     cells = values.astype(object)
@@ -176,6 +176,20 @@ def test_stop(tmp_path):
     stop.set()
     with pytest.raises(Stopped):
         read_table(tmp_path / "a.csv", stop=stop)
+
+
+def test_stop_ends_the_wait_for_a_matlab_file(tmp_path, monkeypatch):
+    savemat(tmp_path / "d.mat", {"x": np.eye(3)})
+    stop, watched = Event(), []
+
+    def stopped(_work, _data, event):
+        watched.append(event)
+        raise Stopped
+
+    monkeypatch.setattr("psobp_desktop.reading.file_formats.matlab.isolated", stopped)
+    with pytest.raises(Stopped):
+        read_table(tmp_path / "d.mat", stop=stop)
+    assert watched == [stop]
 
 
 CELLS = st.sampled_from(

@@ -7,6 +7,7 @@ from psobp_desktop.core.table import JoinReport, JoinRule
 
 
 def rule_words(rule: JoinRule) -> Finding:
+    """What a join matches rows by, such as "by time"."""
     if not rule.key:
         return finding("by_time")
     return finding("by_time_and_key" if rule.by_time else "by_key", names=listed_columns(rule.key))
@@ -32,6 +33,7 @@ def join_account(report: JoinReport, rows: int) -> list[Text]:
 
 
 def unmatched_words(report: JoinReport, most: int = 5) -> list[Text]:
+    """A line that names some joined rows which met no row; none if all did."""
     if not report.unmatched:
         return []
     shown = report.unmatched[:most]

@@ -17,7 +17,8 @@ from psobp_desktop.reading.time_matching import on_clock, require_one_clock
 from psobp_desktop.reading.unit_matching import reconciled
 from psobp_desktop.reading.units import name_without_unit
 from psobp_desktop.reading.values.labels import with_usual_spellings
-from psobp_desktop.reading.values.low_values import with_low_values, with_range
+from psobp_desktop.reading.values.low_values import with_low_values
+from psobp_desktop.reading.values.numbers import with_range
 from psobp_desktop.reading.verbatim import stacked
 
 _FEW_FILES = 3  # up to this many get a notice each

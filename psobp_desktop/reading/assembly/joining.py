@@ -44,7 +44,7 @@ _FOREVER = 1e18  # seconds
 
 
 @dataclass(frozen=True)
-class _Meeting:
+class _Matching:
     """When and under which key each row of the table stands, and from when each joined row is known."""
 
     keys: list[Key]
@@ -82,21 +82,19 @@ class _Meeting:
 
 def joined(table: Table, other: Table, rule: JoinRule | None = None) -> Table:
     """The table with the columns of `other`. What `rule` leaves open is worked out from the two."""
-    meeting = _meeting(table, other, rule or JoinRule())
-    rows, held_from = (
-        _own_rows(meeting, time_column_of(table)),
-        meeting.held_from(np.ones(len(other), dtype=bool)),
-    )
-    matched = (rows >= 0) | np.isin(meeting.samples, meeting.samples[held_from[held_from >= 0]])
+    matching = _matching(table, other, rule or JoinRule())
+    rows = _own_rows(matching, time_column_of(table))
+    held_from = matching.held_from(np.ones(len(other), dtype=bool))
+    matched = (rows >= 0) | np.isin(matching.samples, matching.samples[held_from[held_from >= 0]])
     if not matched.any():
         names = {"lab": other.source, "process": table.source}
-        if meeting.time_columns and not meeting.batches:
+        if matching.time_columns and not matching.batches:
             raise NoMatch(text("No time in {lab} falls among the rows of {process}.", **names), table)
         raise NoMatch(text("No row of {lab} has the key of a row of {process}.", **names), table)
-    columns = _joined_columns(table, other, meeting, rows)
+    columns = _joined_columns(table, other, matching, rows)
     unmatched = np.flatnonzero(~matched)[:_EXAMPLES]
     report = JoinReport(
-        plan=JoinPlan(rule=meeting.rule, columns=tuple(column.name for column in columns)),
+        plan=JoinPlan(rule=matching.rule, columns=tuple(column.name for column in columns)),
         source=other.source,
         sheets=other.sheets,
         options=other.options,
@@ -104,24 +102,24 @@ def joined(table: Table, other: Table, rule: JoinRule | None = None) -> Table:
         matched=int(matched.sum()),
         total=len(other),
         covered=int(np.count_nonzero(held_from >= 0)),
-        unmatched=tuple(" · ".join(shown_value(c, row) for c in meeting.matched_by) for row in unmatched),
+        unmatched=tuple(" · ".join(shown_value(c, row) for c in matching.matched_by) for row in unmatched),
     )
     notices = (
         *table.notices,
         finding(
             "rows_joined",
             name=other.source,
-            by=rule_words(meeting.rule),
+            by=rule_words(matching.rule),
             count=report.matched,
             total=len(other),
         ),
-        *_cautions(table, other, meeting),
+        *_cautions(table, other, matching),
         *(finding("about_file", name=other.source, notice=notice) for notice in other.notices),
     )
     return replace(table, columns=[*table.columns, *columns], notices=notices, joins=(*table.joins, report))
 
 
-def _meeting(table: Table, other: Table, rule: JoinRule) -> _Meeting:
+def _matching(table: Table, other: Table, rule: JoinRule) -> _Matching:
     own_times, other_times = time_column_of(table), time_column_of(other)
     times = (own_times, other_times) if own_times and other_times and rule.by_time is not False else None
     keys = found_keys(table, other, times) if rule.key is None else named_keys(table, other, rule.key)
@@ -137,24 +135,24 @@ def _meeting(table: Table, other: Table, rule: JoinRule) -> _Meeting:
     codes, other_codes = key_codes(keys, table, other)
     # A key that names the row is enough, however late its result was written down.
     if times is None or (keys and rule.by_time is None and not _often_repeat(codes)):
-        return _Meeting(keys, None, codes, other_codes, np.zeros(len(table)), np.zeros(len(other)), np.inf)
+        return _Matching(keys, None, codes, other_codes, np.zeros(len(table)), np.zeros(len(other)), np.inf)
     require_one_clock(table, times[0], other, times[1])
     known = known_from(*times)
     age = rule.age or (np.inf if names_batches(other_codes) else _usual_age(known, other_codes))
-    return _Meeting(keys, times, codes, other_codes, moments(times[0]), known, age)
+    return _Matching(keys, times, codes, other_codes, moments(times[0]), known, age)
 
 
-def _joined_columns(table: Table, other: Table, meeting: _Meeting, rows: np.ndarray) -> list[Column]:
-    columns, names, samples = [], set(table.names), meeting.samples
+def _joined_columns(table: Table, other: Table, matching: _Matching, rows: np.ndarray) -> list[Column]:
+    columns, names, samples = [], set(table.names), matching.samples
     for column in other.columns:
-        if any(column is key for key in meeting.matched_by):
+        if any(column is key for key in matching.matched_by):
             continue
         name = column.name
         while name in names:
             name += RENAMED
         names.add(name)
         by_sample = _gathered(column, samples, samples.max() + 1)
-        held = taken(by_sample, _looked_up(samples, meeting.held_from(~column.gaps)))
+        held = taken(by_sample, _looked_up(samples, matching.held_from(~column.gaps)))
         spec, values = structs.replace(column.spec, name=name), _gathered(column, rows, len(table))
         columns.append(Column(spec, values, joined=len(table.joins) + 1, held=held))
     return columns
@@ -178,10 +176,10 @@ def _usual_age(times: np.ndarray, codes: np.ndarray) -> float:
     return float(max(_HELD_STEPS * usual, long))
 
 
-def _own_rows(meeting: _Meeting, order: Column | None) -> np.ndarray:
+def _own_rows(matching: _Matching, order: Column | None) -> np.ndarray:
     """For each joined row, the row that it is the result of; -1 where there is none."""
-    codes, other_codes, times = meeting.codes, meeting.other_codes, meeting.time_columns
-    if times is None or meeting.batches:  # the last row of its batch, or the last one before it
+    codes, other_codes, times = matching.codes, matching.other_codes, matching.time_columns
+    if times is None or matching.batches:  # the last row of its batch, or the last one before it
         own = np.nan_to_num(moments(order), nan=-_FOREVER) if order else np.zeros(len(codes))
         until = np.full(len(other_codes), _FOREVER)
         if times and periods_of(times[1]) is None:
@@ -228,13 +226,13 @@ def _gathered(column: Column, places: np.ndarray, count: int) -> np.ndarray:
     return taken(column.values, sources)
 
 
-def _cautions(table: Table, other: Table, meeting: _Meeting) -> list[Finding]:
-    if meeting.time_columns is None or meeting.batches:
+def _cautions(table: Table, other: Table, matching: _Matching) -> list[Finding]:
+    if matching.time_columns is None or matching.batches:
         return []
-    readings, results = meeting.time_columns
+    readings, results = matching.time_columns
     cautions = list(matching_notices(table, readings, other, results))
     if 0 < usual_step(results) < usual_step(readings) / 2:
         cautions.append(finding("join_is_denser", name=other.source))
-    if _often_repeat(combined_codes([meeting.codes, value_codes(readings)])):
+    if _often_repeat(combined_codes([matching.codes, value_codes(readings)])):
         cautions.append(finding("join_times_shared", name=other.source))
     return cautions

@@ -8,6 +8,7 @@ import numpy as np
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import Text, text
 from psobp_desktop.core.names import find_column, label_of, require_columns
+from psobp_desktop.core.numerals import NO_VALUE
 from psobp_desktop.core.table import Column, Kind, Table, taken, value_codes
 from psobp_desktop.core.times import main_time_column, moments
 
@@ -16,7 +17,7 @@ _MOST_SERIES = 200
 
 
 class NoMatch(UserError):
-    """The rows of a joined source meet none of the table's. One of its `columns` may do as a key if named."""
+    """The error that no joined row meets a row of the table. One of its `columns` may do as a key."""
 
     def __init__(self, message: Text, table: Table) -> None:
         super().__init__(message)
@@ -70,14 +71,10 @@ def time_column_of(table: Table) -> Column | None:
 
 def shown_value(column: Column, row: int) -> str:
     if column.gaps[row]:
-        return "–"
+        return NO_VALUE
     if column.kind is Kind.TIME:
-        return (
-            str(column.values[row].astype("M8[s]"))
-            .replace("T", " ")
-            .removesuffix(":00")
-            .removesuffix(" 00:00")
-        )
+        spelt = str(column.values[row].astype("M8[s]")).replace("T", " ")
+        return spelt.removesuffix(":00").removesuffix(" 00:00")
     return label_of(column.values[row])
 
 
@@ -102,6 +99,7 @@ def key_codes(keys: Sequence[Key], table: Table, other: Table) -> tuple[np.ndarr
 
 
 def distinct(codes: np.ndarray) -> int:
+    """The number of different codes, gaps apart."""
     return len(np.unique(codes[codes >= 0]))
 
 

@@ -34,11 +34,7 @@ def without_overlaps(table: Table, pieces: Sequence[Table]) -> Table:
         column.name: _differs(column, later, earlier) for column in table.columns if column is not times
     }
     conflicts = np.logical_or.reduce([np.zeros(len(later), dtype=bool), *differing.values()])
-    # Files that differ on most of their common times are two series, such as two lines, and no revision.
-    counts, common = (np.bincount(file[later], w, len(pieces)) for w in (conflicts, None))
-    apart = ((2 * counts > common) & ((counts > _FEW_CONFLICTS) | (2 * counts > np.bincount(file))))[
-        file[later]
-    ]
+    apart = _of_another_series(file, later, conflicts, len(pieces))
 
     def named(code: str, among: np.ndarray) -> list[Finding]:
         if naming is None or not among.any():
@@ -61,13 +57,20 @@ def without_overlaps(table: Table, pieces: Sequence[Table]) -> Table:
     merged = ~apart
     notices = [finding("overlap_counted_once", count=merged.sum())] if merged.any() else []
     notices += [*named("overlap_conflicts", conflicts & merged), *named("overlap_kept", conflicts & apart)]
-    columns = [_merged(column, later[merged], earlier[merged]) for column in table.columns]
+    return replace(_without_later(table, later[merged], earlier[merged]), notices=(*notices, *table.notices))
+
+
+def _of_another_series(file: np.ndarray, later: np.ndarray, conflicts: np.ndarray, files: int) -> np.ndarray:
+    """A mask of the `later` rows whose file differs on most common times, and so is no revision."""
+    counts, common = (np.bincount(file[later], weights, files) for weights in (conflicts, None))
+    are_many = (counts > _FEW_CONFLICTS) | (2 * counts > np.bincount(file))
+    return ((2 * counts > common) & are_many)[file[later]]
+
+
+def _without_later(table: Table, later: np.ndarray, earlier: np.ndarray) -> Table:
     has_value = {column.name: ~column.gaps for column in table.columns if table.written}
-    written = (
-        verbatim.merged(own, later[merged], earlier[merged], has_value.get(own.column))
-        for own in table.written
-    )
-    return replace(table, columns=columns, notices=(*notices, *table.notices), written=tuple(written))
+    written = tuple(verbatim.merged(own, later, earlier, has_value.get(own.column)) for own in table.written)
+    return replace(table, columns=[_merged(c, later, earlier) for c in table.columns], written=written)
 
 
 def _instants(times: Column) -> Column:

@@ -131,6 +131,7 @@ def _settle_doubts(files: list[_File], known: Sequence[ColumnSpec], stop: Event 
 
 
 def asks_about(question: Question, option: str) -> bool:
+    """Whether the question's answers differ in this reading option."""
     return len({getattr(options, option) for _label, options in question.choices}) > 1
 
 
@@ -180,11 +181,7 @@ def _conform(file: _File, first: _File, specs: list[ColumnSpec], stop: Event | N
     for spec in specs:
         column = find_column(own, spec.name)
         if column is None or _meaning(column.spec) != _meaning(spec):
-            convert = (
-                first.options.convert_units
-                if file.options.convert_units is None
-                else file.options.convert_units
-            )
+            convert = (first if file.options.convert_units is None else file).options.convert_units
             file.read([_on_own_clock(spec, own) for spec in specs], stop, convert_units=convert)
             return
 

@@ -6,10 +6,10 @@ from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.findings import finding
 from psobp_desktop.core.language import listing, text
 from psobp_desktop.core.names import count_matches
+from psobp_desktop.reading.cell_ranges import column_letters
 from psobp_desktop.reading.job import Job
+from psobp_desktop.reading.layout.body_profile import BodyProfile
 from psobp_desktop.reading.layout.header import first_data_row
-from psobp_desktop.reading.layout.profile import Profile
-from psobp_desktop.reading.layout.ranges import column_letters
 from psobp_desktop.reading.raw_cells import PROBE_ROWS, RawCells
 from psobp_desktop.reading.spelling import NUMBER, TIME, WORD
 
@@ -64,7 +64,7 @@ def table_among_neighbours(raw: RawCells, start: int, names: list[str], job: Job
 
 def _are_tags_with_times(body: RawCells, blocks: list[np.ndarray]) -> bool:
     """Whether each block is a column of times and one of numbers, as historians export their tags."""
-    kinds = Profile(body.take(slice(5))).kinds
+    kinds = BodyProfile(body.take(slice(5))).kinds
     return all(kinds[block].tolist() == [TIME, NUMBER] for block in blocks)
 
 
@@ -95,7 +95,7 @@ def above_next_table(body: RawCells, head: RawCells, job: Job) -> RawCells:
     wordy = wordy[(body.types[wordy] == WORD).sum(axis=1) > 1]
     if not len(wordy) or not head.height:
         return body
-    profile = Profile(body)
+    profile = BodyProfile(body)
     known = [head.row(row).texts() for row in range(max(head.height - 10, 0), head.height)]
     for row in wordy[(wordy > 0) & (profile.clashes[wordy] > 0)][:1000].tolist():
         texts = body.row(row).texts()

@@ -6,12 +6,12 @@ from psobp_desktop.core.errors import UserError, check_stop
 from psobp_desktop.core.findings import finding, listed, listed_columns
 from psobp_desktop.core.language import text
 from psobp_desktop.core.names import count_matches, unique_names
+from psobp_desktop.reading.cell_ranges import cropped
 from psobp_desktop.reading.job import Job
 from psobp_desktop.reading.layout.blocks import above_next_table, refuse_overflow, table_among_neighbours
 from psobp_desktop.reading.layout.header import first_data_row, known_header
 from psobp_desktop.reading.layout.naming import Header, read_header
 from psobp_desktop.reading.layout.orientation import oriented
-from psobp_desktop.reading.layout.ranges import cropped
 from psobp_desktop.reading.layout.rows import above_range_analysis, data_rows
 from psobp_desktop.reading.raw_cells import PROBE_ROWS, RawCells, raw_cells_of
 from psobp_desktop.reading.spelling import TIME, date_fields, shapes_of
@@ -21,6 +21,7 @@ from psobp_desktop.reading.verbatim import written_column
 
 
 def find_fields(raw: RawCells, job: Job) -> list[Field]:
+    """The sheet's columns of data with their names and units, without titles, notes and totals."""
     if not raw.types.any():
         raise UserError(text("There is no data: the file or sheet is empty."))
     cell_range = job.options.cell_range or job.detected.get("cell_range")

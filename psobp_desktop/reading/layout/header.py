@@ -7,8 +7,8 @@ import numpy as np
 
 from psobp_desktop.core.names import count_matches, match_specs
 from psobp_desktop.core.table import ColumnSpec, Kind
+from psobp_desktop.reading.layout.body_profile import BodyProfile
 from psobp_desktop.reading.layout.naming import UNIT_LABEL, is_remark, is_unit_row
-from psobp_desktop.reading.layout.profile import Profile
 from psobp_desktop.reading.raw_cells import RawCells
 from psobp_desktop.reading.spelling import NUMBER, TIME, WORD
 from psobp_desktop.reading.units import unit_of_cell
@@ -18,11 +18,11 @@ _STATISTIC = re.compile(r"smp|avg|min|max|tot|std|wvc|tmx|tmn|", re.IGNORECASE) 
 
 
 def first_data_row(top: RawCells) -> int:
-    profile = Profile(top)
+    """The place of the first row of data among a sheet's first rows; 0 if there is no header."""
+    profile = BodyProfile(top)
     solid = (profile.hits > 0) & (profile.clashes == 0) & (profile.filled > profile.width / 2)
     if not profile.typed.any():
-        head = int(np.argmax(profile.filled > 0.6 * profile.filled.max()))
-        return head + 1 + (head + 1 < top.height and is_unit_row(top, head + 1))
+        return _below_names(top, int(np.argmax(profile.filled > 0.6 * profile.filled.max())))
     start = _first_solid_row(profile, solid) if solid.any() else int(np.argmax(profile.hits))
     last = None
     for row in range(start):
@@ -33,17 +33,22 @@ def first_data_row(top: RawCells) -> int:
     first = below + int(np.argmax(profile.filled[below:] > profile.width / 2))
     is_narrow = last is None or profile.filled[:below].max() < profile.filled[first] - 1
     if is_narrow and _is_numbered_header(profile, first, alone=last is None):
-        return first + 1 + (first + 1 < top.height and is_unit_row(top, first + 1))
+        return _below_names(top, first)
     if last is None:
         return min(first, int(np.argmax((profile.hits > 0) & (profile.clashes == 0) & _starts_plainly(top))))
     return last + 1
+
+
+def _below_names(top: RawCells, row: int) -> int:
+    """The first row under a row of names, and under their units if those follow."""
+    return row + 1 + (row + 1 < top.height and is_unit_row(top, row + 1))
 
 
 def _starts_plainly(top: RawCells) -> np.ndarray:
     return np.array([row >= 50 or not is_remark(top.row(row).texts()) for row in range(top.height)])
 
 
-def _first_solid_row(profile: Profile, solid: np.ndarray) -> int:
+def _first_solid_row(profile: BodyProfile, solid: np.ndarray) -> int:
     """The first row that looks like data, unless it belongs to the details above the real header."""
     start = int(np.argmax(solid))
     named = (
@@ -63,7 +68,7 @@ def _first_solid_row(profile: Profile, solid: np.ndarray) -> int:
     return start
 
 
-def _continues_header(profile: Profile, row: int, last: int | None) -> bool:
+def _continues_header(profile: BodyProfile, row: int, last: int | None) -> bool:
     raw = profile.raw
     texts = raw.row(row).texts()
     if profile.has_time(row):
@@ -83,7 +88,7 @@ def _continues_header(profile: Profile, row: int, last: int | None) -> bool:
     )
 
 
-def _is_dated_header(profile: Profile, row: int) -> bool:
+def _is_dated_header(profile: BodyProfile, row: int) -> bool:
     """Whether a row has the day's date over the times, and names over all the numbers."""
     raw, numeric = profile.raw, profile.kinds == NUMBER
     names = {
@@ -100,7 +105,7 @@ def _is_statistics_row(texts: list[str]) -> bool:
     return not texts[0] and all(map(_STATISTIC.fullmatch, texts))
 
 
-def _is_numbered_header(profile: Profile, row: int, alone: bool) -> bool:
+def _is_numbered_header(profile: BodyProfile, row: int, alone: bool) -> bool:
     raw = profile.raw
     if row + 1 >= raw.height or profile.has_time(row):
         return False
@@ -134,9 +139,8 @@ def _is_series(numbers: np.ndarray, shortest: int) -> bool:
     steps = np.diff(numbers)
     if len(numbers) < shortest or steps[0] == 0:
         return False
-    return bool(np.allclose(steps, np.median(steps), rtol=0.1 if len(steps) > 10 else 1e-6, atol=0)) and (
-        len(steps) > 1 or abs(steps[0]) == 1
-    )
+    is_even = np.allclose(steps, np.median(steps), rtol=0.1 if len(steps) > 10 else 1e-6, atol=0)
+    return is_even and (len(steps) > 1 or abs(steps[0]) == 1)
 
 
 def known_header(top: RawCells, known: Sequence[ColumnSpec]) -> tuple[int, int, int]:

@@ -100,9 +100,8 @@ def _name_rows(
     """The best row, a full second naming such as a translation, and what it takes to tell columns apart."""
     parts = {best: lines[best]}
     for row in (best - 1, best + 1):
-        if used.sum() > 1 and scores.get(row, 0) >= (0.75 if row > best else 0.9) * max(
-            scores[best], used.sum()
-        ):
+        least = (0.75 if row > best else 0.9) * max(scores[best], used.sum())
+        if used.sum() > 1 and scores.get(row, 0) >= least:
             parts[row] = lines[row]
     spare = {
         row: _spread_right(lines[row], lines.get(row + 1))

@@ -21,6 +21,7 @@ _PERIOD = re.compile(r"(19|20)\d\d(年.{0,4}|[ -]?Q\d)?|\d\d?月")
 
 
 def oriented(raw: RawCells, job: Job) -> RawCells:
+    """The cells with a sample in each row: transposed, if they had one in each column."""
     transpose = job.options.transpose
     if transpose is None:
         transpose = _names_run_down(raw, job) if job.known else _looks_transposed(raw, job)

@@ -11,8 +11,8 @@ import numpy as np
 from psobp_desktop.core.findings import finding, listed
 from psobp_desktop.core.names import label_of
 from psobp_desktop.reading.job import Job
+from psobp_desktop.reading.layout.body_profile import BodyProfile
 from psobp_desktop.reading.layout.naming import is_remark
-from psobp_desktop.reading.layout.profile import Profile
 from psobp_desktop.reading.raw_cells import PROBE_ROWS, RawCells
 from psobp_desktop.reading.spelling import GAP, NUMBER, TIME, WORD
 from psobp_desktop.reading.values.numbers import decimal_evidence, likelier_mark, parse_numbers
@@ -40,7 +40,8 @@ _LONG_NOTE = 25  # characters; nobody mistypes a number at such length
 
 
 def data_rows(body: RawCells, head: RawCells, job: Job) -> RawCells:
-    profile = Profile(body)
+    """The body without its repeated headers, totals and notes, each kind with a notice."""
+    profile = BodyProfile(body)
     keep = np.ones(body.height, bool)
     finders: dict[str, Callable[[], list[int]]] = {
         "repeated_headers": lambda: _repeated_headers(profile, head),
@@ -69,7 +70,7 @@ def above_range_analysis(body: RawCells, job: Job) -> RawCells:
 
 
 def _is_range_analysis(body: RawCells, column: int, labels: list[str], first: int) -> bool:
-    """Samples may be called K1 and K2 too. But those have all their values, and no range follows them."""
+    """Whether the rows from `first` on are a range analysis, and not samples called K1 and K2."""
     second = re.sub("1|I", lambda found: "2" if found[0] == "1" else "II", labels[first], count=1)
     if second not in labels[first + 1 : first + 4]:
         return False
@@ -79,7 +80,7 @@ def _is_range_analysis(body: RawCells, column: int, labels: list[str], first: in
     return bool(has_range or is_numbered or (numbers[first:] < np.median(numbers[:first])).all())
 
 
-def _repeated_headers(profile: Profile, head: RawCells) -> list[int]:
+def _repeated_headers(profile: BodyProfile, head: RawCells) -> list[int]:
     above = {tuple(head.row(row).texts()) for row in range(max(head.height - 100, 0), head.height)}
     starts = {next(filter(None, texts), "") for texts in above}
     body = profile.raw
@@ -92,7 +93,7 @@ def _repeated_headers(profile: Profile, head: RawCells) -> list[int]:
     ]
 
 
-def _notes(profile: Profile, keep: np.ndarray, predicting: bool) -> list[int]:
+def _notes(profile: BodyProfile, keep: np.ndarray, predicting: bool) -> list[int]:
     """Rows without values. One that holds only a sample's label, or words for gaps, is still a sample."""
     body = profile.raw
     samples = np.flatnonzero(keep & (profile.hits > profile.clashes))
@@ -135,7 +136,7 @@ def _reads_like_note(texts: list[str]) -> bool:
     return bool(_NOTE.fullmatch(next(filter(None, texts), ""))) or is_remark(texts)
 
 
-def _totals(profile: Profile, keep: np.ndarray) -> list[int]:
+def _totals(profile: BodyProfile, keep: np.ndarray) -> list[int]:
     """The rows of totals and statistics.
 
     A grade may be called Average, so in a column of labels the arithmetic has to agree.
@@ -187,7 +188,7 @@ def _labelled_rows(body: RawCells, keep: np.ndarray) -> dict[int, tuple[int, str
     return dict(sorted(labelled.items()))
 
 
-def _is_bare_total(profile: Profile, row: int, above: np.ndarray) -> bool:
+def _is_bare_total(profile: BodyProfile, row: int, above: np.ndarray) -> bool:
     """Whether the last row holds unlabelled sums. Its other cells are blank, or there are many sums."""
     body = profile.raw
     sums = int((body.types[row] == NUMBER).sum())
@@ -198,7 +199,9 @@ def _is_bare_total(profile: Profile, row: int, above: np.ndarray) -> bool:
     return sums > 1 and len(above) > 4 and _sums_up(profile, row, above, share=1)
 
 
-def _sums_up(profile: Profile, row: int, above: np.ndarray, label: str = "total", share: float = 0.6) -> bool:
+def _sums_up(
+    profile: BodyProfile, row: int, above: np.ndarray, label: str = "total", share: float = 0.6
+) -> bool:
     body = profile.raw
     columns = np.flatnonzero((profile.kinds == NUMBER) & (body.types[row] == NUMBER))[:8]
     if len(above) < 2 or not len(columns):

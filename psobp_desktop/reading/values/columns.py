@@ -8,7 +8,6 @@ import numpy as np
 from psobp_desktop.core.errors import check_stop
 from psobp_desktop.core.findings import ColumnName, finding, listed, listed_columns
 from psobp_desktop.core.language import text
-from psobp_desktop.core.names import label_of
 from psobp_desktop.core.table import Column, ColumnSpec, Kind, Mark
 from psobp_desktop.reading.job import Job
 from psobp_desktop.reading.spelling import BLANK, GAP, NUMBER, narrow
@@ -21,7 +20,7 @@ from psobp_desktop.reading.unit_matching import (
 )
 from psobp_desktop.reading.values.durations import with_numbers_for_times
 from psobp_desktop.reading.values.field import Field
-from psobp_desktop.reading.values.gap_codes import find_gap_codes, new_gap_codes
+from psobp_desktop.reading.values.gap_codes import find_gap_codes, gap_code_notice, new_gap_codes
 from psobp_desktop.reading.values.labels import (
     case_variants,
     holds_grades,
@@ -30,9 +29,9 @@ from psobp_desktop.reading.values.labels import (
     parse_labels,
     with_usual_spellings,
 )
-from psobp_desktop.reading.values.low_values import with_low_values, with_range
+from psobp_desktop.reading.values.low_values import with_low_values
 from psobp_desktop.reading.values.marks import decimal_marks
-from psobp_desktop.reading.values.numbers import parse_numbers, scale_percent
+from psobp_desktop.reading.values.numbers import parse_numbers, scale_percent, with_range
 from psobp_desktop.reading.values.time_columns import read_times, report_times, time_spec
 
 
@@ -48,6 +47,7 @@ def recognise(fields: list[Field], job: Job) -> list[Field]:
 
 
 def typed_columns(fields: list[Field], job: Job) -> list[Column]:
+    """Each field as a column of times, numbers or labels, with its gaps and in its known unit."""
     fields = [with_numbers_for_times(field, job) for field in fields]
     columns = []
     for field, mark in zip(fields, decimal_marks(fields, job), strict=True):
@@ -79,9 +79,9 @@ def _time_column(field: Field, job: Job) -> Column | None:
 
 
 def _number_column(field: Field, mark: Mark, job: Job) -> Column | None:
-    if field.kind not in (None, Kind.NUMBER) or (
-        not field.kind and holds_identifiers(field.cells, field.name)
-    ):
+    if field.kind not in (None, Kind.NUMBER):
+        return None
+    if not field.kind and holds_identifiers(field.cells, field.name):
         return None
     if not field.kind and not field.unit and holds_grades(field.cells, field.name):
         field.kind = Kind.CATEGORY
@@ -137,8 +137,7 @@ def _without_gap_codes(columns: list[Column], fields: list[Field], job: Job) -> 
             codes[index] = (*spec.gap_codes, *more)
     hit = [index for index in numeric if _blank_out(columns[index].values, codes[index])]
     if every := tuple(sorted({code for index in hit for code in codes[index]})):
-        names = listed_columns(columns[index].name for index in hit)
-        job.note(finding("gap_codes", codes=listed(map(label_of, map(float, every))), names=names))
+        job.note(gap_code_notice(every, (columns[index].name for index in hit)))
     # As an option the codes hold for all columns, so they are reported only if that changes nothing.
     if not any(np.isin(columns[index].values, every).any() for index in numeric if every):
         job.detected["gap_codes"] = every

@@ -10,11 +10,11 @@ from psobp_desktop.core.table import DateOrder
 from psobp_desktop.reading.raw_cells import Cells
 from psobp_desktop.reading.spelling import MONTHS, date_fields, narrow
 
-DAY = 86_400_000  # milliseconds
+DAY_MS = 86_400_000
 NOT_A_TIME = np.datetime64("NaT", "ms")
 NO_DATE = np.datetime64("1900-01-01", "ms")  # the day of a time that has none
 
-_EXCEL_EPOCH = np.datetime64("1899-12-30", "ms")
+EXCEL_EPOCH = np.datetime64("1899-12-30", "ms")
 _ORDERS: dict[DateOrder, str] = {"dmy": "cba", "mdy": "cab", "ymd": "abc"}  # year, month, day
 _BLOCK = 100_000
 
@@ -75,9 +75,8 @@ def _fields(found: re.Match[str], texts: list[str]) -> dict[str, np.ndarray]:
 
     Cells of one shape have their digits in the same places, so all are read at once.
     """
-    letters = np.frombuffer(narrow("".join(texts)).encode("ascii", "replace"), np.uint8).reshape(
-        len(texts), -1
-    )
+    joined = narrow("".join(texts)).encode("ascii", "replace")
+    letters = np.frombuffer(joined, np.uint8).reshape(len(texts), -1)
     return {
         name: (letters[:, slice(*found.span(name))] - ord("0")) @ 10 ** np.arange(len(digits))[::-1]
         for name, digits in found.groupdict().items()
@@ -89,9 +88,17 @@ def _days(found: re.Match[str], fields: dict[str, np.ndarray], order: DateOrder)
     year_key, month_key, day_key = tuple(_ORDERS[order] if "a" in fields else "Ymd")
     year, day = fields[year_key], fields.get(day_key, 1)
     month = fields[month_key] if month_key in fields else MONTHS.index(found["month"][:3].lower()) + 1
-    if len(found[year_key]) == 2:
-        year = year + np.where(year < 69, 2000, 1900)
-    return calendar_days(year, month, day)
+    return calendar_days(year + century_of(year) if len(found[year_key]) == 2 else year, month, day)
+
+
+def century_of(year: np.ndarray | int) -> np.ndarray:
+    """1900 or 2000, for a year of two digits. They part at 69, as in POSIX."""
+    return np.where(year < 69, 2000, 1900)
+
+
+def are_whole_days(values: np.ndarray) -> bool:
+    """Whether all the times are at midnight, and so are dates alone."""
+    return np.array_equal(values, values.astype("M8[D]"), equal_nan=True)
 
 
 def calendar_days(year: np.ndarray, month: np.ndarray | int, day: np.ndarray | int) -> np.ndarray:
@@ -130,7 +137,7 @@ def _settle(readings: dict[DateOrder, np.ndarray], preferred: DateOrder | None) 
     faults = {order: irregularity(readings[order]) for order in fitting}
     fitting = [order for order in fitting if faults[order] == min(faults.values())]
     # Of readings that run equally well, a log of days is likelier than one of months or years.
-    best = min(fitting, key=lambda order: np.abs(_steps(readings[order])).sum() // (20 * DAY))
+    best = min(fitting, key=lambda order: np.abs(_steps(readings[order])).sum() // (20 * DAY_MS))
     rivals = [
         order for order in fitting if not np.array_equal(readings[order], readings[best], equal_nan=True)
     ]
@@ -143,10 +150,7 @@ def _steps(values: np.ndarray) -> np.ndarray:
 
 
 def irregularity(values: np.ndarray) -> tuple[float, float]:
-    """How irregular the times are.
-
-    Steps against the flow of time, then uneven steps. Neither counts where there are many.
-    """
+    """How irregular the times are: their backward steps, then their uneven ones. Many count as infinite."""
     steps = _steps(values)
     if len(steps) < 2:
         return 0, 0
@@ -164,30 +168,29 @@ def times_from_numbers(numbers: np.ndarray) -> np.ndarray:
     """The times in Excel's day numbers, 20200131 with or without a time, or Unix seconds or milliseconds."""
     values = np.full(len(numbers), NOT_A_TIME)
     for low, high, epoch, scale in (
-        (1e4, 1e5, _EXCEL_EPOCH, DAY),
+        (1e4, 1e5, EXCEL_EPOCH, DAY_MS),
         (9e8, 2e9, np.datetime64(0, "ms"), 1000),
         (9e11, 1.99e12, np.datetime64(0, "ms"), 1),
     ):
         inside = (numbers >= low) & (numbers < high)
-        elapsed = _day_numbers(numbers[inside]) if scale == DAY else np.rint(numbers[inside] * scale)
+        elapsed = _day_numbers(numbers[inside]) if scale == DAY_MS else np.rint(numbers[inside] * scale)
         values[inside] = epoch + elapsed.astype("timedelta64[ms]")
     for extra in (0, 2, 4, 6):
         inside = (numbers >= 1.9e7 * 10**extra) & (numbers < 2.2e7 * 10**extra) & np.isnat(values)
         date, clock = np.divmod(numbers[inside].astype(np.int64) * 10 ** (6 - extra), 10**6)
         seconds = clock // 10_000 * 3600 + clock // 100 % 100 * 60 + clock % 100
-        values[inside] = calendar_days(date // 10_000, date // 100 % 100, date % 100) + seconds.astype(
-            "timedelta64[s]"
-        )
+        days = calendar_days(date // 10_000, date // 100 % 100, date % 100)
+        values[inside] = days + seconds.astype("m8[s]")
     return values
 
 
 def _day_numbers(days: np.ndarray) -> np.ndarray:
     """Excel's day numbers in milliseconds, on the roundest times that their decimals can stand for."""
-    exact = days * DAY
+    exact = days * DAY_MS
     places = next((n for n in range(3, 9) if np.allclose(days, days.round(n), rtol=0, atol=1e-10)), 9)
     for grid in (3_600_000, 300_000, 60_000, 1000):
         rounded = np.rint(exact / grid) * grid
-        if (np.abs(rounded - exact) <= DAY / 10**places / 2 + 1).all():
+        if (np.abs(rounded - exact) <= DAY_MS / 10**places / 2 + 1).all():
             return rounded
     return np.rint(exact)
 
@@ -200,7 +203,7 @@ def time_of_day(cells: Cells) -> np.ndarray | None:
         if found and not {"Y", "a"} & found.groupdict().keys():
             clocks[positions] = _clock(found, _fields(found, cells.texts_at(positions)), most_hours=24)
         elif shape == "9999-99-99" and len(positions) < len(cells) / 2:  # a workbook's 24:00 is its day 1
-            clocks[positions[np.array(cells.texts_at(positions)) == "1900-01-01"]] = DAY
+            clocks[positions[np.array(cells.texts_at(positions)) == "1900-01-01"]] = DAY_MS
     read = np.count_nonzero(~np.isnat(clocks))
     return clocks if read and read >= 0.9 * np.count_nonzero(cells.types) else None
 
@@ -209,7 +212,7 @@ def across_midnight(values: np.ndarray) -> np.ndarray:
     """The times of day, moved to the next day wherever they run on through midnight."""
     present = ~np.isnat(values)
     steps = np.diff(values[present], prepend=values[present][:1]).astype(np.int64)
-    wraps = steps < -DAY / 2
+    wraps = steps < -DAY_MS / 2
     if ((steps < 0) == wraps).all():
         values[present] += np.cumsum(wraps).astype("timedelta64[D]")
     return values

@@ -11,9 +11,9 @@ from psobp_desktop.core.times import DAY, orderliness
 from psobp_desktop.reading.job import Job
 from psobp_desktop.reading.raw_cells import Cells
 from psobp_desktop.reading.spelling import GAP, NUMBER, TIME, WORD, narrow
-from psobp_desktop.reading.units import is_unit
-from psobp_desktop.reading.values.dates import parse_times, times_from_numbers
-from psobp_desktop.reading.values.field import TIME_NAME, Field
+from psobp_desktop.reading.units import is_unit, seconds_in
+from psobp_desktop.reading.values.dates import EXCEL_EPOCH, parse_times, times_from_numbers
+from psobp_desktop.reading.values.field import RATIO_NAME, TIME_NAME, Field
 from psobp_desktop.reading.values.numbers import parse_numbers
 
 _DURATION = re.compile(r"(?:(\d+) ?(?:days?|d|天),? ?)?(\d+):(\d\d)(?::(\d\d(?:\.\d+)?))?")
@@ -29,14 +29,7 @@ _CLOCK_NAME = re.compile(
     r"|(采样|取样|采集|记录|开始|结束|测量|检测|监测|观测|化验|分析|系统|北京|数据)时间|时刻",
     re.IGNORECASE,
 )
-_SECONDS_IN = {
-    "s|secs?|seconds?|秒": 1.0,
-    "mins?|minutes?|分钟?": 60.0,
-    "h|hrs?|hours?|小?时": 3600.0,
-    "d|days?|天": DAY,
-}
 _PROBE = 1000
-_EXCEL_DAY_ZERO = np.datetime64("1899-12-30", "ms")
 _NO_LOG_BEFORE = 2000  # day numbers up to 1905 are always numbers,
 _FEW_LOGS_BEFORE = 18_000  # and those up to 1949 are unless they run in order
 
@@ -64,8 +57,8 @@ def with_numbers_for_times(field: Field, job: Job) -> Field:
         unit = _duration_unit(field)
         if not field.spec:
             job.note(finding("durations", name=ColumnName(field.name), unit=unit))
-        seconds = _seconds(field.cells, in_minutes=_seconds_in(unit) <= 60)
-        return replace(field, unit=unit, cells=_with_numbers(field.cells, seconds / _seconds_in(unit)))
+        seconds = _seconds(field.cells, in_minutes=seconds_in(unit) <= 60)
+        return replace(field, unit=unit, cells=_with_numbers(field.cells, seconds / seconds_in(unit)))
     if not _holds_numbers_as_dates(field):
         return field
     days = _day_numbers(field.cells)
@@ -83,17 +76,17 @@ def _holds_durations(field: Field) -> bool:
     if not any(_DURATION.fullmatch(shape) for shape, _positions in field.cells.by_shape):
         return False
     if field.spec:
-        return bool(_seconds_in(field.spec.unit))
+        return bool(seconds_in(field.spec.unit))
     probe = field.cells[np.flatnonzero(field.cells.codes)[:_PROBE]]
     seconds = _seconds(probe, in_minutes=False)
     seconds = seconds[~np.isnan(seconds)]
     if len(seconds) <= np.isin(probe.types, (TIME, WORD)).sum() / 2:
         return False
-    if re.search(r"ratio\b|比", field.name, re.IGNORECASE):
+    if RATIO_NAME.search(field.name):
         return False
     if names_duration(field):
         return True
-    if not (_TIME_WORD.search(field.name) or _seconds_in(field.unit)) and parse_times(probe).dated:
+    if not (_TIME_WORD.search(field.name) or seconds_in(field.unit)) and parse_times(probe).dated:
         return False  # numbers shown as dates, of which those below 1 look like times
     if field.kind:
         return True
@@ -116,12 +109,7 @@ def _runs_like_a_clock(seconds: np.ndarray, named_so: bool) -> bool:
 def _duration_unit(field: Field) -> str:
     units = (field.unit, field.spec.unit if field.spec else "")
     is_minutes = re.search("(?<![h:])mm?:ss|(?<!:)分:秒", field.name)
-    return next(filter(_seconds_in, units), "min" if is_minutes else "h")
-
-
-def _seconds_in(unit: str) -> float:
-    """The length of a unit of time; 0 for any other unit."""
-    return next((size for names, size in _SECONDS_IN.items() if re.fullmatch(names, unit, re.IGNORECASE)), 0)
+    return next(filter(seconds_in, units), "min" if is_minutes else "h")
 
 
 def _seconds(cells: Cells, in_minutes: bool) -> np.ndarray:
@@ -140,9 +128,7 @@ def _seconds(cells: Cells, in_minutes: bool) -> np.ndarray:
 def _day_numbers(cells: Cells) -> np.ndarray:
     """The number behind each date or time of day of a workbook; NaN for other cells."""
     dated = parse_times(cells)
-    days = (
-        (dated.values - _EXCEL_DAY_ZERO) / np.timedelta64(1, "D") if dated.dated else cells.numbers * np.nan
-    )
+    days = (dated.values - EXCEL_EPOCH) / np.timedelta64(1, "D") if dated.dated else cells.numbers * np.nan
     days -= days < 61  # Excel counts a 29 February 1900
     for shape, positions in cells.by_shape:
         if re.fullmatch(r"99:99:99(\.9+)?", shape):
@@ -167,7 +153,7 @@ def _holds_numbers_as_dates(field: Field) -> bool:
         return False
     numbers = parse_numbers(cells[np.flatnonzero(cells.types == NUMBER)[:_PROBE]]).values
     plain = numbers[(numbers > 0) & np.isnat(times_from_numbers(numbers))]
-    is_measured = is_unit(field.unit) and not _seconds_in(field.unit)
+    is_measured = is_unit(field.unit) and not seconds_in(field.unit)
     return bool(np.nanmax(days) < _FEW_LOGS_BEFORE or len(np.unique(plain)) > 1 or is_measured)
 
 

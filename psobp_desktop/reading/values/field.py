@@ -12,6 +12,7 @@ TIME_NAME = re.compile(
     r"(\w+[ _])?(date|datum)|date[ _/]?time|time[ _]?stamp|time|zeit|.*日期|时间|时间戳|时刻|日期时间",
     re.IGNORECASE,
 )
+RATIO_NAME = re.compile(r"ratio\b|比", re.IGNORECASE)  # under it, 1:20 is no time
 
 
 @dataclass(eq=False)

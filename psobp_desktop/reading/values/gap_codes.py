@@ -1,15 +1,15 @@
 """Numbers that loggers write for "no value", such as -200 or -9999."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 from msgspec import structs
 
-from psobp_desktop.core.findings import finding, listed, listed_columns
+from psobp_desktop.core.findings import Finding, finding, listed, listed_columns
 from psobp_desktop.core.names import label_of, match_specs
 from psobp_desktop.core.table import ColumnSpec, Kind, Table
-from psobp_desktop.reading.values.low_values import with_range
+from psobp_desktop.reading.values.numbers import with_range
 
 _NINES = [10.0**digits - 1 for digits in range(3, 13)] + [999.9, 999.99, 9999.9, 9999.99, 99999.9, 99999.99]
 _CODES = np.array(
@@ -48,19 +48,24 @@ def with_gap_codes_of(table: Table, known: Sequence[ColumnSpec]) -> Table:
         if not spec or column.kind is not Kind.NUMBER:
             continue
         if codes := [code for code in spec.gap_codes if code in column.values]:
-            values, held = (
-                None if own is None else np.where(np.isin(own, codes), np.nan, own)
-                for own in (column.values, column.held)
-            )
-            assert values is not None
+            values = _as_gaps(column.values, codes)
+            held = None if column.held is None else _as_gaps(column.held, codes)
             own_spec = structs.replace(column.spec, gap_codes=(*column.spec.gap_codes, *codes))
             columns[place] = with_range(replace(column, spec=own_spec, values=values, held=held))
             hit[column.name] = codes
     if not hit:
         return table
-    every = sorted({float(code) for codes in hit.values() for code in codes})
-    notice = finding("gap_codes", codes=listed(map(label_of, every)), names=listed_columns(hit))
+    notice = gap_code_notice({code for codes in hit.values() for code in codes}, hit)
     return replace(table, columns=columns, notices=(*table.notices, notice))
+
+
+def gap_code_notice(codes: Iterable[float], names: Iterable[str]) -> Finding:
+    shown = (label_of(float(code)) for code in sorted(codes))
+    return finding("gap_codes", codes=listed(shown), names=listed_columns(names))
+
+
+def _as_gaps(values: np.ndarray, codes: list[float]) -> np.ndarray:
+    return np.where(np.isin(values, codes), np.nan, values)
 
 
 def _ends_in_code(values: np.ndarray) -> bool:

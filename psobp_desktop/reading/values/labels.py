@@ -35,9 +35,8 @@ def with_usual_spellings(column: Column) -> tuple[Column, list[Finding]]:
         return column, []
     labels = np.array([usual.get(label, label) for label in column.values], object)
     changes = listed(f"{rarer} → {label}" for rarer, label in usual.items())
-    return replace(column, values=labels), [
-        finding("respelled", name=ColumnName(column.name), changes=changes)
-    ]
+    notice = finding("respelled", name=ColumnName(column.name), changes=changes)
+    return replace(column, values=labels), [notice]
 
 
 def _respellings(labels: np.ndarray) -> dict[str, str]:
@@ -57,6 +56,7 @@ def case_variants(labels: np.ndarray) -> list[str]:
 
 
 def kind_of_labels(labels: np.ndarray) -> Kind:
+    """CATEGORY where the labels repeat, and else TEXT."""
     present = [label for label in labels.tolist() if label is not None]
     distinct = set(present)
     repeats = len(distinct) <= len(present) / 2 or len(distinct) < min(len(present), 6)

@@ -4,26 +4,18 @@ import re
 from dataclasses import replace
 
 import numpy as np
-from msgspec import structs
 
 from psobp_desktop.core.findings import ColumnName, Finding, finding
 from psobp_desktop.core.table import Column, ColumnSpec, Kind
 from psobp_desktop.reading.spelling import NOT_DETECTED, narrow
 from psobp_desktop.reading.unit_conversion import base_units
+from psobp_desktop.reading.values.numbers import with_range
 
 # ND also stands for "no data", which it must mean where the quantity cannot be near zero.
 _ND = re.compile(r"n[./]? ?d\.?", re.IGNORECASE)
 _NO_CONTENT = {"degree", "Pa", "gauge", "W", "V", "A", "N", "Hz", "r"}
 _LOWEST_SHARE = 0.75  # of the largest value; contents near their limit of detection vary more than that
 _FEW_RESULTS = 5
-
-
-def with_range(column: Column) -> Column:
-    """A number column whose spec has the range of its values."""
-    lowest, highest = (float(end.reduce(column.values, initial=np.nan)) for end in (np.fmin, np.fmax))
-    if np.isnan(lowest):
-        return column
-    return replace(column, spec=structs.replace(column.spec, lowest=lowest, largest=max(highest, -lowest)))
 
 
 def with_low_values(column: Column, is_new: bool) -> tuple[Column, list[Finding]]:

@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
-from msgspec.structs import replace
+from msgspec import structs
 
-from psobp_desktop.core.table import ColumnSpec, Kind, Mark
+from psobp_desktop.core.table import Column, ColumnSpec, Kind, Mark
 from psobp_desktop.reading.raw_cells import Cells
 from psobp_desktop.reading.spelling import NUMBER, WORD, Numeral, narrow, numeral
 from psobp_desktop.reading.unit_conversion import SAME, Conversion, conversion
@@ -45,6 +45,7 @@ def _digits(cells: Cells, found: Numeral, positions: np.ndarray) -> list[str]:
 
 
 def decimal_evidence(cells: Cells) -> np.ndarray:
+    """The counts of cells, (4,), under POINT, COMMA, OPEN_POINT and OPEN_COMMA."""
     counts = np.zeros(4, int)
     for found, positions in _numerals(cells):
         if found.has_mark and len(found.marks) == 1:
@@ -81,7 +82,7 @@ def parse_numbers(cells: Cells, mark: Mark = ".", column: ColumnSpec = _NO_COLUM
     result = Numbers(cells.numbers.copy(), np.zeros(len(cells), bool))
     numerals = list(_numerals(cells))
     result.unit = _written_unit(cells, numerals, column.unit)
-    column = replace(column, unit=result.unit)
+    column = structs.replace(column, unit=result.unit)
     for found, every in numerals:
         for unit, positions in _by_unit(cells, found, every):
             change = conversion(unit, column) if column.unit or not unit else None
@@ -171,3 +172,11 @@ def _holds_fractions(spec: ColumnSpec, shown: np.ndarray) -> bool:
         return True  # it may have come from cells whose percent format was not seen
     is_large = spec.largest is not None and spec.largest > _MOST_AS_FRACTION
     return not (is_large or "%" in narrow(spec.unit))
+
+
+def with_range(column: Column) -> Column:
+    """A number column whose spec has the range of its values."""
+    lowest, highest = (float(end.reduce(column.values, initial=np.nan)) for end in (np.fmin, np.fmax))
+    if np.isnan(lowest):
+        return column
+    return replace(column, spec=structs.replace(column.spec, lowest=lowest, largest=max(highest, -lowest)))

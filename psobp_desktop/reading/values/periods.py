@@ -15,7 +15,7 @@ from psobp_desktop.core.findings import ColumnName, finding
 from psobp_desktop.core.table import Kind
 from psobp_desktop.core.times import is_years, orderliness
 from psobp_desktop.reading.spelling import BLANK, GAP, MONTHS, NUMBER, narrow
-from psobp_desktop.reading.values.dates import NOT_A_TIME, Times
+from psobp_desktop.reading.values.dates import NOT_A_TIME, Times, century_of
 from psobp_desktop.reading.values.field import Field
 
 _Y = r"(?P<Y>(?:1[89]|2[01])\d\d)"
@@ -111,7 +111,7 @@ def _start(part: Parts, year: int = 0) -> np.datetime64:
     numbers = {key: int(digits) for key, digits in part.items() if digits.isdecimal()}
     year = numbers.get("Y", year)
     if "y" in numbers:
-        year = numbers["y"] + (2000 if numbers["y"] < 69 else 1900)
+        year = numbers["y"] + int(century_of(numbers["y"]))
     month = MONTHS.index(part["name"].lower()) + 1 if "name" in part else numbers.get("m", 1)
     if "q" in part:
         month = 3 * "1234一二三四".index(part["q"]) % 12 + 1

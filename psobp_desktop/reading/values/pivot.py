@@ -36,6 +36,7 @@ _BAD = re.compile(r"bad.*|坏.*|无效", re.IGNORECASE)
 
 
 def pivoted(fields: list[Field], job: Job) -> list[Field]:
+    """A field for the time and one for each tag, if the fields are a long form; else the same list."""
     roles = _roles(fields, job) if job.options.pivot is not False and len(fields) <= 15 else None
     if roles is None and job.options.pivot:
         raise UserError(text("To give each tag a column, the table needs a time, a tag and a value column."))

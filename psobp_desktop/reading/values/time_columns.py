@@ -1,7 +1,5 @@
 """Which columns are times, and what had to be assumed about them."""
 
-import re
-
 import numpy as np
 
 from psobp_desktop.core.findings import ColumnName, finding
@@ -14,12 +12,13 @@ from psobp_desktop.reading.spelling import NUMBER, TIME, WORD, date_fields
 from psobp_desktop.reading.values.dates import (
     Times,
     across_midnight,
+    are_whole_days,
     parse_times,
     time_of_day,
     times_from_numbers,
 )
 from psobp_desktop.reading.values.durations import names_duration, names_some_time
-from psobp_desktop.reading.values.field import TIME_NAME, Field
+from psobp_desktop.reading.values.field import RATIO_NAME, TIME_NAME, Field
 from psobp_desktop.reading.values.numbers import parse_numbers
 from psobp_desktop.reading.values.periods import read_periods
 from psobp_desktop.reading.values.time_repairs import after_midnight, unrounded, unswapped
@@ -73,7 +72,7 @@ def _dates_or_clocks(field: Field, job: Job) -> Times | None:
         return None
     if not fixed and read < np.isin(types, (NUMBER, TIME, WORD)).sum() / 2:
         return None
-    if not fixed and not times.dated and re.search("ratio\\b|比", field.name, re.IGNORECASE):
+    if not fixed and not times.dated and RATIO_NAME.search(field.name):
         return None  # 1:20
     if times.order and (swapped := unswapped(times.values, _has_open_order(field.cells))) is not None:
         times.values = swapped
@@ -98,7 +97,7 @@ def join_date_and_clock(fields: list[Field], job: Job) -> list[Field]:
             continue
         for date in fields[max(index - 1, 0) : index] + fields[index + 1 : index + 2]:
             times = read_times(date, job)
-            if not (times and times.dated and date.clock is None and _is_midnight(times.values)):
+            if not (times and times.dated and date.clock is None and are_whole_days(times.values)):
                 continue
             if not names_some_time(field) or _orders_each_day(times.values, clock):
                 date.clock = clock
@@ -113,10 +112,6 @@ def _orders_each_day(days: np.ndarray, clock: np.ndarray) -> bool:
     """Whether days have several rows, and the clock runs one way through them."""
     steps = np.diff(clock)[days[1:] == days[:-1]] / np.timedelta64(1, "s")
     return orderliness(np.nancumsum(np.append(0, steps))) >= 0.8
-
-
-def _is_midnight(values: np.ndarray) -> bool:
-    return np.array_equal(values, values.astype("datetime64[D]"), equal_nan=True)
 
 
 def time_spec(field: Field, times: Times) -> ColumnSpec:

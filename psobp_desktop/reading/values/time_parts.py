@@ -11,7 +11,7 @@ from psobp_desktop.core.table import Column, ColumnSpec, Kind, varies
 from psobp_desktop.core.times import moments, orderliness
 from psobp_desktop.reading.job import Job
 from psobp_desktop.reading.spelling import MONTHS
-from psobp_desktop.reading.values.dates import NOT_A_TIME, calendar_days
+from psobp_desktop.reading.values.dates import NOT_A_TIME, are_whole_days, calendar_days
 
 _NAMES = {
     "year": "year|yr|yyyy|jahr|年[份度]?",
@@ -73,7 +73,7 @@ def _is_series(seconds: np.ndarray) -> bool:
 def _with_hours(date: Column, parts: dict[str, Column], job: Job) -> Column:
     """The date column with the hours beside it, if those tell its repeated days apart."""
     days = date.values
-    if not np.array_equal(days, days.astype("M8[D]"), equal_nan=True) or len(np.unique(days)) == len(days):
+    if not are_whole_days(days) or len(np.unique(days)) == len(days):
         return date
     timed = replace(date, values=days + _clock(parts))
     if timed.gap_count > date.gap_count + len(days) / 10 or orderliness(moments(timed)) < 0.8:

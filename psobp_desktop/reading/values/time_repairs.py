@@ -3,7 +3,7 @@
 import numpy as np
 
 from psobp_desktop.core.sampling import subsample
-from psobp_desktop.reading.values.dates import DAY, calendar_days, irregularity
+from psobp_desktop.reading.values.dates import DAY_MS, calendar_days, irregularity
 
 _SECOND, _MINUTE, _HOUR = 1000, 60_000, 3_600_000
 _CREEP = 10  # milliseconds: Excel's fill handle loses up to half as much with each row
@@ -26,6 +26,7 @@ def unrounded(values: np.ndarray) -> np.ndarray:
 
 
 def _misses(stamps: np.ndarray, grid: int) -> np.ndarray:
+    """By how many milliseconds each stamp misses the nearest multiple of `grid`."""
     return (stamps + grid // 2) % grid - grid // 2
 
 
@@ -49,17 +50,17 @@ def after_midnight(values: np.ndarray) -> np.ndarray:
         return rows[:0]
     if backward > forward:
         rows, stamps, steps = rows[::-1], stamps[::-1], -steps[::-1]
-    same_day = np.diff(stamps // DAY) == 0
+    same_day = np.diff(stamps // DAY_MS) == 0
     onward = steps[same_day & (steps > 0)]
     if not len(onward):
         return rows[:0]
     # The clock falls back within one date, and by a day less one usual step.
-    wraps = same_day & (steps < 0) & (steps + DAY <= 2 * np.median(onward))
+    wraps = same_day & (steps < 0) & (steps + DAY_MS <= 2 * np.median(onward))
     passed = np.append(0, np.cumsum(wraps))
     late = passed > np.maximum.accumulate(np.where(np.append(False, same_day), 0, passed))
-    mended = np.diff(stamps + DAY * late)
+    mended = np.diff(stamps + DAY_MS * late)
     # Series that follow each other fall back too, but would then overlap the next day.
-    overlaps = np.count_nonzero(late[:-1] & ~late[1:] & (mended <= 0) & (mended > -DAY))
+    overlaps = np.count_nonzero(late[:-1] & ~late[1:] & (mended <= 0) & (mended > -DAY_MS))
     too_long = np.count_nonzero(late) > 0.75 * len(late) or _repeats_a_clock_time(stamps, late)
     is_sound = np.count_nonzero(mended < 0) <= len(mended) / 10 and overlaps <= np.count_nonzero(wraps) / 10
     return rows[late] if is_sound and not too_long else rows[:0]
@@ -67,7 +68,7 @@ def after_midnight(values: np.ndarray) -> np.ndarray:
 
 def _repeats_a_clock_time(stamps: np.ndarray, late: np.ndarray) -> bool:
     """Whether most of the late rows, midnight apart, have a time that stands earlier under their date too."""
-    night = stamps[late & (stamps % DAY != 0)]
+    night = stamps[late & (stamps % DAY_MS != 0)]
     return bool(len(night) and np.isin(night, stamps[~late]).mean() > 0.5)
 
 

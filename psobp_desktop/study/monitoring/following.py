@@ -22,8 +22,8 @@ from psobp_desktop.core.files import opened
 from psobp_desktop.core.language import text
 from psobp_desktop.core.table import Column, Kind, ReadOptions, Table
 from psobp_desktop.reading import SUFFIXES
+from psobp_desktop.reading.file_formats.workbook import OLE, ZIP
 from psobp_desktop.reading.limits import check_bytes
-from psobp_desktop.reading.sources.workbook import OLE, ZIP
 from psobp_desktop.study.monitoring.tables import cells_of
 
 SETTLING = 60.0  # seconds for which a last line without its line end must stay as it is

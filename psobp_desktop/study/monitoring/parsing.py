@@ -14,8 +14,8 @@ from psobp_desktop.reading.assembly.assembling import read_joined, with_join
 from psobp_desktop.reading.assembly.folders import holds_predictions
 from psobp_desktop.reading.assembly.sources import Join, Sources
 from psobp_desktop.reading.doubts import require_settled
+from psobp_desktop.reading.file_formats.workbook import OLE, ZIP
 from psobp_desktop.reading.reader import read_content
-from psobp_desktop.reading.sources.workbook import OLE, ZIP
 from psobp_desktop.study.model_reading import read_for
 from psobp_desktop.study.monitoring.intake import Intake
 from psobp_desktop.study.monitoring.layout import Layout, clock_of, find_layout

@@ -11,12 +11,12 @@ import numpy as np
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import text
 from psobp_desktop.core.processes import isolated
+from psobp_desktop.reading.file_formats.sheet import Sheet, damaged
 from psobp_desktop.reading.limits import check_size
 from psobp_desktop.reading.raw_cells import RawCells, RawCellsBuilder, raw_cells_of
-from psobp_desktop.reading.sources.sheet import Sheet, damaged
 
 
-def matlab_sheets(data: bytes, stop: Event | None = None) -> list[Sheet]:
+def matlab_sheets(data: bytes, stop: Event | None) -> list[Sheet]:
     try:
         variables = isolated(_variables, data, stop)
     except ChildProcessError:  # scipy trusts the file's tags, and a damaged one ends the process

@@ -5,9 +5,9 @@ import re
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.findings import finding
 from psobp_desktop.core.language import text
+from psobp_desktop.reading.file_formats.sheet import not_a_table
 from psobp_desktop.reading.job import Job
 from psobp_desktop.reading.limits import MAX_BYTES
-from psobp_desktop.reading.sources.sheet import not_a_table
 
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
 _PADDING = b"\0\x1a"  # loggers fill their files up with these

@@ -12,11 +12,11 @@ from psobp_desktop.core.errors import UserError, check_stop
 from psobp_desktop.core.findings import finding
 from psobp_desktop.core.language import text
 from psobp_desktop.core.sampling import blocks
+from psobp_desktop.reading.file_formats.bulk import BulkReader
+from psobp_desktop.reading.file_formats.separators import SPACES, find_separator, split_aligned
 from psobp_desktop.reading.job import Job
 from psobp_desktop.reading.limits import check_size
 from psobp_desktop.reading.raw_cells import PROBE_ROWS, RawCells, RawCellsBuilder
-from psobp_desktop.reading.sources.bulk import BulkReader
-from psobp_desktop.reading.sources.separators import SPACES, find_separator, split_aligned
 
 _SMALL_FILE = 1_000_000  # below this, importing pandas takes longer than reading without it
 _FIRST_BLOCK = 80_000

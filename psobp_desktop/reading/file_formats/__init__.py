@@ -6,14 +6,14 @@ from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.findings import finding
 from psobp_desktop.core.language import listing, text
 from psobp_desktop.core.names import count_matches, find_name
+from psobp_desktop.reading.file_formats.delimited import delimited_cells
+from psobp_desktop.reading.file_formats.encoding import to_utf8
+from psobp_desktop.reading.file_formats.markup import markup_sheets
+from psobp_desktop.reading.file_formats.matlab import matlab_sheets
+from psobp_desktop.reading.file_formats.sheet import Sheet, encrypted_by_company, not_a_table
+from psobp_desktop.reading.file_formats.workbook import OLE, ZIP, workbook_sheets
 from psobp_desktop.reading.job import Job
 from psobp_desktop.reading.raw_cells import RawCells
-from psobp_desktop.reading.sources.delimited import delimited_cells
-from psobp_desktop.reading.sources.encoding import to_utf8
-from psobp_desktop.reading.sources.markup import markup_sheets
-from psobp_desktop.reading.sources.matlab import matlab_sheets
-from psobp_desktop.reading.sources.sheet import Sheet, encrypted_by_company, not_a_table
-from psobp_desktop.reading.sources.workbook import OLE, ZIP, workbook_sheets
 
 _MARKUP = re.compile(rb"\s*<(\?xml|!doctype|!--|html|head|meta|body|table|style|div|workbook)", re.IGNORECASE)
 _OTHER_FORMATS = re.compile(rb'%PDF|\{\\rtf|\s*(\[\s*)?\{\s*"')
@@ -37,7 +37,7 @@ def _sheets(data: bytes, job: Job) -> list[Sheet]:
     if data.startswith((ZIP, OLE)):
         return workbook_sheets(data, job)
     if data.startswith(b"MATLAB") and data[126:128] in (b"IM", b"MI"):
-        return matlab_sheets(data)
+        return matlab_sheets(data, job.stop)
     if _PROTECTION.search(data[:64]):
         raise encrypted_by_company()
     if _OTHER_FORMATS.match(data):

@@ -14,11 +14,11 @@ from typing import Any
 from psobp_desktop.core.errors import UserError, check_stop
 from psobp_desktop.core.language import text
 from psobp_desktop.reading.cell_formats import cell_formats
+from psobp_desktop.reading.cell_ranges import column_index
+from psobp_desktop.reading.file_formats.sheet import Sheet, damaged, encrypted_by_company, not_a_table
 from psobp_desktop.reading.job import Job
-from psobp_desktop.reading.layout.ranges import column_index
 from psobp_desktop.reading.limits import MAX_CELLS, check_bytes, check_size, too_many_cells
 from psobp_desktop.reading.raw_cells import PROBE_ROWS, RawCells, RawCellsBuilder
-from psobp_desktop.reading.sources.sheet import Sheet, damaged, encrypted_by_company, not_a_table
 
 ZIP = b"PK\x03\x04"
 OLE = b"\xd0\xcf\x11\xe0"
@@ -46,10 +46,8 @@ def workbook_sheets(data: bytes, job: Job) -> list[Sheet]:
             if about.typ == SheetTypeEnum.WorkSheet:
                 cells = book.get_sheet_by_name(about.name, load_merged_cells=merges)
                 top, whole = (partial(_raw_cells, cells, merges, rows, job) for rows in (PROBE_ROWS, None))
-                hidden, formats = (
-                    about.visible != SheetVisibleEnum.Visible,
-                    partial(cell_formats, data, about.name),
-                )
+                hidden = about.visible != SheetVisibleEnum.Visible
+                formats = partial(cell_formats, data, about.name)
                 sheets.append(Sheet(about.name, cells.height, top, whole, hidden, formats))
     return sheets
 

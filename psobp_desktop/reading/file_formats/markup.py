@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from psobp_desktop.core.errors import check_stop
+from psobp_desktop.reading.file_formats.sheet import Sheet, damaged
 from psobp_desktop.reading.job import Job
 from psobp_desktop.reading.limits import check_size
 from psobp_desktop.reading.raw_cells import RawCells, raw_cells_of
-from psobp_desktop.reading.sources.sheet import Sheet, damaged
 
 _OFFICE = "urn:schemas-microsoft-com:office:spreadsheet"
 _SS = f"{{{_OFFICE}}}"

@@ -10,7 +10,7 @@ from psobp_desktop.reading.spelling import BLANK, NUMBER, TIME, WORD
 _SAMPLE_ROWS = 20_000
 
 
-class Profile:
+class BodyProfile:
     """The kind of value that each column usually holds."""
 
     def __init__(self, raw: RawCells) -> None:
