@@ -1,6 +1,7 @@
 """Chinese and English. Source texts are English; `resources/locale` holds the Chinese."""
 
 import gettext
+import re
 from collections.abc import Iterable
 from functools import cache
 from typing import Literal
@@ -12,6 +13,10 @@ from psobp_desktop import RESOURCES
 Language = Literal["en", "zh"]
 
 _current: Language = "en"
+_names_options = True
+
+# A message that serves the window and the command line names its option in brackets: "(--lab-delay)".
+_OPTION_HINT = re.compile(r" \(--[a-z][^()]*\)|（--[a-z][^（）]*）")
 
 # What the app adds to a column's name is stored in English, and only shown in Chinese.
 CHINESE_MARKS = {"[mean]": "[均值]", " (lab)": "（化验）"}
@@ -24,7 +29,8 @@ class Text(msgspec.Struct, frozen=True):
     zh: str
 
     def __str__(self) -> str:
-        return self.zh if _current == "zh" else self.en
+        words = self.zh if _current == "zh" else self.en
+        return words if _names_options else _OPTION_HINT.sub("", words)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Text) and (self.en, self.zh) == (other.en, other.zh)
@@ -55,6 +61,12 @@ def set_language(language: Language) -> None:
     _current = language
 
 
+def hide_option_hints() -> None:
+    """Show texts without the command line's options, which mean nothing in the window."""
+    global _names_options
+    _names_options = False
+
+
 def current_language() -> Language:
     return _current
 
@@ -75,8 +87,9 @@ def _(english: str, /, **values: object) -> str:
 
 
 def listing(items: Iterable[object], most: int = 6) -> Text:
-    """Join names for a sentence, cutting a long list short."""
+    """Join names for a sentence, cutting a long list short. One name too many is as short as "and 1 more"."""
     parts = [item if isinstance(item, Text) else Text(str(item), str(item)) for item in items]
+    most += len(parts) == most + 1
     shown = Text(", ".join(p.en for p in parts[:most]), "、".join(p.zh for p in parts[:most]))
     if len(parts) <= most:
         return shown

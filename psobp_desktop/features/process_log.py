@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import msgspec
 import numpy as np
@@ -98,7 +99,7 @@ class ProcessLog:
         found = (places[own][places[own] >= 0] for own in self.series.values())
         return [own for own in found if len(own)]
 
-    @property
+    @cached_property
     def placed(self) -> np.ndarray:
         """A mask of the rows that belong to a series."""
         placed = np.zeros(len(self.times), dtype=bool)

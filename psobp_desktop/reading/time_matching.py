@@ -71,7 +71,7 @@ def require_one_clock(first: Table, first_times: Column, other: Table, other_tim
         raise UserError(
             text(
                 "The times in {universal} are in UTC, and those in {local} name no zone. Give their zone "
-                "as the reading option Time zone, such as --read zone=+08:00, or +00:00 for UTC.",
+                "as the reading option Time zone, such as +08:00, or +00:00 for UTC (--read zone=+08:00).",
                 universal=universal.source,
                 local=local.source,
             )

@@ -90,6 +90,7 @@ class Study:
     runs: tuple[KeptRun, ...] = ()  # the newest first
     comparisons: tuple[Comparison, ...] = ()  # the newest last
     last_number: int = 0
+    chosen_number: int = 0  # of the run that was in view when the study was saved
 
     @classmethod
     def read(cls, sources: Sources, settings: Settings | None = None, stop: Event | None = None) -> "Study":

@@ -12,7 +12,7 @@ from PySide6.QtCore import QLocale, QTimer
 from PySide6.QtWidgets import QApplication
 
 from psobp_desktop import APP_NAME
-from psobp_desktop.core.language import Language, set_language
+from psobp_desktop.core.language import Language, hide_option_hints, set_language
 from psobp_desktop.engine.threads import limit_blas
 from psobp_desktop.study.preferences import Preferences
 from psobp_desktop.ui.tasks import TaskRunner
@@ -40,6 +40,7 @@ def launch(path: Path | None, language: Language | None) -> int:
     preferences = Preferences.load()
     system: Language = "zh" if QLocale.system().language() == QLocale.Language.Chinese else "en"
     set_language(language or preferences.language or system)
+    hide_option_hints()
     try:
         window = open_window(app, preferences)
     except Exception as error:

@@ -118,7 +118,7 @@ class Workspace(QObject):
 
     def save_study(self, path: Path, then: Callable[[], object] | None = None) -> None:
         state, serial = self.study, self.study.serial
-        study = state.now
+        study, stored = state.now, self.runs.study_with_choice()
 
         def saved() -> None:
             self.preferences.remember(path, study=True)
@@ -128,7 +128,7 @@ class Workspace(QObject):
             if then:
                 then()
 
-        self.save(path, lambda _stop: save_study(study, path), saved)
+        self.save(path, lambda _stop: save_study(stored, path), saved)
 
     def train(self) -> None:
         if self.data.table is not None and not self.runs.training:

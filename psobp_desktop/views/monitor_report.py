@@ -159,7 +159,7 @@ def _figure_cells(run: Run, target: int, own: Figures) -> dict[str, Cell]:
     tolerance, judged = run.tolerances.get(spec.name), own.pass_rate is not None
     return {
         _("Rows predicted"): own.predicted,
-        _("Pass rate, predicted (%)"): _percent(own.pass_rate),
+        _("Pass rate, predicted beyond doubt (%)"): _percent(own.pass_rate),
         _("Doubtful rows"): own.doubtful if judged else None,
         _("Failed rows"): own.failed if judged else None,
         _("Lab results"): own.results,

@@ -62,7 +62,8 @@ def card_text(run: Run, present: Present, target: int, now: float) -> CardText:
         followed = head.labels[followed_class(head, answer.label)] if head else answer.label
         followed = followed if followed in answer.chances else answer.label  # of an earlier model
         value, interval = answer.label, _chance_words(answer, followed)
-    age = _("{age} ago", age=span_words(freshness.age(now))) if freshness else ""
+    is_stale = bool(freshness and freshness.is_stale(now))  # the judgement then gives the age
+    age = _("{age} ago", age=span_words(freshness.age(now))) if freshness and not is_stale else ""
     label = present.entry.label if present.entry else ""
     trust = _("Model verdict: {tone}.", tone=TONE_LABELS[model_tone]).rstrip(".。")
     if answer and answer.status not in (OK, judgement):  # which is why the judgement is unsure
@@ -79,7 +80,7 @@ def card_text(run: Run, present: Present, target: int, now: float) -> CardText:
         judgement=str(judgement),
         interval=interval,
         age=" · ".join(filter(None, [age, label])),
-        is_stale=bool(freshness and freshness.is_stale(now)),
+        is_stale=is_stale,
         lab=lab,
         verdict=trust,
         verdict_tone=model_tone,
@@ -100,6 +101,8 @@ def mover_texts(run: Run, present: Present, target: int) -> tuple[str, list[Move
         for mover in present.targets[target].movers[:MOST_MOVERS]
         if round(mover.effect, decimals)
     ]
+    if round(correction := _lab_correction(run, present, target), decimals):
+        movers = [*movers[: MOST_MOVERS - 1], (_("Correction by the lab"), "", f"{correction:+.{decimals}f}")]
     time = _moment(since, present.entry.time)
     if head := run.model.class_head:
         answer = present.targets[target].answer
@@ -108,6 +111,17 @@ def mover_texts(run: Run, present: Present, target: int) -> tuple[str, list[Move
     if len(present.targets) > 1:
         return _("What moved {name} since {time}", name=present.targets[target].spec.name, time=time), movers
     return _("What moved it since {time}", time=time), movers
+
+
+def _lab_correction(run: Run, present: Present, target: int) -> float:
+    """The part of a soft sensor's move that its inputs do not explain."""
+    own = present.targets[target]
+    before = present.compared_with.answers.get(own.spec.name) if present.compared_with else None
+    if not (run.model.derivation.soft_sensor and before and own.answer and before.model == own.answer.model):
+        return 0.0
+    if before.predicted is None or own.answer.predicted is None:
+        return 0.0
+    return own.answer.predicted - before.predicted - sum(mover.effect for mover in own.movers)
 
 
 def alarm_times(alarm: Alarm) -> str:

@@ -19,11 +19,13 @@ from tools.translations import PACKAGE
 
 
 def test_a_finding_is_stored_without_words_and_comes_back_in_both_languages():
-    inner = finding("ignored", reason=finding("is_constant"), names=listed_columns(["{a}", "b", "c"], most=2))
+    inner = finding(
+        "ignored", reason=finding("is_constant"), names=listed_columns(["{a}", "b", "c", "d"], most=2)
+    )
     found = paragraph([inner, finding("duplicate_rows", count=np.int64(3))])
     stored = json.dumps(stored_finding(found))
     back = restored_finding(json.loads(stored))
-    assert back.en == "Ignored (constant): {a}, b and 1 more. Rows that duplicate another: 3."
+    assert back.en == "Ignored (constant): {a}, b and 2 more. Rows that duplicate another: 3."
     assert back.zh.startswith("已忽略（常数）：{a}、b")
     assert (back.code, back.values, back.columns) == (found.code, found.values, {"{a}", "b"})
     assert "Ignored" not in stored and '"c"' not in stored

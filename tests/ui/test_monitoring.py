@@ -3,6 +3,7 @@
 import shutil
 from datetime import datetime, timedelta
 from pathlib import Path
+from threading import Event
 
 import numpy as np
 import openpyxl
@@ -149,9 +150,13 @@ def test_a_model_retrained_on_the_log_serves_only_when_told(user, plant):
     user.click(user.go(1, tab.views).log.health_button)
     health = user.tab.health
     assert health.isVisible() and health.message.property("look") == "poor"
+    assert health.source.text().startswith("Monitor's log")
+    assert not (health.join_button.isVisible() or health.serve_button.isVisible())
     user.click(health.retrain_button)
     assert user.workspace.monitor.monitor is serving
-    user.press("Put it in service", user.go(Page.MONITOR).offer)
+    assert "goes on with the model that it has" in tab.offer.words.text()
+    user.click(health.serve_button)
+    assert user.tab is tab
     now = user.workspace.monitor.monitor
     assert now.run.model is not serving.run.model and now.setup == serving.setup
     assert tab.log.grid.cells.row_count == 84
@@ -230,3 +235,25 @@ def test_the_simulated_plant_is_played_into_a_log_of_its_own(user):
     assert "Limits" in [own.name for own in tab.now.trends[0].chart.series]
     user.click(tab.stop_button)
     assert tab.play_button.isVisible() and not list(app_folder().glob("*.sqlite"))
+
+
+def test_an_alarm_just_past_the_limit_shows_the_digit_that_tells(user, plant):
+    value = user.workspace.monitor.screen.present.targets[0].answer.predicted
+    limit = round(value, user.workspace.runs.current.run.model.heads[0].decimals)
+    user.workspace.set_limits({"strength": Limit(Range(high=limit) if value > limit else Range(low=limit))})
+    user.wait()
+    add(plant, line(0, "B4", 43))
+    tick(user)
+    (alarm,) = user.tab.now.alarms.alarms
+    assert float(str(alarm.words).partition(": ")[2].split()[0]) != limit
+
+
+def test_a_long_poll_is_told_of(user, plant, monkeypatch):
+    state, release = user.workspace.monitor, Event()
+    monkeypatch.setattr(state.monitor, "poll", lambda _stop: release.wait(20) and None)
+    state.timer.start(200)
+    user.qtbot.waitUntil(lambda: user.tab.source.text() == "Catching up with plant.csv…")
+    release.set()
+    state.timer.stop()
+    user.wait()
+    assert user.tab.source.text() == "Watching plant.csv"

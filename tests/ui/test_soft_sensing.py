@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from psobp_desktop.features.sensor_steps import Span
@@ -106,3 +107,16 @@ def test_pasted_readings_keep_their_times(user, dataset):
     user.click(typed.paste_button)
     assert typed.grid.cells.headers == list(columns) and not user.window.problem.isVisible()
     assert float(typed.sides.cells.cell(30, 0)) == pytest.approx(columns["quality"][30], abs=2.5)
+
+
+def test_the_rows_between_results_are_history_unless_they_are_excluded(user, dataset):
+    def parts():
+        cells = dataset.rows.model()
+        return [cells.headerData(row, Qt.Orientation.Vertical).split("  ")[0] for row in (1, 2)]
+
+    assert parts() == ["Left out", "Left out"]
+    user.click(dataset.suggestion.make_button)
+    user.click_cell(dataset.rows, 2, 0)
+    dataset.rows.actions()[0].trigger()
+    user.wait()
+    assert parts() == ["History", "Left out"]

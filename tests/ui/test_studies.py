@@ -247,3 +247,17 @@ def test_the_window_the_command_and_python_make_the_same_recipe(user, kiln_file,
     window, *others = (load_run(tmp_path / f"{name}.psobp") for name in ("window", "command", "python"))
     for other in others:
         assert other.recipe == window.recipe and other.scores == window.scores
+
+
+def test_a_study_reopens_on_the_run_that_was_in_view(user, start, kiln_file, study_file):
+    user.drop(kiln_file)
+    user.train(seed="3")
+    user.train(seed="4")
+    runs = user.workspace.runs
+    runs.choose(runs.all[1])
+    press_ctrl_s(user, study_file)
+    runs.choose(runs.all[0])
+    assert not user.workspace.study.unsaved
+    later = start()
+    later.drop(study_file)
+    assert later.workspace.runs.current.number == 1 and not later.workspace.study.unsaved

@@ -31,6 +31,7 @@ class StoredStudy(msgspec.Struct, frozen=True, kw_only=True):
     runs: tuple[KeptRun, ...]
     comparisons: tuple[Comparison, ...]
     last_number: int
+    chosen_number: int = 0
 
 
 _PATH = Converted(Plain(str), Path.as_posix, Path)
@@ -75,4 +76,5 @@ STUDY = StrictRecord(
     ),
     comparisons=Many(COMPARISON),
     last_number=int,
+    chosen_number=int,
 )

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import structs
 
 from psobp_desktop.core.errors import UserError, check_stop
-from psobp_desktop.core.language import text
+from psobp_desktop.core.language import _, text
 from psobp_desktop.core.names import label_of, match_specs
 from psobp_desktop.core.status import FLAG_WORDS, OK, Flag
 from psobp_desktop.core.table import Column, ColumnSpec, Kind, Table
@@ -126,7 +126,8 @@ def logged_prediction(log: Log, model: Model, search: Search, stop: Event | None
         for target, name in enumerate(targets)
         if name in model.limits or not np.isnan(standing[:, target]).all()
     }
-    table = Table([_joined(parts) for parts in zip(*(t.columns for t in tables), strict=True)], log.path.name)
+    columns = [_joined(parts) for parts in zip(*(t.columns for t in tables), strict=True)]
+    table = Table(columns, _("Monitor's log"))
     if head:
         found, places = LoggedClasses.joined(head, classes), np.array(status_of_row, int)
         return Prediction(

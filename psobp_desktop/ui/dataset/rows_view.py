@@ -41,6 +41,11 @@ class DatasetCells(TableCells):
     def _part(self, row: int) -> Part | None:
         return _PARTS[self._data.selection.parts[self.row_at(row)]] if self._data.selection else None
 
+    def _is_history(self, row: int) -> bool:
+        """Whether a row without a lab result still feeds a soft sensor's inputs."""
+        log = self._data.selection.log if self._data.selection else None
+        return log is not None and self._part(row) is Part.LEFT_OUT and bool(log.placed[self.row_at(row)])
+
     def _role(self, column: int) -> Role | None:
         return self._data.recipe.roles.get(self.columns[column].name)
 
@@ -64,7 +69,8 @@ class DatasetCells(TableCells):
     def ink(self, row: int, column: int) -> str | None:
         if self.is_outlier(row, column):
             return "poor"
-        return "edge" if self._role(column) is Role.IGNORE or self._part(row) is Part.LEFT_OUT else None
+        left_out = self._part(row) is Part.LEFT_OUT and not self._is_history(row)
+        return "edge" if self._role(column) is Role.IGNORE or left_out else None
 
     def wash(self, row: int, column: int) -> str | None:
         if self.is_outlier(row, column):
@@ -78,7 +84,10 @@ class DatasetCells(TableCells):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = ItemRole.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Vertical and role == ItemRole.DisplayRole:
             part, number = self._part(section), self.row_at(section) + 1
-            return str(number) if part is None else f"{PART_LABELS[part]}  {number}"
+            if part is None:
+                return str(number)
+            words = _("History") if self._is_history(section) else PART_LABELS[part]
+            return f"{words}  {number}"
         shown = super().headerData(section, orientation, role)
         if shown and role == ItemRole.DisplayRole and self.columns[section].name == self.query.sorted_by:
             return ("↓" if self.query.descending else "↑") + shown

@@ -67,5 +67,7 @@ class SplitBar(QFrame):
             map(str, _ORDER.choices.values()),
             list(_ORDER.choices).index(self._data.recipe.settings.order),
         )
-        self.summary.setText(str(self._data.selection.summary) if self._data.selection else "")
+        selection = self._data.selection
+        kind = _("Soft sensor") + " · " if selection and selection.log else ""
+        self.summary.setText(f"{kind}{selection.summary}" if selection else "")
         self._strip.update()

@@ -147,5 +147,8 @@ class MonitorTab(QFrame):
             return _("Playing simulated data: {time}", time=f"{datetime_of(state.now()):%Y-%m-%d %H:%M}")
         if not (state.monitor and state.watching):
             return ""
-        watching = _("Watching {name}", name=Path(state.monitor.setup.source).name)
+        name = Path(state.monitor.setup.source).name
+        if state.catching_up:
+            return _("Catching up with {name}…", name=name)
+        watching = _("Watching {name}", name=name)
         return " · ".join([watching, *map(str, state.poll.notes)])

@@ -1,7 +1,7 @@
 """Whether the model still fits newer rows, and the two remedies if it does not."""
 
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QCheckBox, QFrame, QStackedWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QStackedWidget, QWidget
 
 from psobp_desktop.analysis.health.check import Check
 from psobp_desktop.analysis.health.judgement import Health
@@ -28,7 +28,7 @@ from psobp_desktop.ui.widgets.basics import (
 )
 from psobp_desktop.ui.widgets.chart_view import ChartView
 from psobp_desktop.ui.widgets.grid_view import GridView
-from psobp_desktop.ui.workspace import Workspace
+from psobp_desktop.ui.workspace import Page, Workspace
 from psobp_desktop.views.health_report import (
     contest_grid,
     health_findings,
@@ -36,11 +36,13 @@ from psobp_desktop.views.health_report import (
     shifts_grid,
 )
 
+_WIDEST_TARGET = 220  # pixels
+
 
 class HealthView(QFrame):
     def __init__(self, workspace: Workspace, jobs: Jobs) -> None:
         super().__init__()
-        self._runs, self._jobs = workspace.runs, jobs
+        self._workspace, self._runs, self._jobs = workspace, workspace.runs, jobs
         state = self._state = workspace.health
         self.open_button = button(_("Open newer rows…"), self._open, "open")
         self.join_button = button(_("Join a file…"), self._join, look="link")
@@ -56,8 +58,11 @@ class HealthView(QFrame):
         self.keep_earlier.setChecked(state.keeps_earlier)
         self.keep_earlier.toggled.connect(state.keep_earlier)
         self.save_button = button(_("Save model…"), jobs.save_model, "save")
+        self.serve_button = button(_("Put it in service"), self._serve, "gauge")
         self.report_button = button(_("Report…"), self._report, "report")
         self.sheet, self.target = chooser(self._choose_sheet), chooser(state.choose_target)
+        self.target.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.target.setMaximumWidth(_WIDEST_TARGET)
         self.message, self.source, self.chart = Banner(), ElidedLabel("muted"), ChartView()
         self.figures, self.shifts, self.contest = GridView(whole=True), GridView(), GridView()
         findings = row()
@@ -70,16 +75,17 @@ class HealthView(QFrame):
             ),
             holding(findings),
             self.contest,
+            QWidget(),  # while the rows are read and checked
         ):
             self._pages.addWidget(content)
         remedies = (self.correct_button, self.retrain_button, self.keep_earlier, self.save_button)
-        tools = row(self.open_button, *remedies, STRETCH, self.report_button)
+        tools = row(self.open_button, *remedies, self.serve_button, STRETCH, self.report_button)
         footer = row(
             self.target, self.sheet, self.source, self.append_button, self.join_button, grow=self.source
         )
         self.setLayout(column(page(tools, self.message, self._pages, footer, grow=self._pages)))
         state.changed.connect(self._show)
-        for signal in (workspace.tasks.changed, self._runs.changed):
+        for signal in (workspace.tasks.changed, self._runs.changed, workspace.monitor.replaced):
             signal.connect(self._show_buttons)
         self._show()
 
@@ -105,6 +111,10 @@ class HealthView(QFrame):
         if (sources := self._state.sources) and (table := self._state.table) is not None:
             self._state.check_files(sources.on_sheet(table.sheets[index]))
 
+    def _serve(self) -> None:
+        self._workspace.monitor.use_current()
+        self._workspace.page_wanted.emit(Page.MONITOR)
+
     def _report(self) -> None:
         retrained = self._state.retrained
         if check := self._state.check:
@@ -112,7 +122,6 @@ class HealthView(QFrame):
 
     def _show(self) -> None:
         state, table, check = self._state, self._state.table, self._state.check
-        self._pages.setCurrentIndex(2 if state.retrained else int(check is not None))
         self.sheet.setVisible(table is not None and len(table.sheets) > 1)
         if table is not None and table.options.sheet in table.sheets:
             fill(self.sheet, table.sheets, table.sheets.index(table.options.sheet))
@@ -136,7 +145,6 @@ class HealthView(QFrame):
         specs = check.run.model.target_specs
         fill(self.target, (spec.name for spec in specs), target)
         if target not in check.judged:
-            self._pages.setCurrentIndex(0)
             self.message.note(check.notices)
             return
         verdict = health_verdict(check, target)
@@ -149,6 +157,8 @@ class HealthView(QFrame):
 
     def _show_buttons(self) -> None:
         state, kept = self._state, self._runs.current
+        judged = bool(state.check and state.target in state.check.judged)
+        self._pages.setCurrentIndex(2 if state.retrained else 1 if judged else 3 if state.busy else 0)
         health = state.check.health if state.check and not state.retrained else None
         for remedy, cures in ((self.correct_button, Health.BIASED), (self.retrain_button, Health.RETRAIN)):
             remedy.setVisible(health is not None)
@@ -158,6 +168,9 @@ class HealthView(QFrame):
             self.correct_button.hide()
         self.keep_earlier.setVisible(health is not None and state.earlier is not None)
         for more in (self.append_button, self.join_button):
-            more.setVisible(state.table is not None and not state.retrained)
+            more.setVisible(bool(state.sources) and state.table is not None and not state.retrained)
         self.save_button.setVisible(bool(state.check and kept and kept.predecessor and kept.path is None))
+        monitor = self._workspace.monitor
+        serving = monitor.listed if monitor.watching else None
+        self.serve_button.setVisible(bool(serving and kept and kept.predecessor == serving.number))
         self.report_button.setEnabled(state.check is not None)

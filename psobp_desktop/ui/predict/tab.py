@@ -107,16 +107,21 @@ class PredictTab(QFrame):
     def _show_accuracy(self) -> None:
         if self._runs.current is None:
             return
-        run, lines = self._runs.current.run, []
+        run, blocks = self._runs.current.run, []
         limits = run.model.limits
-        for target, spec in enumerate(run.model.target_specs[:_MOST_TARGETS_SHOWN]):
-            lines += [spec.name, accuracy_line(run, target)]
+        for target, spec in enumerate(run.model.target_specs):
+            lines = [spec.name, accuracy_line(run, target)]
             if limit := limits.get(spec.name):
                 lines.append(_("Specification: {limit}", limit=limit_words(spec, limit, most=3)))
+            blocks.append("\n".join(lines))
+        shown, rest = blocks[:_MOST_TARGETS_SHOWN], blocks[_MOST_TARGETS_SHOWN:]
+        if rest:
+            shown.append(_("Further targets: {count}", count=len(rest)))
         judged = model_verdict(run)
         self.verdict.say(judged.tone, judged.headline)
         self.verdict.setToolTip(tip(verdict_line(run)))
-        self.accuracy.setText("\n".join(lines))
+        self.accuracy.setText("\n".join(shown))
+        self.accuracy.setToolTip(tip("\n".join(rest)) if rest else "")
         self._offer_limits(run.model)
 
     def _offer_limits(self, model: Model) -> None:

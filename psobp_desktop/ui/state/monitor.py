@@ -44,6 +44,7 @@ class MonitorState(QObject):
         self.player: Player | None = None
         self.screen: Screen | None = None
         self.poll = Poll()  # the last one
+        self.catching_up = False  # a poll outlasts its interval, so the screen shows the past
         self.problems: dict[str, Text] = {}  # with the log itself, by lane
         self._in_view, self._writes = False, 0
         self.timer = QTimer(self)
@@ -128,13 +129,14 @@ class MonitorState(QObject):
 
     def _tick(self) -> None:
         def polled(poll: Poll | None) -> None:
-            self.poll = poll or Poll()
+            self.poll, self.catching_up = poll or Poll(), False
             if poll is None or poll.changed:
                 self.look()
 
         if not self._tasks.running(_LOOK):
             self.look()  # also during a long poll, and for what another program has logged
-        if self._tasks.running(_POLL):
+        self.catching_up = self._tasks.running(_POLL)
+        if self.catching_up:
             return
         if self.player:
             self._start(_POLL, self.player.step, polled)

@@ -1,6 +1,7 @@
 """The study's runs as the window works on them: the chosen one, and the one in training."""
 
 from collections.abc import Callable, Generator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from threading import Event
 
@@ -59,6 +60,10 @@ class RunState(QObject):
     @property
     def sources(self) -> Sources | None:
         return self._study.now.sources
+
+    def study_with_choice(self) -> Study:
+        """The study with the current run noted. To look at another run is no change that needs saving."""
+        return replace(self._study.now, chosen_number=self.current.number if self.current else 0)
 
     def name(self, kept: KeptRun) -> str:
         """The run's number and name. A model that came from a file is known by that file."""
@@ -172,7 +177,8 @@ class RunState(QObject):
             stays = (
                 study.kept_run(former.number) if former and study.last_number == before.last_number else None
             )
-        self.current = stays or next(iter(study.runs), None)
+        chosen = study.kept_run(study.chosen_number) if replaced else None
+        self.current = stays or chosen or next(iter(study.runs), None)
         judged_anew = (
             stays
             and former

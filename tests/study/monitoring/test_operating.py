@@ -228,6 +228,6 @@ def test_a_reports_rates_worked_by_hand(tmp_path):
     report = period_report(monitor, period_of(Span.DAY, START.to_pydatetime()))
     grid = next(block for block in report.sections[0].blocks if isinstance(block, Grid))
     figures = {name: str(cell) for name, cell in grid.rows}
-    assert figures["Pass rate, predicted (%)"] == "50.0" and figures["Doubtful rows"] == "1"
+    assert figures["Pass rate, predicted beyond doubt (%)"] == "50.0" and figures["Doubtful rows"] == "1"
     assert figures["Pass rate, by the lab (%)"] == figures["Hit rate: within the tolerance (%)"] == "66.6"
     assert figures["Hit rate: within the 90% interval (%)"] == "33.3"
