@@ -97,6 +97,11 @@ class Column:
     def gap_count(self) -> int:
         return int(np.count_nonzero(self.gaps))
 
+    def has_values_of(self, other: "Column") -> bool:
+        """Whether both are of one kind, and have the same value or a gap on every row."""
+        equal_nan = self.values.dtype != object
+        return self.kind is other.kind and np.array_equal(self.values, other.values, equal_nan=equal_nan)
+
 
 @dataclass(frozen=True)
 class Question:

@@ -29,6 +29,8 @@ from psobp_desktop.learners.methods import METHODS
 from psobp_desktop.learners.stages import SizeTrial, Stage
 from psobp_desktop.model.model import Model
 
+TYPICAL_ROWS = 1000
+
 
 class EvaluatedModel(msgspec.Struct, frozen=True, kw_only=True, eq=False):
     """A model with the recipe that made it, the record of its training, and the evidence on it."""
@@ -48,7 +50,7 @@ class EvaluatedModel(msgspec.Struct, frozen=True, kw_only=True, eq=False):
     scores: tuple[TargetScores, ...]  # of each number target
     classes: ClassEvidence | None = None  # of a classifier, which has no number target
     points: Points
-    typical_inputs: np.ndarray  # a bounded sample of training rows, as codes
+    typical_inputs: np.ndarray  # up to `TYPICAL_ROWS` training rows, as codes
     seen_rows: np.ndarray | None = None  # the `distinctive_hashes` of the rows that it was trained on
     corrections: tuple[BiasCorrection, ...] = ()  # the scores and points are from before them
     direction_checks: tuple[DirectionCheck, ...] = ()  # none if Stop came first
@@ -109,8 +111,8 @@ class EvaluatedModel(msgspec.Struct, frozen=True, kw_only=True, eq=False):
 
     def open_leaks(self, target: int) -> list[Leak]:
         """The suspicions on a target that stand until the user confirms the inputs as known in advance."""
-        name, known = self.model.target_specs[target].name, set(self.recipe.known)
-        return [leak for leak in self.data.leaks if leak.target == name and not known >= set(leak.inputs)]
+        name = self.model.target_specs[target].name
+        return [leak for leak in self.data.leaks if leak.target == name and leak.is_open(self.recipe.known)]
 
     def scored_parts(self, target: int) -> list[Part | None]:
         """The parts that have scores, the judging part first. None is all rows, unless all are training."""

@@ -1,5 +1,6 @@
 """The evidence on a model: its data, its scores, and the rows for its charts."""
 
+from collections.abc import Iterable
 from datetime import datetime
 
 import msgspec
@@ -21,6 +22,10 @@ class Leak(msgspec.Struct, frozen=True, kw_only=True):
     inputs: tuple[str, ...]
     reason: Finding  # a sentence that names them
 
+    def is_open(self, known: Iterable[str]) -> bool:
+        """Whether the suspicion stands, with these inputs confirmed as known in advance."""
+        return not set(self.inputs).issubset(known)
+
 
 class DataFacts(msgspec.Struct, frozen=True, kw_only=True):
     """What a model records of the table that it was made from."""
@@ -39,6 +44,8 @@ class DataFacts(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class PartScores(msgspec.Struct, frozen=True):
+    """One target's scores on each part of the rows; None where a part has none."""
+
     training: Scores | None
     validation: Scores | None
     test: Scores | None

@@ -52,7 +52,7 @@ def find_leaks(selection: Selection) -> tuple[Leak, ...]:
 
 def leak_notices(leaks: Iterable[Leak], recipe: Recipe) -> list[Finding]:
     """The reasons for those suspicions that the user has not answered."""
-    return [leak.reason for leak in leaks if not set(leak.inputs) <= set(recipe.known)]
+    return [leak.reason for leak in leaks if leak.is_open(recipe.known)]
 
 
 def confirmed(run: AnyRun, names: Iterable[str]) -> AnyRun:

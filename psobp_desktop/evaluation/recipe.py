@@ -20,6 +20,8 @@ from psobp_desktop.learners.settings import Settings
 
 
 class Recipe(msgspec.Struct, frozen=True, kw_only=True):
+    """How a table is read and prepared, the role of each column, and the settings of the fit."""
+
     reading: ReadOptions = msgspec.field(default_factory=ReadOptions)
     joins: tuple[JoinPlan, ...] = ()
     edits: ManualEdits = msgspec.field(default_factory=ManualEdits)

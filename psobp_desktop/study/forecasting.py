@@ -1,7 +1,6 @@
 """From a selection of series to the finished run of a forecasting model."""
 
 from collections.abc import Generator, Iterator
-from datetime import datetime
 from threading import Event
 from time import perf_counter
 
@@ -15,6 +14,7 @@ from psobp_desktop.core.language import text
 from psobp_desktop.core.sampling import subsample
 from psobp_desktop.core.table import Table
 from psobp_desktop.evaluation.backtest import backtested
+from psobp_desktop.evaluation.evaluated import TYPICAL_ROWS
 from psobp_desktop.evaluation.evaluator import Evaluator, data_facts
 from psobp_desktop.evaluation.forecaster import fit_forecaster
 from psobp_desktop.evaluation.recipe import Recipe
@@ -25,33 +25,28 @@ from psobp_desktop.features.split import Part
 from psobp_desktop.learners.fitted import Progress
 from psobp_desktop.learners.forecasting import with_linear_forecast
 from psobp_desktop.model.model import Model
-from psobp_desktop.study.run import Run
-
-_TYPICAL_ROWS = 1000
+from psobp_desktop.study.run import Run, timestamp
 
 
 def train_forecast(
     table: Table, recipe: Recipe, selection: Selection, stop: Event, tested: Run | None
 ) -> Generator[Progress, None, Run]:
-    """A new run. After a `tested` one, it makes the same choices and learns from every row."""
+    """A new run. After a `tested` one, it makes the same choices."""
     if recipe.settings.plc_kb or recipe.directions:
         raise UserError(
             text("A forecast takes no PLC budget and no directions. Remove them, or the forecast.")
         )
     started, facts = perf_counter(), data_facts(table, recipe, selection)
-    if tested:
-        every_row = np.where(selection.parts == Part.TEST, np.uint8(Part.TRAINING), selection.parts)
-        selection = selection.with_parts(every_row)
     seen_rows = distinctive_hashes(
         [*filter(None, [selection.time_column]), *selection.targets], selection.known_rows
     )
     said = len(selection.notices)
     selection = with_linear_forecast(selection, stop, tested.model.derivation.forecast if tested else None)
     made = yield from fit_forecaster(selection, recipe.settings, stop, tested.model if tested else None)
-    fitted, judge = made.fitted, Evaluator(selection, made.fitted, made.line, None)
+    fitted, evaluator = made.fitted, Evaluator(selection, made.fitted, made.line, None)
     training, validation, test, left_out = np.bincount(selection.parts, minlength=len(Part)).tolist()
     return Run(
-        created=datetime.now().astimezone().replace(microsecond=0),
+        created=timestamp(),
         app_version=__version__,
         model=replace(fitted.model, constants=find_constants(recipe.edits.applied_to(table), recipe.roles)),
         recipe=recipe,
@@ -65,9 +60,9 @@ def train_forecast(
         sizes=fitted.sizes,
         notes=tuple(_notes(fitted.model, refined=fitted.model is not made.line)),
         stopped=stop.is_set(),
-        scores=backtested(selection, made, judge.target_scores(None)),
-        points=judge.points(),
-        typical_inputs=fitted.model.codes(selection.inputs, subsample(selection.known_rows, _TYPICAL_ROWS)),
+        scores=backtested(selection, made, evaluator.target_scores(None)),
+        points=evaluator.points(),
+        typical_inputs=fitted.model.codes(selection.inputs, subsample(selection.known_rows, TYPICAL_ROWS)),
         seen_rows=seen_rows,
         seconds=perf_counter() - started,
     )

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from threading import Event
 
-import numpy as np
 from msgspec import structs
 
 from psobp_desktop.core.errors import UserError
@@ -29,12 +28,8 @@ def with_cells(table: Table, sources: Sources | None, stop: Event | None = None)
         return table
     if (again.names, len(again)) != (table.names, len(table)):
         return table
-    changed = {
-        own.name
-        for own, other in zip(table.columns, again.columns, strict=True)
-        if own.kind is not other.kind
-        or not np.array_equal(own.values, other.values, equal_nan=own.values.dtype != object)
-    }
+    pairs = zip(table.columns, again.columns, strict=True)
+    changed = {own.name for own, other in pairs if not own.has_values_of(other)}
     written = (own.forgotten() if own.column in changed else own for own in again.written)
     return replace(table, written=tuple(written))
 

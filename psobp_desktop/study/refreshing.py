@@ -4,13 +4,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from threading import Event
 
-import numpy as np
 from msgspec import structs
 
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import Text, listing, text
 from psobp_desktop.core.names import count_matches, find_column
-from psobp_desktop.core.table import ColumnSpec, Kind, ReadOptions, Table
+from psobp_desktop.core.table import Column, ColumnSpec, Kind, ReadOptions, Table
 from psobp_desktop.features.constants import find_constants
 from psobp_desktop.features.roles import Role, Roles, joined_with, named, raw_roles, why_unusable, with_role
 from psobp_desktop.reading.assembly.assembling import read_sources
@@ -105,11 +104,7 @@ def _with_former_constants(study: Study, table: Table, transfer: Transfer) -> tu
 
 
 def _same_values(first: Table, second: Table) -> bool:
-    return first.names == second.names and all(
-        one.kind is other.kind
-        and np.array_equal(one.values, other.values, equal_nan=one.values.dtype != object)
-        for one, other in zip(first.columns, second.columns, strict=True)
-    )
+    return first.names == second.names and all(map(Column.has_values_of, first.columns, second.columns))
 
 
 def _closed_range(options: ReadOptions) -> list[Text]:

@@ -3,7 +3,6 @@
 import dataclasses
 from collections.abc import Generator
 from dataclasses import dataclass
-from datetime import datetime
 from threading import Event
 
 import numpy as np
@@ -29,7 +28,7 @@ from psobp_desktop.features.roles import Role, raw_roles
 from psobp_desktop.features.split import USUAL_TEST_SHARE, Part
 from psobp_desktop.learners.fitted import Progress
 from psobp_desktop.study.earlier_rows import with_newer_rows
-from psobp_desktop.study.run import Run
+from psobp_desktop.study.run import Run, timestamp
 from psobp_desktop.study.study import Study
 from psobp_desktop.study.training import train, with_choices_of
 from psobp_desktop.study.transfer import same_kind, transferred
@@ -50,12 +49,8 @@ def corrected(run: Run, check: Check) -> Run:
         for found in check.targets
     )
     heads = tuple(head.shifted(shift) for head, shift in zip(run.model.heads, shifts, strict=True))
-    made = datetime.now().astimezone().replace(microsecond=0)
-    return replace(
-        run,
-        model=replace(run.model, heads=heads),
-        corrections=(*run.corrections, BiasCorrection(made=made, source=check.table.source, shifts=shifts)),
-    )
+    correction = BiasCorrection(made=timestamp(), source=check.table.source, shifts=shifts)
+    return replace(run, model=replace(run.model, heads=heads), corrections=(*run.corrections, correction))
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """A finished run: the model, the recipe that made it, and the evidence on it. A model file holds one."""
 
+from datetime import datetime
+
 from msgspec import field
 
 from psobp_desktop.analysis.importance import Importance
@@ -7,6 +9,11 @@ from psobp_desktop.evaluation.comparison.record import Comparison
 from psobp_desktop.evaluation.evaluated import EvaluatedModel
 from psobp_desktop.features.derivation import input_groups
 from psobp_desktop.study.monitoring.setup import Setup
+
+
+def timestamp() -> datetime:
+    """The present moment as a run records it: in whole seconds, with this PC's time zone."""
+    return datetime.now().astimezone().replace(microsecond=0)
 
 
 class Run(EvaluatedModel, frozen=True, kw_only=True, eq=False):

@@ -34,6 +34,8 @@ COLUMN_HEADERS = (  # in English and in Chinese
 
 @dataclass(frozen=True)
 class Sample:
+    """A data set that ships with the app, and the way it is set up."""
+
     key: str
     title: Text
     description: Text

@@ -3,7 +3,6 @@
 import dataclasses
 from collections.abc import Generator
 from contextlib import suppress
-from datetime import datetime
 from threading import Event
 from time import perf_counter
 
@@ -12,8 +11,9 @@ from msgspec.structs import replace
 
 from psobp_desktop import __version__
 from psobp_desktop.analysis.explaining import cross_validated_importance, held_out_importance
+from psobp_desktop.analysis.importance import Importance
 from psobp_desktop.core.errors import Stopped, check_stop
-from psobp_desktop.core.findings import finding
+from psobp_desktop.core.findings import Finding, finding
 from psobp_desktop.core.progress import finish
 from psobp_desktop.core.sampling import subsample
 from psobp_desktop.core.table import Table, value_codes
@@ -22,6 +22,7 @@ from psobp_desktop.evaluation.alternatives import find_simpler
 from psobp_desktop.evaluation.baselines import last_values
 from psobp_desktop.evaluation.classes.evaluator import ClassEvaluator
 from psobp_desktop.evaluation.cross_validation import cross_validate, with_errors_of
+from psobp_desktop.evaluation.evaluated import TYPICAL_ROWS
 from psobp_desktop.evaluation.evaluator import CrossValidatedEvaluator, Evaluator, data_facts
 from psobp_desktop.evaluation.evidence import Points
 from psobp_desktop.evaluation.recipe import Recipe
@@ -43,9 +44,8 @@ from psobp_desktop.study.decisions import with_decision_of
 from psobp_desktop.study.directions import checked_against_data
 from psobp_desktop.study.forecasting import train_forecast
 from psobp_desktop.study.plc_budget import within_budget
-from psobp_desktop.study.run import Run
+from psobp_desktop.study.run import Run, timestamp
 
-TYPICAL_ROWS = 1000
 _HURRIED_WORK = 40_000_000  # rows x weights that can be judged in a moment
 _WORTH_PROCESSES = 1.5  # seconds of work in the folds; a process takes about one to start
 
@@ -81,75 +81,87 @@ def _train(
     table: Table, recipe: Recipe, selection: Selection, stop: Event, tested: Run | None = None
 ) -> Generator[Progress, None, Run]:
     """A new run. After a `tested` one, it learns from every row, and that run's errors set its interval."""
-    started = perf_counter()
+    started, settings = perf_counter(), recipe.settings
     limit_blas()
-    if selection.series:
-        return (yield from train_forecast(table, recipe, selection, stop, tested))
     if tested:
         unseen_rows = selection.rows(Part.VALIDATION, Part.TEST)
-        parts = np.where(selection.parts == Part.TEST, np.uint8(Part.TRAINING), selection.parts)
-        selection = dataclasses.replace(selection, parts=parts)
+        selection = _all_training(selection, selection.parts == Part.TEST)
+    if selection.series:
+        return (yield from train_forecast(table, recipe, selection, stop, tested))
     check_stop(stop)
     # All that does not need the trained network comes first, so that Stop has little left to wait for.
-    facts, seed = data_facts(table, recipe, selection), recipe.settings.seed
+    facts = data_facts(table, recipe, selection)
     if tested and selection.log:
         selection = with_feeds(selection, tested.model.derivation.feeds)
     else:
-        selection = with_found_dynamics(selection, seed, stop)
-    fitted = Fitted(fit_line(selection, stop))
-    line = fitted.model
+        selection = with_found_dynamics(selection, settings.seed, stop)
+    line = fit_line(selection, stop)
     domain = fit_domain(line.features, selection, stop)
     constants = find_constants(recipe.edits.applied_to(table), recipe.roles)
     seen_rows = distinctive_hashes(selection.inputs + selection.targets, selection.known_rows)
     last = last_values(table, recipe, selection)
+
     if tested:
         unseen = _unseen_predictions(tested, selection, unseen_rows, stop)
-        fitted = yield from fit(selection, recipe.settings, stop, every_row=True)
+        fitted = yield from fit(selection, settings, stop, every_row=True)
         fitted = dataclasses.replace(fitted, out_of_fold=fitted.out_of_fold or unseen)
-    elif not recipe.settings.learner.is_baseline:
-        fitted = yield from fit(selection, recipe.settings, stop)
-    checked, importance = None, None
-    if selection.folds and not tested:
+    else:
+        fitted = Fitted(line) if settings.learner.is_baseline else (yield from fit(selection, settings, stop))
+
+    by_folds = None
+    if selection.folds:
         with suppress(Stopped):  # the model so far is then judged on its validation rows
-            checked = yield from _cross_validated(selection, recipe.settings, fitted, stop)
+            by_folds = yield from _cross_validated(selection, settings, fitted, stop)
             counts = (len(selection.sequence), 0, 0, facts.part_rows[Part.LEFT_OUT])
             facts = replace(facts, part_rows=counts, folds=len(selection.folds))
-    stopped, notes = stop.is_set() and not checked, (*sensor_notes(selection.derivation), *fitted.notes)
-    evaluator = ClassEvaluator if selection.classes else Evaluator
-    try:
-        judge = checked or evaluator(selection, fitted, line, stop)
-    except Stopped:
-        sample = _sample(selection, fitted)
-        judge = evaluator(sample, fitted, line, None)
-        if sample is not selection:
-            notes = (finding("sampled_after_stop"), *notes)
-    epochs = len(fitted.bp.curves) if fitted.bp else 0
-    if checked and checked.pooled:
-        importance = cross_validated_importance(judge.model, selection, checked.pooled, seed)
+    stopped = stop.is_set() and not by_folds
+    evaluator, notes = (by_folds, ()) if by_folds else _evaluated(selection, fitted, line, stop)
+    importance: Importance | None
+    if by_folds and by_folds.pooled:
+        importance = cross_validated_importance(evaluator.model, selection, by_folds.pooled, settings.seed)
     else:
-        importance = held_out_importance(judge.model, selection, epochs, seed, stop)
+        epochs = len(fitted.bp.curves) if fitted.bp else 0
+        importance = held_out_importance(evaluator.model, selection, epochs, settings.seed, stop)
+    checks = tested.direction_checks if tested else checked_against_data(selection, settings, fitted, stop)
     return Run(
-        created=datetime.now().astimezone().replace(microsecond=0),
+        created=timestamp(),
         app_version=__version__,
-        model=replace(judge.model, domain=domain, constants=constants),
+        model=replace(evaluator.model, domain=domain, constants=constants),
         recipe=recipe,
         data=facts,
         swarm=fitted.swarm,
         bp=fitted.bp,
         sizes=fitted.sizes,
-        notes=notes,
+        notes=(*notes, *sensor_notes(selection.derivation), *fitted.notes),
         stopped=stopped,
-        scores=judge.target_scores(last),
-        classes=judge.evidence if isinstance(judge, ClassEvaluator) else None,
-        points=_with_levels(judge.points(), judge.model, selection),
+        scores=evaluator.target_scores(last),
+        classes=evaluator.evidence if isinstance(evaluator, ClassEvaluator) else None,
+        points=_with_levels(evaluator.points(), evaluator.model, selection),
         importance=importance,
         typical_inputs=_typical_inputs(fitted.model, selection),
         seen_rows=seen_rows,
-        direction_checks=tested.direction_checks
-        if tested
-        else checked_against_data(selection, recipe.settings, fitted, stop),
+        direction_checks=checks,
         seconds=perf_counter() - started,
     )
+
+
+def _all_training(selection: Selection, rows: np.ndarray) -> Selection:
+    """The selection in which the masked rows are training rows too."""
+    return selection.with_parts(np.where(rows, np.uint8(Part.TRAINING), selection.parts))
+
+
+def _evaluated(
+    selection: Selection, fitted: Fitted, line: Model, stop: Event
+) -> tuple[Evaluator | ClassEvaluator, tuple[Finding, ...]]:
+    """The evaluator of a fit, with a note if Stop left time for only a sample of the rows."""
+    evaluate = ClassEvaluator if selection.classes else Evaluator
+    try:
+        return evaluate(selection, fitted, line, stop), ()
+    except Stopped:
+        sample = _sample(selection, fitted)
+        return evaluate(sample, fitted, line, None), () if sample is selection else (
+            finding("sampled_after_stop"),
+        )
 
 
 def _with_levels(points: Points, model: Model, selection: Selection) -> Points:
@@ -171,9 +183,7 @@ def _cross_validated(
         fitted = finish(fit(selection, settings, stop, every_row=True))
     line = fit_line(selection, stop, every_row=True)
     check_stop(stop)
-    whole = selection.with_parts(
-        np.where(selection.parts == Part.LEFT_OUT, selection.parts, np.uint8(Part.TRAINING))
-    )
+    whole = _all_training(selection, selection.parts != Part.LEFT_OUT)
     if selection.classes:
         return ClassEvaluator(whole, dataclasses.replace(fitted, out_of_fold=None), line, None, pooled)
     return CrossValidatedEvaluator(whole, with_errors_of(pooled.out_of_fold(selection), fitted), line, pooled)
@@ -194,9 +204,8 @@ def _sample(selection: Selection, fitted: Fitted) -> Selection:
     if len(selection.sequence) <= most:
         return selection
     kept = np.zeros(len(selection.parts), dtype=bool)
-    for rows in [selection.rows(part) for part in Part] + (
-        [fitted.out_of_fold.judged] if fitted.out_of_fold else []
-    ):
+    out_of_fold = [fitted.out_of_fold.judged] if fitted.out_of_fold else []
+    for rows in [*map(selection.rows, Part), *out_of_fold]:
         for target in selection.targets:
             kept[subsample(rows[~np.isnan(target.values[rows])], most // (3 * len(selection.targets)))] = True
     places = kept[selection.sequence]

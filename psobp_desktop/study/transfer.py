@@ -11,8 +11,9 @@ from psobp_desktop.core.names import match_names
 from psobp_desktop.core.table import Column, ColumnSpec, Kind, Table
 from psobp_desktop.evaluation.recipe import Recipe
 from psobp_desktop.features.edits import Correction, ManualEdits, row_ranges
-from psobp_desktop.features.formulas import respelt, with_formulas
+from psobp_desktop.features.formulas import Formula, respelt, with_formulas
 from psobp_desktop.features.roles import Role, Roles, named, suggest_roles, with_role
+from psobp_desktop.features.steps import Steps
 from psobp_desktop.study.row_matching import GONE, ColumnPair, matched_rows
 
 _MOST_NAMED = 12
@@ -39,19 +40,6 @@ def transferred(recipe: Recipe, specs: Sequence[ColumnSpec], table: Table, adopt
     roles = {names[old]: role for old, role in recipe.roles.items() if old in names}
     new = [name for name in table.names if name not in roles]
     roles = _with_suggestions(roles, table) if adopt else roles | dict.fromkeys(new, Role.IGNORE)
-    steps = replace(
-        recipe.steps,
-        formulas=tuple(formula for formula in formulas if formula.name in names),
-        rules=tuple(replace(r, column=names[r.column]) for r in recipe.steps.rules if r.column in names),
-        lags={
-            names[old]: lags
-            for old, lags in recipe.steps.lags.items()
-            if old in names and roles[names[old]] is recipe.roles[old]
-        },
-    )
-    if sensor := steps.soft_sensor:
-        dynamics = {names[old]: own for old, own in sensor.dynamics.items() if old in names}
-        steps = replace(steps, soft_sensor=replace(sensor, dynamics=dynamics))
     missing = [name for name in recipe.used if name not in names]
     met = {column.name for column in found.values()}
     misfits = _naming(
@@ -74,12 +62,30 @@ def transferred(recipe: Recipe, specs: Sequence[ColumnSpec], table: Table, adopt
         recipe,
         reading=table.options,
         edits=ManualEdits(),
-        steps=steps,
+        steps=_renamed_steps(recipe, formulas, names, roles),
         roles=roles,
         known=known,
         directions=directions,
     )
     return Transfer(fitting, names, missing, misfits)
+
+
+def _renamed_steps(recipe: Recipe, formulas: list[Formula], names: dict[str, str], roles: Roles) -> Steps:
+    """The steps whose columns were found, under their new names."""
+    steps = replace(
+        recipe.steps,
+        formulas=tuple(formula for formula in formulas if formula.name in names),
+        rules=tuple(replace(r, column=names[r.column]) for r in recipe.steps.rules if r.column in names),
+        lags={
+            names[old]: lags
+            for old, lags in recipe.steps.lags.items()
+            if old in names and roles[names[old]] is recipe.roles[old]
+        },
+    )
+    if sensor := steps.soft_sensor:
+        dynamics = {names[old]: own for old, own in sensor.dynamics.items() if old in names}
+        steps = replace(steps, soft_sensor=replace(sensor, dynamics=dynamics))
+    return steps
 
 
 def _matched(

@@ -35,10 +35,8 @@ def with_open_models(study: Study, former: Study) -> Study:
 
     After a study with a table, those are the saved ones: the others went with that table.
     """
-    models, specifications = (
-        former.runs,
-        structs.replace(former.specifications, limits=study.specifications.limits),
-    )
+    models = former.runs
+    specifications = structs.replace(former.specifications, limits=study.specifications.limits)
     if former.has_table:
         saved = (kept for kept in former.runs if kept.in_model_file)
         models = tuple(replace(kept, table_id="", name="", note="") for kept in saved)

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from typing import Any
 
 import msgspec
 
@@ -132,19 +133,7 @@ def _entries(database: sqlite3.Connection, readings: sqlite3.Cursor) -> list[Ent
         for number, time, label, file, logged, revision, cells in readings
     }
     ids, models = [as_json(list(entries))], _model_names(database)
-    for (
-        reading,
-        revision,
-        target,
-        step,
-        model,
-        *figures,
-        standing,
-        chance,
-        status,
-        status_zh,
-        chances,
-    ) in database.execute(
+    for reading, revision, target, step, model, *cells in database.execute(
         "SELECT reading, revision, target, step, model, predicted, low, high, lower_limit, upper_limit,"
         " standing, probability, status, status_zh, chances FROM predictions"
         " WHERE reading IN (SELECT value FROM json_each(?))",
@@ -153,18 +142,10 @@ def _entries(database: sqlite3.Connection, readings: sqlite3.Cursor) -> list[Ent
         entry = entries[reading]
         if revision != entry.revision:
             continue
-        predicted, low, high, lower, upper = figures
-        standing = None if standing is None else Standing(standing)
-        words = Text(status, status_zh) if status else OK
-        label, predicted = (predicted, None) if chances else (None, predicted)
-        by_class = _CHANCES.decode(chances) if chances else {}
-        answer = Answer(
-            predicted, low, high, lower, upper, standing, chance, words, models[model], label, by_class
-        )
         if step:
-            entry.forecasts.setdefault(target, {})[step] = answer
+            entry.forecasts.setdefault(target, {})[step] = _answer(cells, models[model])
         else:
-            entry.answers[target] = answer
+            entry.answers[target] = _answer(cells, models[model])
     for reading, target, value in database.execute(
         "SELECT reading, target, value FROM results"
         " WHERE reading IN (SELECT value FROM json_each(?)) AND withdrawn IS NULL ORDER BY id",
@@ -172,6 +153,16 @@ def _entries(database: sqlite3.Connection, readings: sqlite3.Cursor) -> list[Ent
     ):
         entries[reading].results[target] = value
     return list(entries.values())
+
+
+def _answer(cells: list[Any], model: Text) -> Answer:
+    """The answer in a row of the predictions, from `predicted` on."""
+    predicted, low, high, lower, upper, standing, chance, status, status_zh, chances = cells
+    standing = None if standing is None else Standing(standing)
+    words = Text(status, status_zh) if status else OK
+    label, predicted = (predicted, None) if chances else (None, predicted)
+    by_class = _CHANCES.decode(chances) if chances else {}
+    return Answer(predicted, low, high, lower, upper, standing, chance, words, model, label, by_class)
 
 
 def _model_names(database: sqlite3.Connection) -> dict[int, Text]:

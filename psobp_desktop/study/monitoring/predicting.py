@@ -119,27 +119,16 @@ def log_predictions(series: Series, model: Model, model_id: int, predicted: Pred
     window, prediction = predicted.window, predicted.prediction
     places = [(entry, 0, row) for entry, row in zip(window.entries, window.rows.tolist(), strict=True)]
     places += _futures(model, predicted)
-    words = [(None, None) if status == OK else (status.en, status.zh) for status in prediction.statuses]
+    statuses = [(None, None) if status == OK else (status.en, status.zh) for status in prediction.statuses]
+    words = [statuses[place] for place in prediction.status_of_row]
     for target, name in enumerate(target_names(model)):
         head = model.class_head
         by_row, chances = _class_cells(head, prediction) if head else _number_cells(prediction, target, name)
-        series.run_each(
-            f"INSERT INTO predictions VALUES ({', '.join('?' * 16)})",
-            [
-                (
-                    entry.id,
-                    entry.revision,
-                    name,
-                    step,
-                    model_id,
-                    now,
-                    *by_row[row],
-                    *words[prediction.status_of_row[row]],
-                    chances[row],
-                )
-                for entry, step, row in places
-            ],
-        )
+        records = [
+            (entry.id, entry.revision, name, step, model_id, now, *by_row[row], *words[row], chances[row])
+            for entry, step, row in places
+        ]
+        series.run_each(f"INSERT INTO predictions VALUES ({', '.join('?' * 16)})", records)
 
 
 def _number_cells(

@@ -94,16 +94,14 @@ class Present:
         if answer is None or (answer.predicted is None and answer.label is None):
             return Tone.CAUTION, answer.status if answer else FLAG_WORDS[Flag.NO_PREDICTION]
         if answer.standing is not None and answer.standing < Standing.UNSURE:
-            return STANDING_TONES[answer.standing], text("Alarm") if answer.label else STANDING_LABELS[
-                answer.standing
-            ]
+            words = text("Alarm") if answer.label else STANDING_LABELS[answer.standing]
+            return STANDING_TONES[answer.standing], words
         if answer.status != OK or doubt:
             return Tone.CAUTION, doubt if doubt and answer.status == OK else answer.status
         if answer.standing is None:
             return None, text("Predicted") if answer.label else text("No limits set")
-        return STANDING_TONES[answer.standing], text("No alarm") if answer.label else STANDING_LABELS[
-            answer.standing
-        ]
+        words = text("No alarm") if answer.label else STANDING_LABELS[answer.standing]
+        return STANDING_TONES[answer.standing], words
 
 
 @dataclass(frozen=True)
@@ -131,24 +129,13 @@ def trend_of(pages: Iterable[Sequence[Entry]], model: Model) -> Trend:
         times += [entry.seconds for entry in page]
         classes += [LoggedClasses.of(head, page)] if head else []
         results = (entry.results.get(name) for entry in page for name in targets)
-        measured = np.array([None if isinstance(own, str) else own for own in results], float).reshape(
-            len(page), -1
-        )
+        numbers = [None if isinstance(own, str) else own for own in results]
+        measured = np.array(numbers, float).reshape(len(page), -1)
         figures.append(np.concatenate([answer_figures(page, targets)[:-1], measured[None]]))
     predicted, low, high, lower, upper, standing, measured = np.concatenate(figures, axis=1)
     moments = time_values(np.array(times), Kind.TIME)
-    return Trend(
-        moments,
-        predicted,
-        low,
-        high,
-        lower,
-        upper,
-        standing,
-        measured,
-        tuple(models),
-        LoggedClasses.joined(head, classes) if head else None,
-    )
+    logged = LoggedClasses.joined(head, classes) if head else None
+    return Trend(moments, predicted, low, high, lower, upper, standing, measured, tuple(models), logged)
 
 
 def newest_rows(series: Series, count: int, now: float) -> list[Entry]:
@@ -173,20 +160,19 @@ def present_of(series: Series, run: Run, stale_after: float, now: float) -> Pres
     standing = sorted((a for a in alarms if not a.cleared), key=lambda a: list(AlarmKind).index(a.kind))
     past = [alarm for alarm in alarms if alarm.cleared and not alarm.acknowledged][:_MOST_PAST_ALARMS]
     outlook = outlook_of(series, model) if model.derivation.forecast else None
-    newest = (
-        outlook.origin if outlook else rows[0] if rows else None
-    )  # a plan's rows say nothing of the present
+    # The rows of a forecast's plan say nothing of the present.
+    newest = outlook.origin if outlook else next(iter(rows), None)
     before = _compared_row(model, rows)
     movers = _movers(series, model, before, newest) if newest and before else {}
     targets = []
     for target, spec in enumerate(model.target_specs):
-        answers = (
-            {0: newest.answers.get(spec.name), **newest.forecasts.get(spec.name, {})} if newest else {0: None}
-        )
         doubt, lab = _doubt(run, target, standing), _newest_result(series, spec.name)
-        step, answer = max(answers), answers[max(answers)]
-        if model.derivation.forecast:
-            step, answer = outlook.gravest(target, spec.name, run.title) if outlook else (0, None)
+        step, answer = 0, None
+        if outlook:
+            step, answer = outlook.gravest(target, spec.name, run.title)
+        elif newest and not model.derivation.forecast:
+            step = max(ahead := newest.forecasts.get(spec.name, {}), default=0)
+            answer = ahead[step] if step else newest.answers.get(spec.name)
         head = model.class_head
         output = followed_class(head, answer.label if answer else None) if head else target
         targets.append(TargetNow(spec, answer, step, doubt, lab, movers.get(output, [])))

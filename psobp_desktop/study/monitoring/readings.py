@@ -106,16 +106,8 @@ def enter_rows(
             time = undated if np.isnan(own.times[row]) else own.times[row]
             (number,) = series.run(
                 "INSERT INTO readings VALUES (NULL, $series, ?, ?, ?, ?, ?, ?, ?, 0, ?) RETURNING id",
-                *(
-                    key,
-                    repeat,
-                    time,
-                    own.labels[row],
-                    arrival.file,
-                    arrival.first_row + row,
-                    now,
-                    as_json(cells),
-                ),
+                *(key, repeat, time, own.labels[row], arrival.file, arrival.first_row + row),
+                *(now, as_json(cells)),
             ).fetchone()
             entered.new.append(number)
         entered.rows.append(number)

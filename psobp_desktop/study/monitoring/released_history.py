@@ -72,21 +72,12 @@ def _take_over(database: sqlite3.Connection, key: str, entry: _Entry) -> None:
     if not added.rowcount:
         return
     model = series.model_id(entry.model_file, entry.model, seconds_of(entry.model_created))
+    reading = added.lastrowid
     status = (None, None) if entry.status.en == OK.en else (entry.status.en, entry.status.zh)
     series.run_each(
         "INSERT INTO predictions VALUES (?, 0, ?, 0, ?, ?, ?, ?, ?, NULL, NULL, ?, NULL, ?, ?, NULL)",
         [
-            (
-                added.lastrowid,
-                own.target,
-                model,
-                time,
-                own.predicted,
-                own.low,
-                own.high,
-                own.standing,
-                *status,
-            )
+            (reading, own.target, model, time, own.predicted, own.low, own.high, own.standing, *status)
             for own in entry.answers
         ],
     )
