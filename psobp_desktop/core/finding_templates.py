@@ -81,7 +81,6 @@ TEMPLATES = {
     "rows_appended": template("Rows appended from {name}: {count}."),
     "columns_lacking": template("{name} lacks {names}, which are gaps there."),
     "columns_extra": template("Only {name} has {names}, which are left out."),
-    "results_joined": template("Results joined by time from {name}: {count} of {total}."),
     "results_by_period": template(
         "{name} has dates without times, so each result stands on the last reading of its day or month."
     ),

@@ -65,6 +65,7 @@ def column_counts(counts: Mapping[str, int]) -> Value:
 
 
 def paragraph(sentences: Iterable[Finding]) -> Finding:
+    """The sentences as one finding."""
     return reduce(lambda first, second: finding("sentences", first=first, second=second), sentences)
 
 

@@ -73,6 +73,7 @@ def find_name(name: str, offered: Sequence[str]) -> int | None:
 
 
 def match_specs(names: Sequence[str], known: Sequence[ColumnSpec]) -> list[ColumnSpec | None]:
+    """The known spec of each name, as `match_names` pairs them, or None."""
     places = match_names(names, [spec.name for spec in known])
     return [None if place is None else known[place] for place in places]
 
@@ -89,6 +90,7 @@ def require_target(name: str, targets: Sequence[ColumnSpec]) -> int:
 
 
 def count_matches(names: Sequence[str], known: Sequence[ColumnSpec]) -> int:
+    """How many of the known columns are among the names, in any spelling."""
     return len({name_key(name) for name in names if name} & {name_key(spec.name) for spec in known})
 
 
@@ -134,4 +136,5 @@ def labelled(spec: ColumnSpec) -> str:
 
 
 def in_units(words: str, spec: ColumnSpec) -> str:
+    """The words with the column's unit in parentheses, if it has one."""
     return f"{words} ({spec.unit})" if spec.unit else words

@@ -15,6 +15,7 @@ def decimals_for(size: float, digits: int = 4) -> int:
 
 
 def figure(value: float, digits: int = 4) -> str:
+    """The value to `digits` significant digits, or a dash if it is no finite number."""
     if not math.isfinite(value):
         return NO_VALUE
     if value != 0 and not 1e-9 <= abs(value) < 1e10:

@@ -4,8 +4,6 @@ from collections.abc import Callable, Generator
 from typing import TypeVar
 
 Step = TypeVar("Step")
-
-
 Result = TypeVar("Result")
 
 

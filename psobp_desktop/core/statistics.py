@@ -12,6 +12,12 @@ def lag1_autocorrelation(centred: np.ndarray) -> float:
     return centred[1:] @ centred[:-1] / (centred @ centred or 1)
 
 
+def autocorrelations(centred: np.ndarray, lags: int) -> np.ndarray:
+    """The autocorrelation of a series about zero at lags from 0, (lags,); zeros where it is all zeros."""
+    sums = np.fft.irfft(np.abs(np.fft.rfft(centred, 2 * len(centred))) ** 2)[:lags]
+    return sums / (sums[0] or 1.0)
+
+
 def ar1_inflation(correlation: float) -> float:
     """The variance of an AR(1) series' long mean, as a multiple of that of independent values."""
     return float((1 + correlation) / (1 - correlation))
@@ -40,8 +46,7 @@ def variance_inflation(centred: np.ndarray, rows: int) -> float:
     count = len(centred)
     if count < 4 or not centred.any():
         return 1.0
-    power = np.abs(np.fft.rfft(centred, 2 * count)) ** 2
-    measured = np.fft.irfft(power)[: min(rows, count // 2 + 1)] / np.square(centred).sum()
+    measured = autocorrelations(centred, min(rows, count // 2 + 1))
     if len(measured) < 2:
         return 1.0
     pairs = measured[: len(measured) // 2 * 2].reshape(-1, 2).sum(axis=1)

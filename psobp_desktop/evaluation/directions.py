@@ -14,7 +14,7 @@ from psobp_desktop.core.sampling import subsample
 from psobp_desktop.core.statistics import autocorrelation_time, is_clearly_larger
 from psobp_desktop.core.table import ColumnSpec
 from psobp_desktop.core.verdict import Tone
-from psobp_desktop.features.directions import Direction, encoded_feeds
+from psobp_desktop.features.directions import Direction
 from psobp_desktop.features.selection import Selection
 from psobp_desktop.learners.fitted import Fitted
 from psobp_desktop.model.model import Model
@@ -61,7 +61,7 @@ def check_directions(
     features = obeying.model.features
     x = features.apply(features.codes(selection.inputs, subsample(known, _MOST_ROWS)))
     sources = np.repeat(
-        [feed.source.name for feed in encoded_feeds(features.derivation)], np.diff(features.starts)
+        [feed.source.name for feed in features.derivation.encoded_feeds], np.diff(features.starts)
     )
     for target, column in enumerate(selection.targets):
         directions = [own for own in selection.directions if own.target == column.name]

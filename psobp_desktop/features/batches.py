@@ -10,10 +10,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from psobp_desktop.core.sampling import first_of_equals
 from psobp_desktop.core.statistics import average_ranks
 from psobp_desktop.core.table import Column, Kind
 from psobp_desktop.features.row_hashes import row_hashes
-from psobp_desktop.features.split import first_of_equals
 
 FEW_LABELS = 12  # so few are grades, which new rows will have too
 _FEWEST_SETTINGS = 5  # to test, validate and train on different ones

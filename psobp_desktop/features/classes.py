@@ -59,9 +59,8 @@ class Classes(msgspec.Struct, frozen=True):
 
     def decoded(self, column: Column) -> Column:
         """The inverse of `coded`."""
-        labels = np.array([*self.labels, None], dtype=object)[
-            np.nan_to_num(column.values, nan=-1).astype(int)
-        ]
+        numbers = np.nan_to_num(column.values, nan=-1).astype(int)
+        labels = np.array([*self.labels, None], dtype=object)[numbers]
         return Column(ColumnSpec(name=column.name, kind=Kind.CATEGORY), labels)
 
     def indicators(self, column: Column) -> list[Column]:

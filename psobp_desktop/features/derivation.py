@@ -15,7 +15,7 @@ from psobp_desktop.core.table import Column, ColumnSpec, Kind, Table, taken
 from psobp_desktop.core.times import moments
 from psobp_desktop.features.calendar_check import require_calendar
 from psobp_desktop.features.dynamics import Dynamics, Memory
-from psobp_desktop.features.forecast.inputs import columns_of, forecast_terms, term_spec
+from psobp_desktop.features.forecast.inputs import forecast_terms, term_columns, term_spec
 from psobp_desktop.features.forecast.origins import Origins
 from psobp_desktop.features.forecast.plan import Forecast
 from psobp_desktop.features.forecast.terms import History
@@ -163,7 +163,7 @@ class Derivation(msgspec.Struct, frozen=True, kw_only=True, dict=True):
             series = History(plan, self.timeline(table, no_rows), read, skipped)
             origins = Origins.of(series)
             terms = forecast_terms(series, np.arange(len(table)), origins.steps)
-            return Derived(columns_of(terms), origins.steps == 0, origins=origins)
+            return Derived(term_columns(terms), origins.steps == 0, origins=origins)
         if not self.needs_history:
             return Derived([columns[feed.source] for feed in self.feeds], no_rows)
         return self._lagged(columns, self.timeline(table, skipped))
@@ -241,7 +241,7 @@ class Derivation(msgspec.Struct, frozen=True, kw_only=True, dict=True):
         for rule in self.rules:
             column = find_column(table, rule.column)
             if column and not rule.looks_back:
-                broken.append((rule, rule.broken_by(column)))
+                broken.append((rule, rule.broken_by(column, table.options.merge_spellings is not False)))
             elif column and (time_column or not self.time_column):  # cases without their times are no series
                 timeline = Timeline.of(np.zeros(len(table), dtype=bool), time_column, group, self.calendar)
                 broken.append((rule, rule.unsteady(column, timeline, timed=time_column is not None)))

@@ -7,7 +7,7 @@ import msgspec
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import text
 from psobp_desktop.core.table import Kind
-from psobp_desktop.features.derivation import Derivation, Feed
+from psobp_desktop.features.derivation import Derivation
 
 
 class Direction(msgspec.Struct, frozen=True):
@@ -20,11 +20,6 @@ class Direction(msgspec.Struct, frozen=True):
     def __post_init__(self) -> None:
         if self.sign not in (1, -1):
             raise ValueError("a direction has no sign")
-
-
-def encoded_feeds(derivation: Derivation) -> list[Feed]:
-    """The feeds that become features, in their order."""
-    return [*(feed for feed in derivation.feeds if feed.direct), *derivation.computed]
 
 
 def in_force(

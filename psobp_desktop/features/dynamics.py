@@ -55,9 +55,7 @@ class Responses:
     """Some readings of a series as they act on the target."""
 
     values: list[np.ndarray]  # for each input (readings,)
-    steady: (
-        np.ndarray
-    )  # a mask of the readings so soon after a break that a steady state stands in for history
+    steady: np.ndarray  # a mask of those so soon after a break that a steady state stands in for history
     memory: Memory  # after them
 
 

@@ -124,6 +124,7 @@ Input = Quantity | Category
 
 
 def fit_input(column: Column, rows: np.ndarray, scaling: Scaling, robust: bool) -> Input:
+    """The encoding of a column, from its values on `rows`."""
     if column.kind is Kind.NUMBER:
         return fit_quantity(column, rows, scaling, robust)
     counts = Counter(column.values[rows].tolist())

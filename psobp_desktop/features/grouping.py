@@ -7,10 +7,11 @@ import numpy as np
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.findings import ColumnName, Finding, finding, listed_columns
 from psobp_desktop.core.language import text
+from psobp_desktop.core.sampling import first_of_equals
 from psobp_desktop.core.table import Column, value_codes
 from psobp_desktop.features.batches import Replicates, batch_columns, find_replicates, first_of_same
-from psobp_desktop.features.logs import is_process_log
-from psobp_desktop.features.split import BLOCKS, Order, Split, first_of_equals
+from psobp_desktop.features.log_detection import is_process_log
+from psobp_desktop.features.split import BLOCKS, Order, Split
 from psobp_desktop.features.strata import blocks_by_class
 
 FEWEST_GROUPS = 3

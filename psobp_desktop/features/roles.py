@@ -19,11 +19,13 @@ from psobp_desktop.features.batches import FEW_LABELS, is_batch_name
 from psobp_desktop.features.classes import is_likely_class, is_outcome
 from psobp_desktop.features.encoding import MOST_LEVELS
 from psobp_desktop.features.formulas import Formula, raw_names
-from psobp_desktop.features.logs import is_elapsed_time
+from psobp_desktop.features.log_detection import is_elapsed_time
 from psobp_desktop.features.row_rules import Rule
 
 
 class Role(StrEnum):
+    """What a column is for."""
+
     INPUT = "input"
     TARGET = "target"
     TIME = "time"
@@ -231,9 +233,8 @@ def _likely_target(names: list[str]) -> list[str]:
     """The last column that is not one of a long numbered series, such as a spectrum's wavelengths."""
     stems = [re.sub(r"[\d.]+", "", name) for name in names]
     counts = Counter(stems)
-    return ([name for name, stem in zip(names, stems, strict=True) if counts[stem] < _LONG_SERIES] or names)[
-        -1:
-    ]
+    alone = [name for name, stem in zip(names, stems, strict=True) if counts[stem] < _LONG_SERIES]
+    return (alone or names)[-1:]
 
 
 def _counting_columns(table: Table, targets: Sequence[str]) -> list[str]:

@@ -12,6 +12,7 @@ _COMMON = 3  # equal rows
 
 
 def row_hashes(columns: Iterable[np.ndarray], row_count: int) -> np.ndarray:
+    """A 64-bit hash of each row's values, (rows,)."""
     import pandas as pd  # whole: importing a part would not wait for another thread that is loading it
 
     hashes = np.zeros(row_count, dtype=np.uint64)

@@ -11,7 +11,7 @@ import numpy as np
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.findings import ColumnName, Finding, finding
 from psobp_desktop.core.language import text
-from psobp_desktop.core.names import require_columns
+from psobp_desktop.core.names import label_key, match_labels, require_columns
 from psobp_desktop.core.numerals import plain
 from psobp_desktop.core.table import Column, Kind, Table
 from psobp_desktop.features.durations import parse_duration
@@ -63,13 +63,18 @@ class Rule(msgspec.Struct, frozen=True):
             return finding("steady_for_time", name=name, value=value, minutes=plain(self.seconds / 60))
         return finding("rule", name=name, sign=self.sign, value=value)
 
-    def broken_by(self, column: Column) -> np.ndarray:
-        """A mask of the rows that fail a comparison. See `unsteady` for a rule that looks back."""
+    def broken_by(self, column: Column, any_spelling: bool = False) -> np.ndarray:
+        """A mask of the rows that fail a comparison. See `unsteady` for a rule that looks back.
+
+        With `any_spelling`, "gas" counts as the category "Gas".
+        """
         assert self.sign != "steady"
-        if isinstance(self.value, tuple):
+        if isinstance(self.value, tuple) or column.kind is Kind.CATEGORY:
             import pandas as pd
 
-            met = pd.Series(column.values, dtype=object).isin(self.value).to_numpy() == (self.sign == "=")
+            key = label_key if any_spelling and column.kind is Kind.CATEGORY else str
+            listed, (codes, labels) = set(map(key, self.labels)), pd.factorize(column.values)
+            met = np.array([*(key(own) in listed for own in labels), False])[codes] == (self.sign == "=")
         else:
             bound = np.datetime64(str(self.value)) if column.kind is Kind.TIME else self.value
             met = _COMPARISONS[self.sign](column.values, bound)
@@ -146,7 +151,8 @@ def _typed_labels(column: Column, typed: str) -> list[str]:
     """The labels in a typed list. One of the column's own that holds a comma stays whole."""
     pieces = re.split("([,，、])", typed)  # with the commas at the odd places
     if len(pieces) == 1:
-        return [str(parse_value(column.spec, typed))]
+        value, own = str(parse_value(column.spec, typed)), labels_of(column)
+        return [value if value in own else match_labels([value], own)[value] or value]
     known, labels = set(labels_of(column)), []
     while pieces:
         longest_first = ("".join(pieces[:count]).strip() for count in range(len(pieces), 0, -2))

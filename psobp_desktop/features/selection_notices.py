@@ -6,7 +6,7 @@ from psobp_desktop.core.findings import ColumnName, Finding, column_counts, find
 from psobp_desktop.core.table import Column, Table
 from psobp_desktop.features.classes import class_notices, code_notices
 from psobp_desktop.features.identities import monotone_copies
-from psobp_desktop.features.logs import is_elapsed_time
+from psobp_desktop.features.log_detection import is_elapsed_time
 from psobp_desktop.features.roles import Role, Roles, from_targets, ignored_notices, named
 from psobp_desktop.features.row_hashes import row_hashes
 from psobp_desktop.features.selection import Selection

@@ -48,6 +48,8 @@ class Span(msgspec.Struct, frozen=True):
 
 
 class GivenDynamics(msgspec.Struct, frozen=True):
+    """A dead time and a lag as the user gave them."""
+
     dead_time: Span = Span()
     lag: Span = Span()
 

@@ -83,12 +83,6 @@ def places_in_series(series: Column) -> np.ndarray:
     return np.argsort(np.argsort(codes, kind="stable")) - np.cumsum(sizes)[codes] + sizes.max()
 
 
-def first_of_equals(keys: np.ndarray) -> np.ndarray:
-    """For each key, the position at which it first appears."""
-    _keys, first, which = np.unique(keys, return_index=True, return_inverse=True)
-    return first[which]
-
-
 def draw_parts(
     split: Split,
     groups: np.ndarray,

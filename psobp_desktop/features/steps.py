@@ -8,7 +8,7 @@ import msgspec
 
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.findings import ColumnName, Finding, finding, listed
-from psobp_desktop.core.language import text
+from psobp_desktop.core.language import Text, text
 from psobp_desktop.core.numerals import plain
 from psobp_desktop.features.forecast.plan import MOST_STEPS
 from psobp_desktop.features.formulas import Formula
@@ -22,6 +22,8 @@ Lag = Annotated[int, msgspec.Meta(ge=0, le=LONGEST_LAG)]
 
 
 class Steps(msgspec.Struct, frozen=True, kw_only=True):
+    """A recipe's formulas, rules and ways of looking back, as the user gave them."""
+
     formulas: tuple[Formula, ...] = ()
     rules: tuple[Rule, ...] = ()
     lags: dict[str, tuple[Lag, ...]] = {}  # a column named here is an input at just these lags
@@ -83,16 +85,17 @@ def parse_lags(typed: str) -> tuple[int, ...]:
 
 
 def parse_horizon(typed: str) -> int:
-    digits = unicodedata.normalize("NFKC", typed).strip() or "0"
-    if not re.fullmatch(r"[0-9]{1,5}", digits) or int(digits) > LONGEST_LAG:
-        raise UserError(
-            text("The horizon must be a whole number of rows from 0 to {most}.", most=LONGEST_LAG)
-        )
-    return int(digits)
+    refusal = text("The horizon must be a whole number of rows from 0 to {most}.", most=LONGEST_LAG)
+    return _whole_number(typed, LONGEST_LAG, refusal)
 
 
 def parse_forecast(typed: str) -> int:
+    refusal = text("The steps to forecast must be a whole number up to {most}.", most=MOST_STEPS)
+    return _whole_number(typed, MOST_STEPS, refusal)
+
+
+def _whole_number(typed: str, most: int, refusal: Text) -> int:
     digits = unicodedata.normalize("NFKC", typed).strip() or "0"
-    if not re.fullmatch(r"[0-9]{1,5}", digits) or int(digits) > MOST_STEPS:
-        raise UserError(text("The steps to forecast must be a whole number up to {most}.", most=MOST_STEPS))
+    if not re.fullmatch(r"[0-9]{1,5}", digits) or int(digits) > most:
+        raise UserError(refusal)
     return int(digits)

@@ -1,12 +1,15 @@
 """Rows in the order of time, and which earlier rows each one may look back on."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 
 import numpy as np
 
 from psobp_desktop.core.calendar import Calendar, fit_calendar
+from psobp_desktop.core.sampling import positions_by_key
 from psobp_desktop.core.table import Column, Kind, value_codes
 from psobp_desktop.core.times import moments, time_values
+from psobp_desktop.engine.filters import stretch_firsts
 
 
 @dataclass(frozen=True)
@@ -52,11 +55,8 @@ class Timeline:
 
     def history(self) -> np.ndarray:
         """For each row of the table, how many rows precede it without a break; -1 off the timeline."""
-        places = np.arange(len(self.rows))
-        unbroken = self.calendar.unbroken(self.times) & self.same_group
-        starts = np.maximum.accumulate(np.where(np.append(False, unbroken)[: len(places)], 0, places))
         history = np.full(self.count, -1)
-        history[self.rows] = places - starts
+        history[self.rows] = np.arange(len(self.rows)) - self._starts(self.calendar.unbroken(self.times))
         return history
 
     def earlier(self, shift: int, history: np.ndarray) -> np.ndarray:
@@ -100,9 +100,7 @@ class Timeline:
         means = np.full(self.count, np.nan)
         for run in self._group_runs():
             series = pd.Series(values[self.rows[run]], time_values(self.times[run], Kind.TIME))
-            means[self.rows[run]] = series.rolling(
-                pd.Timedelta(milliseconds=max(1, round(1000 * window)))
-            ).mean()
+            means[self.rows[run]] = series.rolling(_span(window)).mean()
         return means
 
     def trailing_ranges(self, values: np.ndarray, *, seconds: float = 0, rows: int = 0) -> np.ndarray:
@@ -115,22 +113,28 @@ class Timeline:
             if rows:
                 window = pd.Series(own).rolling(rows + 1, min_periods=1)
             else:
-                span = pd.Timedelta(milliseconds=max(1, round(1000 * seconds)))
-                window = pd.Series(own, time_values(self.times[run], Kind.TIME)).rolling(span, closed="both")
+                series = pd.Series(own, time_values(self.times[run], Kind.TIME))
+                window = series.rolling(_span(seconds), closed="both")
             ranges[self.rows[run]] = window.max().to_numpy() - window.min().to_numpy()
         return ranges
 
     def covered(self, seconds: float) -> np.ndarray:
         """A mask of the rows with readings over the `seconds` before them, and no pause longer than that."""
-        covered, places = np.zeros(self.count, dtype=bool), np.arange(len(self.rows))
-        unbroken = (np.diff(self.times) <= max(seconds, 1.5 * self.calendar.step)) & self.same_group
-        starts = np.maximum.accumulate(np.where(np.append(False, unbroken)[: len(places)], 0, places))
+        covered = np.zeros(self.count, dtype=bool)
+        starts = self._starts(np.diff(self.times) <= max(seconds, 1.5 * self.calendar.step))
         covered[self.rows] = self.times - self.times[starts] >= seconds
         return covered
 
+    def _starts(self, unbroken: np.ndarray) -> np.ndarray:
+        """For each place, where its stretch begins. `unbroken` masks the steps from one place to the next."""
+        return stretch_firsts(~np.append(False, unbroken & self.same_group)[: len(self.rows)])
+
     def _group_runs(self) -> list[np.ndarray]:
-        runs = np.split(np.arange(len(self.rows)), np.flatnonzero(np.diff(self.groups)) + 1)
-        return [run for run in runs if len(run)]
+        return [run for _group, run in positions_by_key(self.groups)]
+
+
+def _span(seconds: float) -> timedelta:
+    return timedelta(milliseconds=max(1, round(1000 * seconds)))
 
 
 def calendar_of(time_column: Column | None, group: Column | None) -> Calendar:

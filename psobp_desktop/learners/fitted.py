@@ -14,7 +14,6 @@ from psobp_desktop.core.table import Column, ColumnSpec
 from psobp_desktop.engine.network import Network
 from psobp_desktop.engine.records import Epoch, Outcome, SwarmStep
 from psobp_desktop.engine.rows import Rows
-from psobp_desktop.features.directions import encoded_feeds
 from psobp_desktop.features.encoding import Category, Input, Quantity, Scaling, fit_input, with_support
 from psobp_desktop.features.selection import Selection
 from psobp_desktop.features.split import Part
@@ -168,7 +167,7 @@ def feature_signs(features: Features, selection: Selection) -> np.ndarray | None
     marks = {(own.column, own.target): own.sign for own in selection.directions}
     signs = [
         [marks.get((feed.source.name, target.name), 0) for target in selection.targets]
-        for feed in encoded_feeds(features.derivation)
+        for feed in features.derivation.encoded_feeds
     ]
     return np.repeat(signs, np.diff(features.starts), axis=0)
 

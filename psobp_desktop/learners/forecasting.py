@@ -13,7 +13,7 @@ from psobp_desktop.core.language import text
 from psobp_desktop.core.table import Column
 from psobp_desktop.features.derivation import Derivation, Feed
 from psobp_desktop.features.forecast.fitting import learn, outline
-from psobp_desktop.features.forecast.inputs import Anchors, Term, columns_of, forecast_terms
+from psobp_desktop.features.forecast.inputs import Anchors, Term, forecast_terms, term_columns
 from psobp_desktop.features.forecast.plan import Forecast
 from psobp_desktop.features.forecast.terms import History
 from psobp_desktop.features.selection import FEWEST_ROWS, Selection
@@ -56,7 +56,7 @@ def with_linear_forecast(selection: Selection, stop: Event, like: Forecast | Non
     return dataclasses.replace(
         _only(selection, kept),
         derivation=replace(selection.derivation, feeds=tuple(feeds), forecast=learnt.plan),
-        inputs=columns_of(terms),
+        inputs=term_columns(terms),
         series=dataclasses.replace(series, history=history, learnt=learnt),
     )
 
@@ -119,7 +119,7 @@ class Pairs:
         rows, targets = np.repeat(rows, count), len(selection.targets)
         terms = forecast_terms(history, rows, steps, series.learnt)
         kept = _has_forecast(terms, targets)
-        inputs = [Column(column.spec, column.values[kept]) for column in columns_of(terms)]
+        inputs = [Column(column.spec, column.values[kept]) for column in term_columns(terms)]
         codes = np.column_stack([column.values for column in inputs[: Anchors.count(targets)]])
         return cls(rows[kept], inputs, Anchors.of(codes, targets), selection.measured(rows[kept]))
 

@@ -120,12 +120,10 @@ class Corrector(msgspec.Struct, frozen=True, kw_only=True, eq=False):
             kept = replace(belief, reach=reach, suspect=error, noises=noises if suspect else belief.noises)
             return kept, Outcome.SET_ASIDE
         recent = with_recent(belief.errors, (result - made[OWN_VALUES:]) ** 2)
-        return (
-            Belief(
-                time=newest, means=means, covariances=covariances, noises=noises, errors=recent, reach=reach
-            ),
-            Outcome.STEP if is_step else Outcome.USED,
+        after = Belief(
+            time=newest, means=means, covariances=covariances, noises=noises, errors=recent, reach=reach
         )
+        return after, Outcome.STEP if is_step else Outcome.USED
 
 
 def regressors_of(components: np.ndarray, outputs: np.ndarray) -> np.ndarray:

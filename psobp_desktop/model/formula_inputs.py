@@ -33,6 +33,8 @@ def lower_with_formulas(
 
 
 class _Lowering:
+    """The op list of the features while it is built, with a mark of doubt for each input."""
+
     def __init__(self, derivation: Derivation, inputs: Sequence[Input]) -> None:
         self._derivation, self._inputs = derivation, inputs
         self._starts = list(accumulate((item.width for item in inputs), initial=0))
@@ -57,9 +59,9 @@ class _Lowering:
         self._alarm(item.spec.name, Flag.NOT_A_NUMBER, failed)
         for place in places:
             self.doubts[place] = do.either(self.doubts[place], failed)
-        ranges = {Flag.OUTSIDE: item.accepted} | (
-            {Flag.SPARSE: item.supported} if item.measured.is_bounded else {}
-        )
+        ranges = {Flag.OUTSIDE: item.accepted}
+        if item.measured.is_bounded:
+            ranges[Flag.SPARSE] = item.supported
         for flag, (low, high) in ranges.items():
             beyond = do.either(do.compared(result.value, "<", low), do.compared(result.value, ">", high))
             self._alarm(item.spec.name, flag, do.where(result.gap.opposite, beyond))

@@ -8,8 +8,9 @@ from psobp_desktop.model.ops import Function, OpList, broken_line, weighted_sum
 
 
 class Interval(msgspec.Struct, frozen=True, kw_only=True):
-    """Reaches sqrt(margin² + (widening x the members' std)² + the sum of the gaps' margins²) each way.
+    """One target's prediction interval.
 
+    It reaches sqrt(margin² + (widening x the members' std)² + (the sum of the gaps' margins)²) each way.
     The margin is a broken line of the output, level past its ends.
     """
 

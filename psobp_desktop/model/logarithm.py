@@ -10,7 +10,7 @@ _TINY = 1e-300
 
 
 class Logarithm(msgspec.Struct, frozen=True, kw_only=True):
-    """ln((value + offset) / top), less `centre`, over `spread`: a shifted Box-Cox (1964) transform.
+    """A shifted Box-Cox (1964) transform: ln((value + offset) / top), less `centre`, over `spread`.
 
     From `top` on, it goes on along its tangent, so that an extrapolation cannot grow exponentially.
     """

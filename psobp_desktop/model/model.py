@@ -60,7 +60,7 @@ class Estimate:
 
 
 class Model(msgspec.Struct, frozen=True):
-    """Features, then members, then a head for each target, which reads the weighted mean of the members.
+    """A fitted model: features, then members, then a head for each target, which reads the members' mean.
 
     Rows are given as codes, (rows, inputs): numbers in their own units, and categories by their level.
     Of a soft sensor, `predict` gives the steady state without lab results; see `model.sensor`.
@@ -91,10 +91,8 @@ class Model(msgspec.Struct, frozen=True):
             fits &= all(len(corrector.centre) == width for corrector in self.correctors)
         plan = self.derivation.forecast
         steps = [plan.steps] * len(plan.targets) if plan else []
-        fits &= [len(own.intervals) for own in self.refinements] == steps and len(steps) in (
-            0,
-            len(self.heads),
-        )
+        fits &= [len(own.intervals) for own in self.refinements] == steps
+        fits &= len(steps) in (0, len(self.heads))
         for member in self.members:
             shares[member.outputs] += member.share
             fits &= member.reads(widths.get(member.transform, -1)) and 0 < member.outputs.stop <= len(shares)
@@ -172,21 +170,18 @@ class Model(msgspec.Struct, frozen=True):
     @np.errstate(over="ignore", invalid="ignore")
     def ensemble(self, codes: np.ndarray) -> np.ndarray:
         """(3, rows, outputs): the members' mean and standard deviation, and the margin for a row's gaps."""
+        mean, std = self.mean_and_std(self.features.apply(codes))
         if self.refinements:
-            return self._refined(codes, self.mean_and_std(self.features.apply(codes))[0])
+            return self._refined(codes, mean)
         if self.class_head:
-            return np.array(
-                [*self.mean_and_std(self.features.apply(codes)), np.zeros((len(codes), self.output_count))]
-            )
+            return np.array([mean, std, np.zeros_like(mean)])
         doubts = self.features.doubts(codes)
         gap_margins = np.column_stack([head.interval.gap_margin(doubts) for head in self.heads])
-        return np.array([*self.mean_and_std(self.features.apply(codes)), gap_margins])
+        return np.array([mean, std, gap_margins])
 
     def mean_and_std(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The members' mean and standard deviation, each (rows, outputs), from the scaled features."""
-        seen = {None: features} | {
-            number: item.apply(features) for number, item in enumerate(self.transforms)
-        }
+        seen = {None: features} | {at: item.apply(features) for at, item in enumerate(self.transforms)}
         outputs = [member.apply(seen[member.transform]) for member in self.members]
         mean, variance = np.zeros((2, len(features), self.output_count))
         for member, output in zip(self.members, outputs, strict=True):
@@ -206,12 +201,12 @@ class Model(msgspec.Struct, frozen=True):
         return found
 
     def refuse_if_classes(self) -> None:
-        """For what needs a number as its target."""
+        """Refuse a classifier, where a number is needed as the target."""
         if self.class_head:
             raise UserError(NOT_FOR_CLASSES)
 
     def refuse_if_forecast(self) -> None:
-        """For analyses that move or shuffle single inputs."""
+        """Refuse a forecast, where single inputs are to be moved or shuffled."""
         if self.refinements:
             raise UserError(NOT_FOR_FORECASTS)
 
@@ -262,10 +257,12 @@ class Model(msgspec.Struct, frozen=True):
 
     def describe(self) -> list[Text]:
         """The rules that lead to the members, and from them to a prediction."""
-        rules = [*self.features.describe(), *(rule for head in self.heads for rule in head.describe())]
+        rules = self.features.describe()
         if self.refinements:
             pairs = zip(self.refinements, self.target_specs, strict=True)
-            rules = [*self.features.describe(), *(own.describe(spec.name) for own, spec in pairs)]
+            rules += [own.describe(spec.name) for own, spec in pairs]
+        else:
+            rules += [rule for head in self.heads for rule in head.describe()]
         rules += self.class_head.describe() if self.class_head else []
         if len(self.members) > 1:
             rules.append(

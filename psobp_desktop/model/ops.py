@@ -112,5 +112,6 @@ def clipped(ops: OpList, first: int, count: int, bounds: Range) -> int:
 
 
 def broken_line(source: int, knots: np.ndarray, heights: np.ndarray) -> Op:
+    """The op of a piecewise-linear function of the value at `source`."""
     knots, kept = np.unique(knots, return_index=True)
     return Op(Function.LINE, int(source), len(knots), np.concatenate([knots, heights[kept]], dtype=float))

@@ -9,7 +9,10 @@ from psobp_desktop.model.interval import Interval
 
 
 class Refinement(msgspec.Struct, frozen=True, kw_only=True):
-    """Forecast = linear forecast + scale × trust × the members' correction. Margins are in scales."""
+    """The members' correction of one target's linear forecast, with its intervals.
+
+    Forecast = linear forecast + scale × trust × correction. Margins are in scales.
+    """
 
     centre: float = 0.0  # with the spread, turns the members' output into their correction
     spread: float = 1.0

@@ -79,6 +79,8 @@ class LabUse:
 
 @dataclass(frozen=True)
 class Corrected:
+    """Predictions after the lab results, with the tracks that those leave."""
+
     estimate: Estimate
     lab: LabUse
     tracks: dict[str, tuple[Track, ...]]

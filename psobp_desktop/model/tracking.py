@@ -61,10 +61,8 @@ def follow(
     old, belief = len(track.times), track.belief
     times, regressors = np.append(track.times, times), np.vstack([track.regressors, regressors])
     made = np.vstack([track.made, np.empty((len(results), track.made.shape[1]))])
-    waiting, newest = (
-        np.append(track.waiting, np.where(trusted, results, np.nan)),
-        np.full(len(times), np.nan),
-    )
+    waiting = np.append(track.waiting, np.where(trusted, results, np.nan))
+    newest = np.full(len(times), np.nan)
     done, outcomes = old, []
 
     def estimate_up_to(end: int) -> int:

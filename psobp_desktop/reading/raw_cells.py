@@ -1,6 +1,6 @@
 """Cells as every source delivers them, before anything is known of layout or meaning."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress, zip_longest
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from psobp_desktop.core.names import label_of
-from psobp_desktop.core.sampling import blocks
+from psobp_desktop.core.sampling import blocks, positions_by_key
 from psobp_desktop.reading.limits import MAX_CELLS, check_size
 from psobp_desktop.reading.spelling import BLANK, NUMBER, TIME, shapes_of, type_of
 
@@ -57,7 +57,7 @@ class Cells:
         """Each shape of text, with the positions of the cells that have it."""
         positions = np.flatnonzero(self.codes != 0)
         shapes = self.words.shape_codes[self.codes[positions]]
-        return [(self.words.shapes[shape], positions[members]) for shape, members in groups(shapes)]
+        return [(self.words.shapes[shape], positions[members]) for shape, members in positions_by_key(shapes)]
 
     def texts_at(self, positions: np.ndarray) -> list[str]:
         return self.words.texts[self.codes[positions]].tolist()
@@ -212,14 +212,6 @@ def raw_cells_of(rows: Sequence[Sequence[Any]]) -> RawCells:
     builder = RawCellsBuilder()
     builder.add_rows(rows)
     return builder.build()
-
-
-def groups(keys: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
-    """Each distinct key with its positions."""
-    order = np.argsort(keys, kind="stable")
-    for members in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1):
-        if len(members):
-            yield int(keys[members[0]]), members
 
 
 def _as_slice(index: Index) -> Index:

@@ -15,7 +15,7 @@ from psobp_desktop.evaluation.recipe import Recipe
 from psobp_desktop.features import roles as role_rules
 from psobp_desktop.features.formulas import raw_names
 from psobp_desktop.features.identities import monotone_copies
-from psobp_desktop.features.logs import is_elapsed_time
+from psobp_desktop.features.log_detection import is_elapsed_time
 from psobp_desktop.features.roles import (
     ROLE_LABELS,
     Role,

@@ -100,3 +100,13 @@ def test_a_saved_model_flags_the_rows_that_training_left_out(tmp_path):
     grade = next(entry for entry in program.inputs if entry.item.spec.name == "grade")
     assert (grade.labels, bool(grade.other & Flag.RULE)) == ({"A": 0, "B": 0}, True)
     assert any("cannot check: speed steady within 2 for 5 min" in note for note in general_notes(program))
+
+
+@pytest.mark.parametrize("rule", ["grade != Coal", "grade != coal", "grade = Gas,Oil"])
+def test_a_rule_knows_its_labels_in_any_spelling(rule):
+    frame = line().assign(grade=np.resize(["Gas", "Oil", "Coal"], 200))
+    study = study_of(frame, rule)
+    assert left_out(study) == list(range(2, 200, 3))
+    derivation = study.recipe.select(study.as_read).derivation
+    new = read_frame(frame[:3].assign(grade=["gas", "OIL", "coal"]), ReadOptions(), derivation.rule_columns)
+    assert derivation.broken_rules(new)[0][1].tolist() == [False, False, True]

@@ -14,7 +14,7 @@ from psobp_desktop.core.times import DAY
 from psobp_desktop.engine.forward_ridge import BLOCKS, PENALTIES, BlockedRidge
 from psobp_desktop.features.encoding import Category, Input, fit_input, fit_quantity
 from psobp_desktop.features.forecast.grid import Grid
-from psobp_desktop.features.forecast.plan import Autoregression, Forecast, Prior, Scaling
+from psobp_desktop.features.forecast.plan import Autoregression, Forecast, Prior, ScaleBasis
 from psobp_desktop.features.forecast.seasons import LONGEST_SEASON, calendar_seasons, own_season
 from psobp_desktop.features.forecast.terms import PERIODS, History, Terms
 from psobp_desktop.features.timeline import Timeline
@@ -83,10 +83,8 @@ def learn(history: History, rows: np.ndarray, choose: bool, stop: Event) -> Lear
         measured = rows[~np.isnan(history.columns[own.target.spec.name].values[rows])]
         if choose:
             own = _Trial(history, subsample(measured, _MOST_ROWS), blocks, stop).chosen(own)
-        trial = _Trial(
-            history, subsample(measured, min(_MOST_ROWS, _MOST_PAIRS // history.plan.steps)), blocks, stop
-        )
-        weights.append(trial.weights(own))
+        most = min(_MOST_ROWS, _MOST_PAIRS // history.plan.steps)
+        weights.append(_Trial(history, subsample(measured, most), blocks, stop).weights(own))
         targets.append(replace(own, weights=weights[-1][:, BLOCKS].copy()))
     return Learnt(replace(history.plan, targets=tuple(targets)), blocks, weights)
 
@@ -119,7 +117,7 @@ class _Trial:
         return replace(own, unused=unused)
 
     def weights(self, own: Autoregression) -> np.ndarray:
-        """(steps, blocks + 1, 1 + terms). Each step takes the penalty that suits it and its neighbours."""
+        """The weights, (steps, blocks + 1, 1 + terms), under the penalty that suits neighbouring steps."""
         problems = []
         for step in range(1, self.history.plan.steps + 1):
             terms = self._terms(own, step)
@@ -127,7 +125,9 @@ class _Trial:
         kept = terms.kept(own.unused)
         errors = np.array([problem.forward_errors(kept) for problem in problems])
         best = [errors[max(0, at - 1) : at + 2].sum(axis=0).argmin() for at in range(len(problems))]
-        return np.array([own.weights(kept, PENALTIES[at]) for own, at in zip(problems, best, strict=True)])
+        return np.array(
+            [ridge.weights(kept, PENALTIES[at]) for ridge, at in zip(problems, best, strict=True)]
+        )
 
     def _terms(self, own: Autoregression, step: int) -> Terms:
         check_stop(self.stop)
@@ -173,7 +173,7 @@ class _Trial:
     def _scalings(self, own: Autoregression) -> list[Autoregression]:
         history, found = self.history, {}
         places, series = history.grid.places[self.rows], history.grid.series[self.rows]
-        scalings: list[Scaling] = ["level", "spread"] if own.target.low >= 0 else ["spread"]
+        scalings: list[ScaleBasis] = ["level", "spread"] if own.target.low >= 0 else ["spread"]
         for scaling in scalings:
             scales = history.scale(replace(own, scaling=scaling), places)
             usual = np.array([np.median(scales[series == number]) for number in np.unique(series)])

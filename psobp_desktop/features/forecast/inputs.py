@@ -13,7 +13,7 @@ from psobp_desktop.core.sampling import blocks
 from psobp_desktop.core.table import Column, ColumnSpec, taken
 from psobp_desktop.features.encoding import Category
 from psobp_desktop.features.forecast.fitting import Learnt
-from psobp_desktop.features.forecast.terms import History, familiar, phase
+from psobp_desktop.features.forecast.terms import History, faded_z_scores, phase
 
 _BLOCK_PAIRS = 20_000
 
@@ -73,7 +73,7 @@ def term_spec(source: ColumnSpec, label: str) -> ColumnSpec:
     return ColumnSpec(name=f"{source.name}[{label}]", kind=source.kind)
 
 
-def columns_of(terms: list[Term]) -> list[Column]:
+def term_columns(terms: list[Term]) -> list[Column]:
     return [Column(term_spec(term.source, term.label), term.values) for term in terms]
 
 
@@ -90,7 +90,7 @@ def _terms(history: History, rows: np.ndarray, steps: np.ndarray, learnt: Learnt
         # Beyond the last step, errors are taken to grow as those of a random walk.
         reach = (places - history.newest[spec.name][places - steps]) / plan.steps
         guessed += [1.0 * terms.short, np.sqrt(reach) * (reach > 1)]
-        read = {"linear": departure} | ({"height": familiar(linear, own)} if own.reverts else {})
+        read = {"linear": departure} | ({"height": faded_z_scores(linear, own)} if own.reverts else {})
         read |= {label: values for family in terms.named.values() for label, values in family.items()}
         own_terms += [Term(spec, label, np.nan_to_num(values)) for label, values in read.items()]
     first = plan.targets[0].target.spec

@@ -14,7 +14,7 @@ CYCLES = 6  # of each season that are looked back on
 LIKE_CYCLES = 28  # of the shortest season, among which those with the same known inputs are sought
 
 Cycle = Literal["day", "week", "year"]
-Scaling = Literal["none", "level", "spread"]
+ScaleBasis = Literal["none", "level", "spread"]
 Prior = Literal["level", "last", "season"]
 
 
@@ -25,7 +25,7 @@ class Autoregression(msgspec.Struct, frozen=True, kw_only=True, eq=False):
     """
 
     target: Quantity
-    scaling: Scaling = "none"  # what the size of the departures is taken to follow
+    scaling: ScaleBasis = "none"  # what the size of the departures is taken to follow
     least_scale: float = 0.0
     prior: Prior = "level"  # the naive forecast that it gives where all weights are 0
     reverts: bool = False  # whether the series keeps returning to the levels of its training range

@@ -3,6 +3,7 @@
 import numpy as np
 
 from psobp_desktop.core.calendar import WEEK, Calendar
+from psobp_desktop.core.statistics import autocorrelations
 from psobp_desktop.core.times import DAY
 
 LONGEST_SEASON = 2016  # steps: a week of five-minute rows
@@ -51,9 +52,8 @@ def own_season(stretches: list[np.ndarray], expected: list[int]) -> int | None:
 
 
 def _autocorrelation(values: np.ndarray, lags: int) -> np.ndarray:
-    """(lags,): that of the departures from a straight line. Gaps count as none."""
+    """The autocorrelation of the departures from a straight line, (lags,). A gap counts as none."""
     places, departures = np.flatnonzero(~np.isnan(values)), np.zeros(len(values))
     if len(places) > 2:
         departures[places] = values[places] - np.polynomial.Polynomial.fit(places, values[places], 1)(places)
-    sums = np.fft.irfft(np.abs(np.fft.rfft(departures, 2 * len(values))) ** 2)[:lags]
-    return sums / (sums[0] or 1.0)
+    return autocorrelations(departures, lags)

@@ -154,7 +154,7 @@ class History:
         for span, label in ((plan.long_span, "long mean"), (4 * plan.long_span, "")):
             add("means", departure(self.mean(name, origins, span)), label)
         if own.reverts:
-            add("level", familiar(level, own))
+            add("level", faded_z_scores(level, own))
         ahead = behind = np.full((CYCLES, len(rows)), np.nan)
         for season in plan.seasons:
             family, earlier = f"season {season}", _cycles_back(origins, np.ones_like(steps), season, CYCLES)
@@ -243,7 +243,7 @@ def phase(times: np.ndarray, cycle: Cycle) -> np.ndarray:
     return (times - _MONDAY * (cycle == "week")) / PERIODS[cycle] % 1
 
 
-def familiar(values: np.ndarray, own: Autoregression) -> np.ndarray:
+def faded_z_scores(values: np.ndarray, own: Autoregression) -> np.ndarray:
     """Values of the target, standardised. They fade to 0 beyond its range, where nothing is known."""
     target = own.target
     held = np.clip(values, target.low, target.high)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from psobp_desktop.core.findings import Finding, finding, listed, listed_columns
+from psobp_desktop.core.sampling import first_of_equals
 from psobp_desktop.core.table import Column, Kind, Table, value_codes
 from psobp_desktop.core.times import moments, usual_step
 from psobp_desktop.reading import verbatim
@@ -104,8 +105,7 @@ def _repeats(codes: np.ndarray, file: np.ndarray) -> float:
 
 def _pairs(codes: np.ndarray, file: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The rows whose code an earlier file has too, and for each the first row with that code."""
-    _codes, firsts, inverse = np.unique(codes, return_index=True, return_inverse=True)
-    first = firsts[inverse]
+    first = first_of_equals(codes)
     later = np.flatnonzero((codes >= 0) & (file[first] < file))
     return later, first[later]
 

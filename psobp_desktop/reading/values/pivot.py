@@ -9,9 +9,10 @@ from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.findings import ColumnName, finding
 from psobp_desktop.core.language import text
 from psobp_desktop.core.names import count_matches, name_key, unique_names
+from psobp_desktop.core.sampling import positions_by_key
 from psobp_desktop.reading.job import Job
 from psobp_desktop.reading.limits import check_size
-from psobp_desktop.reading.raw_cells import Cells, groups
+from psobp_desktop.reading.raw_cells import Cells
 from psobp_desktop.reading.spelling import BLANK, NUMBER, TIME, WORD
 from psobp_desktop.reading.units import unit_of_name
 from psobp_desktop.reading.values.field import TIME_NAME, Field
@@ -135,7 +136,7 @@ def _spread(
     ]
     quality, units, kept = _named(fields, QUALITY), _named(fields, _UNIT), 0
     bad = bad_rows(quality) if quality else np.zeros(len(tags), bool)
-    for number, members in groups(tag_numbers[usable]):
+    for number, members in positions_by_key(tag_numbers[usable]):
         rows = np.full(len(moments), -1)
         rows[places[members]] = usable[members]
         kept += int((rows >= 0).sum())
