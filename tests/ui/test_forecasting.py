@@ -1,8 +1,10 @@
 """A forecast, from its one choice to the operator's screen."""
 
+import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QLineEdit
 
 from psobp_desktop.features.roles import Role
 from psobp_desktop.learners.settings import Settings
@@ -80,6 +82,64 @@ def test_one_tick_makes_a_forecast_and_a_plain_model_follows_it(user, tmp_path):
     train(user)
     assert not user.tab.views.isTabVisible(user.tab.views.indexOf(user.tab.by_step))
     assert predict.views.isTabEnabled(predict.views.place_of(WhatIfView))
+
+
+def enter(user, view, typed):
+    """Type into the current cell, and press Enter."""
+    user.qtbot.keyClick(view, typed[0])
+    (editor,) = (own for own in view.findChildren(QLineEdit) if own.isVisible())
+    user.qtbot.keyClicks(editor, typed[1:] + "\r")
+    user.qtbot.waitUntil(lambda: view.state() != view.State.EditingState)
+    user.wait()
+
+
+@pytest.mark.parametrize(("own_future", "formula"), [(False, False), (True, False), (False, True)])
+def test_a_typed_future_forecasts_as_a_file_that_holds_it(user, tmp_path, own_future, formula):
+    frame = load(404)
+    frame.loc[400:, ["y", "plan"]] = np.nan
+    frame[: 404 if own_future else 400].to_csv(path := tmp_path / "load.csv", index=False)
+    user.drop(path)
+    view, data = lags_view(user), user.workspace.data
+    if formula:
+        data.set_formula("twice", "2*plan")
+        user.wait()
+    user.click(view.forecast)
+    user.type(view.forecast_form.steps, "4\r")
+    data.set_known("twice" if formula else "plan", True)
+    train(user)
+    user.click(user.tab.predict_button)
+    page, state = user.tab.from_file, user.workspace.predictions
+    rows, plan = page.rows, state.from_file.table.names.index("plan")
+    assert "the future of plan" in page.message.words.text()
+    assert not rows.cells.flags(rows.cells.index(399, plan)) & Qt.ItemFlag.ItemIsEditable
+    rows.setCurrentIndex(rows.cells.index(400, plan))
+    enter(user, rows, "soon")
+    assert "soon" in page.message.words.text()
+    rows.setCurrentIndex(rows.cells.index(401, plan))
+    user.qtbot.keyClick(rows, Qt.Key.Key_Up, Qt.KeyboardModifier.ShiftModifier)
+    enter(user, rows, "1")
+    assert rows.currentIndex().row() == 401
+    rows.setCurrentIndex(rows.cells.index(402, plan))
+    QApplication.clipboard().setText("0\n0.5\n")
+    user.qtbot.keyClick(rows, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
+    user.wait()
+    assert "the future of" not in page.message.words.text()
+    user.click(page.export_button, exported := tmp_path / "forecast.csv")
+    assert pd.read_csv(exported)["plan"][400:].tolist() == [1, 1, 0, 0.5]
+    typed = state.from_file.predicted[400:]
+    frame.loc[400:, "plan"] = 1, 1, 0, 0.5
+    frame.to_csv(planned := tmp_path / "planned.csv", index=False)
+    user.click(page.open_button, planned)
+    assert typed == pytest.approx(state.from_file.predicted[400:])
+
+
+def test_a_forecasts_training_is_not_drawn_as_measured_values(user, tmp_path):
+    load(400).to_csv(path := tmp_path / "load.csv", index=False)
+    user.drop(path)
+    user.click(lags_view(user).forecast)
+    user.train()
+    chart = user.go(Page.MODEL).plots.charts.views[-1].chart
+    assert chart.series and chart.x_label == "Error of the linear forecast (scaled)"
 
 
 def test_the_monitor_logs_and_draws_the_forecast_of_each_series(user, tmp_path):

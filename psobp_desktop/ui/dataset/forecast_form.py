@@ -25,8 +25,8 @@ class ForecastForm(QFrame):
             column(
                 row(label(_("Every step from 1 to")), self.steps, STRETCH),
                 label(_("Known in advance"), "strong"),
-                self.known,
                 label(hint, "muted", wrap=True),
+                self.known,
                 grow=self.known,
             )
         )

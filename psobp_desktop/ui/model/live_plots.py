@@ -1,5 +1,7 @@
 """The plots and the progress of the run in training."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
@@ -69,14 +71,15 @@ class LivePlots(QFrame):
         if live is None or not shown:
             return
         of_classes = live.run.classes if live.run else self._data.selection and self._data.selection.classes
-        self.charts.show_charts(_charts(live, bool(of_classes)))
+        forecast = (live.run.recipe if live.run else self._data.recipe).steps.forecast
+        self.charts.show_charts(_charts(live, bool(of_classes), bool(forecast)))
         done, most = live.stage_progress
         self.progress.setRange(0, most)
         self.progress.setValue(most if live.run else done)
         self.status.setText(_status(live, self._runs.training))
 
 
-def _charts(live: LiveRun, of_classes: bool) -> list[Chart]:
+def _charts(live: LiveRun, of_classes: bool, of_forecast: bool) -> list[Chart]:
     charts, loss = [], loss_of(live.settings, of_classes)
     swarm, bp = (run.swarm, run.bp) if (run := live.shown_run) else (None, None)
     if live.swarm_iterations:
@@ -89,10 +92,19 @@ def _charts(live: LiveRun, of_classes: bool) -> list[Chart]:
         )
     if of_classes:
         return charts
+    agreement = _agreement(live)
+    if of_forecast:  # the networks learn what a linear forecast misses, not the target itself
+        agreement = replace(
+            agreement, x_label=_("Error of the linear forecast (scaled)"), y_label=_("Correction (scaled)")
+        )
+    return [*charts, agreement]
+
+
+def _agreement(live: LiveRun) -> Chart:
     if (points_now := live.points_now) is None:
-        return [*charts, Chart(_("Validation rows"), _("Measured"), _("Predicted"))]
+        return Chart(_("Validation rows"), _("Measured"), _("Predicted"))
     dots = Series("", points_now.measured, points_now.predicted, Style.DOTS, GREEN)
-    return [*charts, agreement_chart(_("Validation rows"), points_now.spec, [dots])]
+    return agreement_chart(_("Validation rows"), points_now.spec, [dots])
 
 
 def _status(live: LiveRun, training: bool) -> str:

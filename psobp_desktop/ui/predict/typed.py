@@ -4,7 +4,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QAbstractItemDelegate, QFrame, QWidget
+from PySide6.QtWidgets import QFrame
 
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import _
@@ -71,17 +71,13 @@ class EntryView(CellView):
         else:
             super().keyPressEvent(event)
 
-    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+    def move_on(self) -> None:
         """Move along the row on Enter, and predict at its end."""
-        super().closeEditor(editor, hint)
-        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache:
-            here = self.currentIndex()
-            row, column = divmod(
-                here.row() * len(self.cells.headers) + here.column() + 1, len(self.cells.headers)
-            )
-            self.setCurrentIndex(self.cells.index(row, column))
-            if column == 0:
-                self.row_entered.emit()
+        here, width = self.currentIndex(), len(self.cells.headers)
+        row, column = divmod(here.row() * width + here.column() + 1, width)
+        self.setCurrentIndex(self.cells.index(row, column))
+        if column == 0:
+            self.row_entered.emit()
 
 
 class TypedRows(QFrame):

@@ -1,6 +1,6 @@
 """Rows to predict, typed or from a file, and what the current model says of them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from threading import Event
 
@@ -8,12 +8,14 @@ from PySide6.QtCore import QObject, Signal
 
 from psobp_desktop.core.language import Text, text
 from psobp_desktop.core.table import ColumnSpec, Question, ReadOptions, Table
+from psobp_desktop.features.edits import ManualEdits
 from psobp_desktop.model.model import Model
 from psobp_desktop.model.prediction import Prediction, judged, predict
 from psobp_desktop.reading import read_cells
 from psobp_desktop.reading.assembly.sources import Sources
 from psobp_desktop.reading.doubts import open_question
 from psobp_desktop.study.entry_rows import TypedRow, pasted_rows, usable_columns
+from psobp_desktop.study.future_inputs import with_future_inputs, with_typed
 from psobp_desktop.study.model_reading import keeping_cells, read_for, with_cells
 from psobp_desktop.study.monitoring.monitor import Monitor
 from psobp_desktop.study.monitoring.setup import Setup
@@ -24,6 +26,7 @@ from psobp_desktop.ui.tasks import TaskRunner
 class PredictionState(QObject):
     typed_changed = Signal()
     file_changed = Signal()
+    future_changed = Signal()  # `from_file` has the same rows, with other inputs known in advance
 
     def __init__(self, tasks: TaskRunner, runs: RunState) -> None:
         super().__init__(tasks)
@@ -35,10 +38,11 @@ class PredictionState(QObject):
         self.sources: Sources | None = None  # of `from_file` or the question
         self.refused: Sources | None = None  # the last ones, if they gave no prediction: more may be joined
         self.from_file: Prediction | None = None
+        self._future = ManualEdits()  # typed into `from_file`
         self.file_problem: Text | None = None
         self.file_question: Question | None = None  # nothing is predicted until it is answered
         runs.current_changed.connect(self._forget_answers)
-        for signal in (runs.changed, self.typed_changed, self.file_changed):
+        for signal in (runs.changed, self.typed_changed, self.file_changed, self.future_changed):
             signal.connect(self._follow_limits)
 
     @property
@@ -143,6 +147,24 @@ class PredictionState(QObject):
         if self.sources and self.file_question:
             self.predict_sources(self.sources.with_options(options, self.file_question.place))
 
+    def type_future(self, cells: Mapping[tuple[int, str], str]) -> None:
+        """Forecast again with these texts, by row and column, in the future rows. Raises UserError."""
+        model, shown = self.model, self.from_file
+        if model is None or shown is None:
+            return
+        self._future = edits = with_typed(self._future, model, shown, cells)
+
+        def done(prediction: Prediction) -> None:
+            self.from_file, self.file_problem = prediction, None
+            self.future_changed.emit()
+
+        self._tasks.start(
+            "predict file",
+            text("Predicting…"),
+            lambda stop: predict(model, with_future_inputs(model, shown.table, edits), stop),
+            done,
+        )
+
     def _predict_table(
         self, asked: Sources | None, read: Callable[[Event], tuple[Sources | None, Table]]
     ) -> None:
@@ -157,6 +179,7 @@ class PredictionState(QObject):
 
         def done(found: tuple[Sources | None, Prediction | Question]) -> None:
             self.sources, result = found
+            self._future = ManualEdits()
             self.file_problem = self.refused = None
             self.from_file = result if isinstance(result, Prediction) else None
             self.file_question = result if isinstance(result, Question) else None

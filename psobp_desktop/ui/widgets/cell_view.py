@@ -7,7 +7,7 @@ from functools import partial
 
 from PySide6.QtCore import QItemSelectionModel, QRect, QSize, Qt
 from PySide6.QtGui import QCursor, QGuiApplication, QKeyEvent, QKeySequence, QPaintEvent
-from PySide6.QtWidgets import QHeaderView, QTableView, QToolTip
+from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QTableView, QToolTip, QWidget
 
 from psobp_desktop.core.language import _
 from psobp_desktop.core.sampling import blocks
@@ -121,6 +121,17 @@ class CellView(QTableView):
             self.copy()
         else:
             super().keyPressEvent(event)
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        super().closeEditor(editor, hint)
+        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache:
+            self.move_on()
+
+    def move_on(self) -> None:
+        """Go to the cell below after Enter, as Excel does. Else the next value would replace this one."""
+        here = self.currentIndex()
+        if (below := here.siblingAtRow(here.row() + 1)).isValid():
+            self.setCurrentIndex(below)
 
     def copy(self) -> None:
         """Copy the selection. Whole rows or columns come with their names."""

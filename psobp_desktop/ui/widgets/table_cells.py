@@ -20,14 +20,17 @@ class TableCells(CellModel):
         self._formats: dict[int, str] = {}
         self._written: dict[str, np.ndarray] = {}
 
-    def show_table(self, table: Table | None) -> None:
+    def show_table(self, table: Table | None, keep_place: bool = False) -> None:
+        """Show a table. With `keep_place`, one of the same shape leaves the selection and an editor alone."""
         self.columns, self._formats = table.columns if table else [], {}
         self.order = None
         # A column that was converted to the model's unit is shown in that unit.
         written = (own for own in (table.written if table else ()) if own.is_number is None)
         units = {column.name: column.spec.unit for column in self.columns if column.kind is not Kind.TIME}
         self._written = {own.column: own.texts for own in written if units.get(own.column) == own.unit}
-        self.reshape([" ".join(labelled(column.spec).split()) for column in self.columns], len(table or ()))
+        shape = [" ".join(labelled(column.spec).split()) for column in self.columns], len(table or ())
+        if not keep_place or shape != (self.headers, self.row_count):
+            self.reshape(*shape)
 
     def row_at(self, line: int) -> int:
         """The table's row that is shown on that line."""
