@@ -95,3 +95,11 @@ def test_a_few_predictions_stand_on_the_page_that_is_signed(user, kiln_file):
     )
     assert [row[-1].split(":")[0] for row in rows.rows] == ["ok", "outside the training range"]
     assert "Signature" in signatures.header
+
+
+def test_the_refusal_of_a_horizon_goes_once_it_is_corrected(user, kiln_file):
+    user.drop(kiln_file)
+    forecast(user, "soon")
+    assert user.tab.lags.message.isVisible()
+    forecast(user, "2")
+    assert not user.tab.lags.message.isVisible()

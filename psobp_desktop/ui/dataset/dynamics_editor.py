@@ -6,7 +6,6 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QFrame, QHeaderView
 
-from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import _
 from psobp_desktop.core.numerals import plain
 from psobp_desktop.features.sensor_steps import GivenDynamics
@@ -103,11 +102,7 @@ class DynamicsEditor(QFrame):
 
     def give(self, name: str, typed: list[str] | None) -> None:
         """Fix an input's dead time and lag. With None, training finds them again."""
-        try:
+        with self.problem.showing_refusal():
             given = GivenDynamics(*map(self._lengths.parse, typed)) if typed else None
             steps = self._study.now.with_dynamics(name, given).recipe.steps
-        except UserError as error:
-            self.problem.say("poor", error.message)
-        else:
-            self.problem.hide()
             self._data.set_steps(soft_sensor=steps.soft_sensor)

@@ -1,6 +1,6 @@
 """Lags, the forecast horizon, finding delays, and in their place a soft sensor or a forecast."""
 
-from threading import Event
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QCheckBox, QHeaderView, QLineEdit
 
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import Text, _, listing, text
-from psobp_desktop.features.delays import find_delays
 from psobp_desktop.features.derivation import Feed
 from psobp_desktop.features.derivation_fitting import lags_of
 from psobp_desktop.features.roles import ROLE_LABELS, Role, named
 from psobp_desktop.features.sensor_steps import SensorSteps, Span
 from psobp_desktop.features.steps import parse_forecast, parse_horizon, parse_lags, typed_lags
+from psobp_desktop.study.delay_choices import clear_delays, lags_for
 from psobp_desktop.study.forecast_choices import suggested_steps
 from psobp_desktop.study.rules import uses_latest_value
 from psobp_desktop.study.sensor_choices import sensor_changes, suggested_lab_delay
@@ -154,12 +154,9 @@ class LagsView(ShownView):
         self._data.set_forecast(suggested_steps(self._data.selection) if wanted else 0)
 
     def _set_forecast_steps(self) -> None:
-        try:
+        with self.message.showing_refusal():
             if self._data.recipe.steps.forecast:  # hiding the editor ends its editing too
                 self._data.set_forecast(parse_forecast(self.forecast_form.steps.text()))
-            self._refuse(None)
-        except UserError as error:
-            self._refuse(error.message)
 
     def _set_soft_sensor(self, wanted: bool) -> None:
         table, selection = self._data.table, self._data.selection
@@ -167,12 +164,9 @@ class LagsView(ShownView):
         self._data.set_steps(**sensor_changes(SensorSteps(lab_delay=delay or Span()) if wanted else None))
 
     def _set_lab_delay(self) -> None:
-        try:
+        with self.message.showing_refusal():
             if self._data.recipe.steps.soft_sensor:  # hiding the editor ends its editing too
                 self.lab_delay.apply()
-            self._refuse(None)
-        except UserError as error:
-            self._refuse(error.message)
 
     def _set_latest_value(self, used: bool) -> None:
         self._data.set_latest_value(used)
@@ -182,31 +176,20 @@ class LagsView(ShownView):
         self.message.say("poor", problem)
 
     def _set_horizon(self) -> None:
-        try:
+        with self.message.showing_refusal():
             self._data.set_horizon(parse_horizon(self.horizon.text()))
-        except UserError as error:
-            self._refuse(error.message)
 
     def _find_delays(self) -> None:
         table, recipe = self._data.table, self._data.recipe
         assert table is not None
 
-        def work(stop: Event) -> dict[str, int]:
-            selection = recipe.for_finding_delays().select(table)
-            return find_delays(table, selection, recipe.edits.excluded_rows(len(table)), stop)
-
         def apply(delays: dict[str, int]) -> None:
             if self._data.table is not table:
                 return
-            steps = self._data.recipe.steps
-            found = {name: (max(0, delay - steps.horizon),) for name, delay in delays.items() if delay}
-            self._data.set_lags(found)
-            names = listing((f"{name} = {delay}" for name, delay in delays.items() if delay), most=12)
-            self.message.say(
-                "note",
-                _("Delays found, in rows: {names}.", names=names)
-                if found
-                else _("No input shows a clear delay."),
-            )
+            self._data.set_lags(lags_for(delays, self._data.recipe.steps.horizon))
+            names = listing((f"{name} = {delay}" for name, delay in delays.items()), most=12)
+            found = _("Delays found, in rows: {names}.", names=names)
+            self.message.say("note", found if delays else _("No input shows a clear delay."))
 
+        work = partial(clear_delays, recipe, table)
         self._tasks.start("delays", text("Finding delays…"), work, apply, on_problem=self._refuse, owner=self)

@@ -4,7 +4,6 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QMenu
 
-from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import Text, _
 from psobp_desktop.core.numerals import plain
 from psobp_desktop.features.durations import parse_duration
@@ -100,8 +99,5 @@ class SourcesView(ShownView):
         self.problem.say("poor", problem)
 
     def _set_duration(self, name: str) -> None:
-        try:
+        with self.problem.showing_refusal():
             self._data.set_steps(**{name: parse_duration(self.durations[name].text())})
-            self.problem.hide()
-        except UserError as error:
-            self._refuse(error.message)

@@ -68,7 +68,7 @@ class StartPage(QFrame):
         return layout
 
     def _recent_files(self) -> QLayout:
-        """Studies come first, and together with the other files they fill no more than the page."""
+        """Links to recent studies and then to other files, as many as fit the page."""
         studies = self._preferences.recent_studies[:_MOST_STUDIES]
         files = self._preferences.recent_files[: _MOST_RECENT - len(studies)]
         layout = column(spacing=0)

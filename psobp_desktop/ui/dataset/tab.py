@@ -91,6 +91,10 @@ class DatasetTab(QFrame):
         )
         self.setLayout(side_and_centre(side, centre, 340))
         self.setFocusProxy(self.train_button)
+        self._follow(workspace)
+
+    def _follow(self, workspace: Workspace) -> None:
+        data = workspace.data
         data.opened.connect(self._show_rows)
         data.key_wanted.connect(self._ask_for_key)
         data.table_changed.connect(self.unjoined.hide)

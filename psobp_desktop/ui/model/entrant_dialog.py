@@ -19,7 +19,7 @@ from psobp_desktop.ui.widgets.basics import STRETCH, button, column, holding, la
 
 
 class EntrantDialog(QDialog):
-    """Edits a copy of the recipe's settings. What then differs from them makes the entrant."""
+    """A form for a copy of the recipe's settings. What then differs from them makes the entrant."""
 
     recipe_changed = Signal()
     chosen = Signal(str)

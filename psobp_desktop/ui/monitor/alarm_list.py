@@ -40,7 +40,7 @@ class AlarmList(QFrame):
         self.all_button.setVisible(len(self._unseen) > 1)
 
     def _item(self, alarm: Alarm) -> QWidget:
-        """An alarm keeps its colour while it stands, and is bold until it is acknowledged."""
+        """An alarm's card: coloured while the alarm stands, and bold until it is acknowledged."""
         look = "muted" if alarm.cleared else "" if alarm.acknowledged else "strong"
         times = label(alarm_times(alarm), "muted", wrap=True)
         answer = (

@@ -10,7 +10,7 @@ from psobp_desktop.model.model import Model
 from psobp_desktop.ui.monitor.alarm_list import AlarmList
 from psobp_desktop.ui.monitor.card import TargetCard
 from psobp_desktop.ui.monitor.movers import MoverList
-from psobp_desktop.ui.monitor.trend import TrendView
+from psobp_desktop.ui.monitor.trend import MonitorTrend
 from psobp_desktop.ui.state.monitor import MonitorState, Screen
 from psobp_desktop.ui.theme import GAP
 from psobp_desktop.ui.widgets.basics import column, empty, holding, row
@@ -32,7 +32,7 @@ class NowView(QFrame):
         self._drawn: Screen | None = None
         self._charted: list[int] = []
         self.cards: list[TargetCard] = []
-        self.trends: list[TrendView] = []
+        self.trends: list[MonitorTrend] = []
         self.alarms, self.movers = AlarmList(state.acknowledge), MoverList()
         self._card_grid, self._trend_grid = QGridLayout(), QGridLayout()
         for grid in (self._card_grid, self._trend_grid):
@@ -95,7 +95,7 @@ class NowView(QFrame):
     def _have_trends(self, count: int) -> None:
         if count != len(self.trends):
             empty(self._trend_grid)
-            self.trends = [TrendView() for _target in range(count)]
+            self.trends = [MonitorTrend() for _target in range(count)]
             for place, view in enumerate(self.trends):
                 last_alone = place == count - 1 and count % 2
                 self._trend_grid.addWidget(view, *divmod(place, 2), 1, 2 if last_alone else 1)

@@ -8,7 +8,7 @@ from psobp_desktop.views.charts import Chart, Style
 _MOST_RINGS = 60  # lab results; more are drawn as dots
 
 
-class TrendView(BandChart):
+class MonitorTrend(BandChart):
     def __init__(self) -> None:
         super().__init__()
         self.ignore_mouse()  # a stray wheel must not zoom the present out of sight

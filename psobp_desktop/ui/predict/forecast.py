@@ -14,7 +14,7 @@ from psobp_desktop.views.forecast import forecast_chart, forecast_series
 
 
 class ForecastView(QFrame):
-    """It hides for a prediction that has no future rows."""
+    """The chart of a forecast, which hides for a prediction that has no future rows."""
 
     def __init__(self) -> None:
         super().__init__()

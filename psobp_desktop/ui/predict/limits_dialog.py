@@ -81,7 +81,7 @@ class LimitTable(QFrame):
 
 
 class LimitsDialog(QDialog):
-    """Once accepted, `limits` has an entry for every target."""
+    """A page of limits for each target. Once accepted, `limits` has an entry for every target."""
 
     def __init__(self, parent: QWidget, model: Model) -> None:
         super().__init__(parent)

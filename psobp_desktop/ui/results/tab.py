@@ -13,6 +13,7 @@ from psobp_desktop.evaluation.grades import grade_names, grades_of
 from psobp_desktop.evaluation.tolerance import Tolerance
 from psobp_desktop.evaluation.verdict import verdict
 from psobp_desktop.study.run import Run
+from psobp_desktop.study.study import KeptRun
 from psobp_desktop.ui.jobs import Jobs
 from psobp_desktop.ui.results.by_step import ByStep
 from psobp_desktop.ui.results.classes import ClassCurves, ClassOverview, Decision
@@ -79,7 +80,32 @@ class ResultsTab(QFrame):
         self.refit_button.setToolTip(
             tip(_("Train the model to deploy on every row. It keeps this run's test figures."))
         )
-        self.verdict, self.overview, self.views = Banner(), Overview(), LateTabs()
+        self.verdict = Banner()
+        self._add_views(workspace)
+
+        heading = row(
+            label(_("Runs"), "strong"), STRETCH, self.describe_button, self.remove_button, spacing=0
+        )
+        runs = column(heading, self.run_list, grow=self.run_list, spacing=0)
+        actions = (
+            self.save_button,
+            row(self.report_button, self.preview_button, self.export_button, spacing=TIGHT),
+            self.predict_button,
+        )
+        side = column(runs, self._grading, self._outdated, self.refit_button, *actions, grow=runs)
+        judged = row(self.verdict, self.tolerance, grow=self.verdict)
+        centre = column(self.targets, judged, self.views, grow=self.views, spacing=TIGHT)
+        self.setLayout(side_and_centre(side, centre, 235))
+        self.targets.chosen.connect(self._show_run)
+        self.views.currentChanged.connect(self._show_run)
+        self._runs.changed.connect(self._show_run)
+        self._data.recipe_changed.connect(self._show_run)
+        self._runs.current_changed.connect(self._offer_steps)
+        self._runs.current_changed.connect(self._show_run)
+        self._offer_steps()
+
+    def _add_views(self, workspace: Workspace) -> None:
+        self.overview, self.views = Overview(), LateTabs()
         self.views.addTab(self.overview, _("Overview"))
         link = partial(RowPointer, workspace=workspace, of_run=True)
         link(self.overview.chart)
@@ -102,29 +128,9 @@ class ResultsTab(QFrame):
         self.views.add_late(_("Soft sensor"), SoftSensorView, workspace)
         self._sensor_place = self.views.count() - 1
         self.views.setTabVisible(self._sensor_place, False)
-        heading = row(
-            label(_("Runs"), "strong"), STRETCH, self.describe_button, self.remove_button, spacing=0
-        )
-        runs = column(heading, self.run_list, grow=self.run_list, spacing=0)
-        actions = (
-            self.save_button,
-            row(self.report_button, self.preview_button, self.export_button, spacing=TIGHT),
-            self.predict_button,
-        )
-        side = column(runs, self._grading, self._outdated, self.refit_button, *actions, grow=runs)
-        judged = row(self.verdict, self.tolerance, grow=self.verdict)
-        centre = column(self.targets, judged, self.views, grow=self.views, spacing=TIGHT)
-        self.setLayout(side_and_centre(side, centre, 235))
-        self.targets.chosen.connect(self._show_run)
-        self.views.currentChanged.connect(self._show_run)
-        self._runs.changed.connect(self._show_run)
-        self._data.recipe_changed.connect(self._show_run)
-        self._runs.current_changed.connect(self._offer_steps)
-        self._runs.current_changed.connect(self._show_run)
-        self._offer_steps()
 
     def _offer_steps(self) -> None:
-        """A forecast opens on its error by step, which stands in the place of What matters."""
+        """Put a forecast's error by step in the place of What matters, and open on it."""
         forecasts = bool(self._runs.current and self._runs.current.run.model.refinements)
         steps, matters = (self.views.place_of(kind) for kind in (ByStep, WhatMatters))
         shown, hidden = (steps, matters) if forecasts else (matters, steps)
@@ -162,7 +168,7 @@ class ResultsTab(QFrame):
         self.verdict.say("note", error)
 
     def _offer_sensor_view(self, wanted: bool) -> None:
-        """Only a soft sensor has this view, and opens on it."""
+        """Show or hide the soft sensor's view. A soft sensor opens on it."""
         if wanted != self.views.isTabVisible(self._sensor_place):
             self.views.setTabVisible(self._sensor_place, wanted)
             self.views.tabBar().setStyleSheet("QTabBar::tab { padding: 5px 7px }" if wanted else "")  # to fit
@@ -172,7 +178,7 @@ class ResultsTab(QFrame):
         return self.overview if self.views.isTabVisible(self._number_places[0]) else self.class_overview
 
     def _offer_class_views(self, run: Run) -> None:
-        """A classifier's three views stand in the place of those that plot numbers."""
+        """Put a classifier's three views in the place of those that plot numbers, or back."""
         head = run.model.class_head
         shown, hidden = (self._class_places, self._number_places)[:: 1 if head else -1]
         self.targets.setVisible(not head)
@@ -189,7 +195,7 @@ class ResultsTab(QFrame):
                 self.views.setCurrentWidget(self.views.built(shown[0] if current in hidden else current))
 
     def _show_run(self) -> None:
-        """Only the view in sight is drawn."""
+        """Show the current run. Only the view in sight is drawn."""
         if self._runs.current and self.isVisible():
             self._offer_class_views(self._runs.current.run)
             self._offer_sensor_view(bool(self._runs.current.run.model.correctors))
@@ -201,15 +207,8 @@ class ResultsTab(QFrame):
         if not kept.run.classes:
             self.targets.show_run(kept.run)
         target = 0 if kept.run.classes else self.targets.target
-        judged, spec = verdict(kept.run, target), kept.run.model.target_specs[target]
-        self.tolerance.show_tolerance(spec, kept.run.tolerances.get(spec.name))
+        self._show_verdict(kept, target)
         self.refit_button.setVisible(self._runs.table_to_refit(kept) is not None)
-        space = "" if current_language() == "zh" else " "
-        suspects = [name for leak in kept.run.open_leaks(target) for name in leak.inputs]
-        actions = [known_button(self._workspace, suspects)] if suspects else []
-        actions = actions or simpler_buttons(self._workspace, kept)  # a doubt on the inputs comes first
-        details = [*map(str, judged.details), *size_remarks(kept.run, target)]
-        self.verdict.say(judged.tone, space.join(details), judged.headline, actions)
         self._outdated.setVisible(
             kept.path is None
             and not kept.predecessor
@@ -224,3 +223,13 @@ class ResultsTab(QFrame):
             view.source = table
             view.grades = grades_of(kept.run, grade, table) if grade else None
             view.show_run(kept.run, target)
+
+    def _show_verdict(self, kept: KeptRun, target: int) -> None:
+        judged, spec = verdict(kept.run, target), kept.run.model.target_specs[target]
+        self.tolerance.show_tolerance(spec, kept.run.tolerances.get(spec.name))
+        space = "" if current_language() == "zh" else " "
+        suspects = [name for leak in kept.run.open_leaks(target) for name in leak.inputs]
+        actions = [known_button(self._workspace, suspects)] if suspects else []
+        actions = actions or simpler_buttons(self._workspace, kept)  # a doubt on the inputs comes first
+        details = [*map(str, judged.details), *size_remarks(kept.run, target)]
+        self.verdict.say(judged.tone, space.join(details), judged.headline, actions)

@@ -1,11 +1,13 @@
 """An inline message."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
+from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import _
 from psobp_desktop.core.table import Question, ReadOptions
 from psobp_desktop.ui.theme import GAP, icon
@@ -46,6 +48,16 @@ class Banner(QFrame):
             (self._actions if len(actions) == 1 else self._answers).addWidget(action)
         self._answers.addStretch()
         self.setVisible(bool(words))
+
+    @contextmanager
+    def showing_refusal(self) -> Iterator[None]:
+        """Show the `UserError` that the block raises, or else hide."""
+        try:
+            yield
+        except UserError as error:
+            self.say("poor", error.message)
+        else:
+            self.hide()
 
     def ask(self, question: Question, answer: Callable[[ReadOptions], object]) -> None:
         """Show a question about a file, with a button for each reading."""

@@ -1,4 +1,4 @@
-"""Draws the cells of a table view."""
+"""The painter of a table view's cells."""
 
 from functools import cache
 

@@ -1,4 +1,4 @@
-"""Draws a chart definition with pyqtgraph."""
+"""A `Chart` drawn with pyqtgraph."""
 
 import html
 from typing import Any

@@ -13,7 +13,7 @@ from psobp_desktop.core.names import labelled
 from psobp_desktop.features.encoding import Category, Input, Quantity
 from psobp_desktop.reading.typed import parse_value
 from psobp_desktop.ui.predict.what_if.curves import Curves
-from psobp_desktop.ui.predict.what_if.scales import Notches, value_text
+from psobp_desktop.ui.predict.what_if.scales import value_text
 from psobp_desktop.ui.theme import GAP, TIGHT
 from psobp_desktop.ui.widgets.basics import (
     ElidedLabel,
@@ -27,6 +27,7 @@ from psobp_desktop.ui.widgets.basics import (
     tip,
 )
 from psobp_desktop.views.run_tables import valid_values
+from psobp_desktop.views.what_if import Notches
 
 _LEAST_WIDTH = 180
 _CARD_HEIGHT, _LANE_HEIGHT = 82, 64

@@ -1,6 +1,5 @@
-"""A contour map of one target over two inputs, with the training rows on it."""
+"""The contour map on screen, on which a drag moves two inputs."""
 
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -8,103 +7,15 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from psobp_desktop.analysis.what_if import mixtures_of, surface
-from psobp_desktop.core.language import _
-from psobp_desktop.core.names import labelled
-from psobp_desktop.core.numerals import figure
-from psobp_desktop.core.sampling import subsample
-from psobp_desktop.features.encoding import Category, Input
-from psobp_desktop.model.chances import in_percent
-from psobp_desktop.study.run import Run
-from psobp_desktop.ui.predict.what_if.scales import Notches, PixelScale, polygon, small
+from psobp_desktop.ui.predict.what_if.scales import PixelScale, polygon, small
 from psobp_desktop.ui.theme import GAP, TIGHT, colour
-from psobp_desktop.views.axes import linear_ticks, tick_text
-from psobp_desktop.views.charts import GREY, Backdrop, Chart, Series, Style
+from psobp_desktop.views.axes import tick_text
+from psobp_desktop.views.what_if import (
+    Contours,
+)
 
 Align = Qt.AlignmentFlag
-# Points along viridis (van der Walt and Smith), which lightens evenly and so survives colour blindness.
-_VIRIDIS = np.array([(68, 1, 84), (59, 82, 139), (33, 145, 140), (94, 201, 98), (253, 231, 37)])
-_NO_SUCH_MIXTURE = (225, 225, 225)
-_PIXELS = 640
-_MOST_BANDS = 12
-_MOST_DOTS = 600
 _LINE, _KEY_WIDTH, _MOST_LABEL_WIDTH = 16, 12, 90
-
-
-@dataclass(frozen=True)
-class ContourAxis:
-    position: int
-    item: Input
-    steps: np.ndarray
-    notches: Notches
-
-    @property
-    def ends(self) -> tuple[float, float]:
-        if isinstance(self.item, Category):
-            return -0.5, len(self.steps) - 0.5
-        return float(self.steps[0]), float(self.steps[-1])
-
-    def ticks(self, most: int) -> dict[float, str]:
-        if isinstance(self.item, Category):
-            levels = list(enumerate(self.item.levels[: len(self.steps)]))
-            return dict(levels[:: 1 + len(levels) // max(most + 1, 1)])
-        return {value: tick_text(value) for value in linear_ticks(self.steps[0], self.steps[-1], most)}
-
-    def spreading(self) -> np.ndarray:
-        """Interpolation weights (pixels, steps): linear for a number, and in blocks for a category."""
-        count = len(self.steps)
-        if isinstance(self.item, Category):
-            return np.eye(count)[np.arange(_PIXELS) * count // _PIXELS]
-        return np.maximum(0, 1 - np.abs(np.linspace(0, count - 1, _PIXELS)[:, None] - np.arange(count)))
-
-
-@dataclass(frozen=True)
-class Contours:
-    across: ContourAxis
-    up: ContourAxis
-    edges: list[float]  # of the bands, rising
-    colours: np.ndarray  # (bands, 3)
-    pixels: np.ndarray  # (height, width, 3)
-    dots: np.ndarray  # (rows, 2)
-
-    @property
-    def image(self) -> QImage:
-        return QImage(self.pixels.data, _PIXELS, _PIXELS, 3 * _PIXELS, QImage.Format.Format_RGB888)
-
-    def chart(self, title: str) -> Chart:
-        """The map as a chart to save. Its legend names the bands."""
-        nowhere, (across, up) = np.empty(0), (self.across, self.up)
-        bands = [
-            Series(f"{figure(low)} – {figure(high)}", nowhere, nowhere, Style.BARS, QColor(*tint).name())
-            for (low, high), tint in zip(pairwise(self.edges), self.colours.tolist(), strict=True)
-        ]
-        x, y = np.clip(self.dots[:, 0], *across.ends), np.clip(self.dots[:, 1], *up.ends)
-        dots = Series(_("Training rows"), x, y, Style.DOTS, GREY)
-        backdrop = Backdrop(self.pixels, across.ends, up.ends, across.ticks(8), up.ticks(8))
-        return Chart(
-            title, labelled(across.item.spec), labelled(up.item.spec), [*bands, dots], backdrop=backdrop
-        )
-
-
-def contours_of(run: Run, row: np.ndarray, inputs: tuple[int, int], target: int) -> Contours:
-    found = surface(in_percent(run.model), row, *inputs, mixtures_of(run))
-    items = [run.model.inputs[position] for position in inputs]
-    across, up = (
-        ContourAxis(position, item, steps, Notches.of(item, run.typical_inputs[:, position]))
-        for position, item, steps in zip(inputs, items, (found.x, found.y), strict=True)
-    )
-    heights = np.nan_to_num(found.predicted[..., target])
-    low, high = float(heights.min()), float(heights.max())
-    edges = [low, *(value for value in linear_ticks(low, high, _MOST_BANDS) if low < value < high), high]
-    places = np.linspace(0, len(_VIRIDIS) - 1, len(edges) - 1)
-    colours = np.array([np.interp(places, range(len(_VIRIDIS)), part) for part in _VIRIDIS.T], np.uint8).T
-    bands = np.searchsorted(edges[1:-1], up.spreading()[::-1] @ heights @ across.spreading().T)
-    pixels = np.ascontiguousarray(colours[bands])
-    pixels[up.spreading()[::-1] @ found.possible @ across.spreading().T < 0.5] = _NO_SUCH_MIXTURE
-    dots = subsample(run.typical_inputs, _MOST_DOTS)[:, inputs]
-    # The rows of one category are fanned out, or they would hide each other.
-    dots = dots + np.outer(np.sin(np.arange(len(dots))) / 4, [isinstance(i, Category) for i in items])
-    return Contours(across, up, edges, colours, pixels, dots[np.isfinite(dots).all(axis=1)])
 
 
 class ContourMap(QWidget):
@@ -154,7 +65,7 @@ class ContourMap(QWidget):
             painter.setRenderHints(
                 QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
             )
-            painter.drawImage(area, contours.image)
+            painter.drawImage(area, _image(contours.pixels))
             painter.setPen(colour("muted"))
             self._paint_axes(painter, contours, x, y)
             self._paint_key(painter, contours, area)
@@ -192,3 +103,8 @@ class ContourMap(QWidget):
 
     def _shortened(self, words: str, width: float) -> str:
         return self.fontMetrics().elidedText(words, Qt.TextElideMode.ElideRight, int(width))
+
+
+def _image(pixels: np.ndarray) -> QImage:
+    height, width, _colours = pixels.shape
+    return QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888)

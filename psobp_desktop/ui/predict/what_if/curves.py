@@ -9,15 +9,10 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from psobp_desktop.analysis.what_if import Sweep
 from psobp_desktop.features.encoding import Category, Input
-from psobp_desktop.ui.predict.what_if.scales import (
-    Notches,
-    PixelScale,
-    polygon,
-    small,
-    value_text,
-)
+from psobp_desktop.ui.predict.what_if.scales import PixelScale, polygon, small, value_text
 from psobp_desktop.ui.theme import GAP, TIGHT, colour
 from psobp_desktop.views.axes import linear_ticks, tick_text
+from psobp_desktop.views.what_if import Notches
 
 Align = Qt.AlignmentFlag
 _LINE = 14  # the height of a line of small print
@@ -34,7 +29,7 @@ _KEY_STEPS = {  # in hundredths of the range
 
 
 @dataclass(frozen=True)
-class Lane:
+class TargetLane:
     """One target's strip. It is the same in every input's plot, so that slopes can be compared."""
 
     target: int
@@ -51,7 +46,7 @@ class Curves(QWidget):
         super().__init__()
         self._item, self._notches = item, notches
         self.sweep = Sweep(np.zeros(1), *np.zeros((3, 1, 1)))
-        self._lanes: list[Lane] = []
+        self._lanes: list[TargetLane] = []
         self.value = 0.0
         self._predicted = np.zeros(0)
         self._margin = 0
@@ -63,7 +58,7 @@ class Curves(QWidget):
         self.setFont(small(self.font()))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
-    def show_sweep(self, sweep: Sweep, predicted: np.ndarray, lanes: list[Lane], margin: int) -> None:
+    def show_sweep(self, sweep: Sweep, predicted: np.ndarray, lanes: list[TargetLane], margin: int) -> None:
         """Show one input's curves. `margin` is the room on the left for the targets' numbers."""
         self.sweep, self._predicted, self._lanes, self._margin = sweep, predicted, lanes, margin
         self.update()
@@ -108,7 +103,7 @@ class Curves(QWidget):
                 painter.setBrush(QColor(lane.tint))
                 painter.drawEllipse(QPointF(x + 0.5, up.pixel(self._predicted[lane.target])), 4, 4)
 
-    def _painted_axes(self, across: PixelScale, ups: dict[Lane, PixelScale], floor: int) -> QPixmap:
+    def _painted_axes(self, across: PixelScale, ups: dict[TargetLane, PixelScale], floor: int) -> QPixmap:
         """A picture of the axes, kept from frame to frame: lettering takes longer than the curves."""
         axes = QPixmap(self.size() * self.devicePixelRatioF())
         axes.setDevicePixelRatio(self.devicePixelRatioF())
@@ -140,7 +135,9 @@ class Curves(QWidget):
             painter.drawText(box, Align.AlignLeft, first)
         painter.drawText(box, Align.AlignRight, last)
 
-    def _paint_target_axis(self, painter: QPainter, lane: Lane, across: PixelScale, up: PixelScale) -> None:
+    def _paint_target_axis(
+        self, painter: QPainter, lane: TargetLane, across: PixelScale, up: PixelScale
+    ) -> None:
         for value in linear_ticks(lane.low, lane.high, int(np.clip((up.first - up.last) // 18, 3, 6))):
             y = round(up.pixel(value))
             painter.setPen(colour("grid"))
@@ -154,7 +151,7 @@ class Curves(QWidget):
             name = self.fontMetrics().elidedText(lane.name, Qt.TextElideMode.ElideRight, room)
             painter.drawText(QPointF(across.first, up.last - 3), name)
 
-    def _paint_curve(self, painter: QPainter, lane: Lane, across: PixelScale, up: PixelScale) -> None:
+    def _paint_curve(self, painter: QPainter, lane: TargetLane, across: PixelScale, up: PixelScale) -> None:
         sweep, tint, wash = self.sweep, QColor(lane.tint), QColor(lane.tint)
         wash.setAlpha(55)
         x = across.pixels(sweep.codes)

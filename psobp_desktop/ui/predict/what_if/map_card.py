@@ -9,12 +9,13 @@ from psobp_desktop.core.language import _
 from psobp_desktop.core.names import labelled
 from psobp_desktop.model.chances import in_percent
 from psobp_desktop.study.run import Run
-from psobp_desktop.ui.predict.what_if.contour import ContourMap, Contours, contours_of
+from psobp_desktop.ui.predict.what_if.contour import ContourMap
 from psobp_desktop.ui.theme import GAP, TIGHT
 from psobp_desktop.ui.widgets.basics import ElidedLabel, chooser, column, fill, label, row
 from psobp_desktop.ui.widgets.figure_dialog import add_picture_actions
 from psobp_desktop.ui.workspace import Workspace
 from psobp_desktop.views.figures import Panel
+from psobp_desktop.views.what_if import Contours, contours_of
 
 
 class MapCard(QFrame):
@@ -38,11 +39,10 @@ class MapCard(QFrame):
     def _charts(self) -> list[Panel]:
         if self._run is None or self.map.contours is None:
             return []
-        return [
-            self.map.contours.chart(
-                labelled(in_percent(self._run.model).target_specs[self._state.target or 0])
-            )
-        ]
+        return [self.map.contours.chart(self._target_label(self._run))]
+
+    def _target_label(self, run: Run) -> str:
+        return labelled(in_percent(run.model).target_specs[self._state.target or 0])
 
     def show_run(self, run: Run) -> None:
         self._run, self._asked, self._waiting = run, None, False
@@ -51,8 +51,7 @@ class MapCard(QFrame):
         specs = run.model.input_specs
         for axis in self.axes:
             fill(axis, (labelled(specs[position]) for position in self._state.ranked), 0)
-        target = labelled(in_percent(run.model).target_specs[self._state.target or 0])
-        words = [_("Colour: {target}. Dots: training rows.", target=target)]
+        words = [_("Colour: {target}. Dots: training rows.", target=self._target_label(run))]
         words += [_("Grey: no such mixture.")] if self._state.mixtures else []
         self._caption.setText(" ".join(words))
 

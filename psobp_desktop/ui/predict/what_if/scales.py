@@ -1,6 +1,5 @@
 """Between values and pixels, for the plots that are painted by hand because they must follow a drag."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +8,6 @@ from PySide6.QtGui import QFont, QPolygonF
 
 from psobp_desktop.core.numerals import decimals_for
 from psobp_desktop.features.encoding import Category, Input, Quantity
-
-_DRAG_STEPS = 100
 
 
 @dataclass(frozen=True)
@@ -40,33 +37,6 @@ class PixelScale:
 
     def value(self, pixel: float) -> float:
         return self.low + (pixel - self.first) / (self.last - self.first) * (self.high - self.low)
-
-
-@dataclass(frozen=True)
-class Notches:
-    """The round values at which a dragged input comes to rest."""
-
-    low: float
-    high: float
-    step: float
-
-    @classmethod
-    def of(cls, item: Input, seen: np.ndarray) -> "Notches":
-        """The notches of an input, given its training values: one that was always whole stays whole."""
-        if isinstance(item, Category):
-            return cls(0, max(len(item.levels) - 1, 0), 1)
-        step = 10.0 ** math.floor(math.log10((item.high - item.low) / _DRAG_STEPS or 1))
-        known = seen[np.isfinite(seen)]
-        return cls(item.low, item.high, max(step, 1) if (known == known.round()).all() else step)
-
-    def nearest(self, value: float) -> float:
-        rounded = round(round(value / self.step) * self.step, decimals_for(self.step, 2))
-        return min(max(rounded, self.low), self.high)
-
-    def moved(self, value: float, hundredths: int) -> float:
-        """The value moved by hundredths of the range, and by one notch at least."""
-        distance = max(self.step, abs(hundredths) * (self.high - self.low) / 100)
-        return self.nearest(value + math.copysign(distance, hundredths))
 
 
 def value_text(value: float, item: Quantity, digits: int) -> str:

@@ -16,11 +16,11 @@ from psobp_desktop.features.encoding import Quantity
 from psobp_desktop.model.chances import in_percent
 from psobp_desktop.model.model import Model
 from psobp_desktop.study.run import Run
-from psobp_desktop.ui.predict.what_if.answer import Reading, Readout
 from psobp_desktop.ui.predict.what_if.cards import CardGrid, InputCard
-from psobp_desktop.ui.predict.what_if.curves import Lane
+from psobp_desktop.ui.predict.what_if.curves import TargetLane
 from psobp_desktop.ui.predict.what_if.map_card import MapCard
-from psobp_desktop.ui.predict.what_if.scales import Notches, small
+from psobp_desktop.ui.predict.what_if.readout import Reading, Readout
+from psobp_desktop.ui.predict.what_if.scales import small
 from psobp_desktop.ui.predict.what_if.tools import InputPicker, StartChooser
 from psobp_desktop.ui.state.what_if import MOST_TARGETS_TOGETHER
 from psobp_desktop.ui.widgets.basics import STRETCH, ElidedLabel, chooser, column, fill, page, row, set_look
@@ -31,6 +31,7 @@ from psobp_desktop.views.axes import linear_ticks, tick_text
 from psobp_desktop.views.charts import BLUE, GREEN, ORANGE, VERMILION
 from psobp_desktop.views.explanation import profile_charts
 from psobp_desktop.views.figures import Panel
+from psobp_desktop.views.what_if import Notches
 
 _TINTS = (BLUE, VERMILION, GREEN, ORANGE)
 
@@ -166,7 +167,7 @@ class WhatIfView(QFrame):
         if self.map_card.isVisible():
             self.map_card.follow()
 
-    def _lanes(self, run: Run, now: PredictionProfile) -> list[Lane]:
+    def _lanes(self, run: Run, now: PredictionProfile) -> list[TargetLane]:
         """Each target's lane. Scales only grow, and with room to spare, so plots hold still in a drag."""
         lines = [line for sweep in now.sweeps.values() for line in (sweep.low, sweep.high)]
         reached = np.vstack([self._limits, *lines])
@@ -175,9 +176,9 @@ class WhatIfView(QFrame):
         low, high = self._limits = ends + spare * (ends != self._limits)
         targets = self._shown_targets(run)
         names = [name if len(targets) > 1 else "" for name in _short_names(run)]
-        return [Lane(t, names[t], _TINTS[t % len(_TINTS)], low[t], high[t]) for t in targets]
+        return [TargetLane(t, names[t], _TINTS[t % len(_TINTS)], low[t], high[t]) for t in targets]
 
-    def _reading(self, run: Run, now: PredictionProfile, lane: Lane) -> Reading:
+    def _reading(self, run: Run, now: PredictionProfile, lane: TargetLane) -> Reading:
         target, head = lane.target, self._model.heads[lane.target]
         predicted = now.predicted[target]
         value, low, high = map(head.shown, (predicted, now.low[target], now.high[target]))

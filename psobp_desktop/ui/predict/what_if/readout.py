@@ -46,13 +46,9 @@ class Readout(QWidget):
                 painter.setBrush(QColor(reading.tint))
                 painter.drawEllipse(QPointF(5, (line + 0.5) * height), 4, 4)
                 left = _DOT_ROOM
+                name = plain.elidedText(reading.name, Qt.TextElideMode.ElideMiddle, names)
                 for words, font, ink, width in (
-                    (
-                        plain.elidedText(reading.name, Qt.TextElideMode.ElideMiddle, names),
-                        self.font(),
-                        "ink",
-                        names,
-                    ),
+                    (name, self.font(), "ink", names),
                     (reading.value, large, "ink", values),
                     (reading.remarks, self.font(), "muted", self.width()),
                 ):
