@@ -3,53 +3,51 @@
 import multiprocessing
 import os
 import pkgutil
+import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from importlib import import_module
 from pathlib import Path
+from types import CodeType
+from typing import get_args
 
-import docx
 import numpy as np
-from PySide6.QtGui import QColor, QFont, QImage, QRawFont
+from PySide6.QtGui import QFont, QImage, QRawFont
 
 import psobp_desktop
-from psobp_desktop.analysis.set_points.advice import advise
-from psobp_desktop.analysis.set_points.problem import make_problem
-from psobp_desktop.analysis.set_points.steady_state import SteadyModel
 from psobp_desktop.codegen import EXPORT_FORMATS, save_export
-from psobp_desktop.core.language import _
+from psobp_desktop.core.language import Language, _
 from psobp_desktop.features.edits import ManualEdits
 from psobp_desktop.learners.settings import Settings
-from psobp_desktop.model.model import Adjustable
-from psobp_desktop.model.prediction import Prediction
 from psobp_desktop.reading import SUFFIXES, read_table
-from psobp_desktop.self_test.bench import Bench, Failure, expect
+from psobp_desktop.self_test import jobs
+from psobp_desktop.self_test.bench import Bench, expect
+from psobp_desktop.self_test.checks import Writer, check_pages, is_painted, predict, write
 from psobp_desktop.self_test.table import COLUMNS, sample_path
 from psobp_desktop.study.model_file import SUFFIX, save_run
-from psobp_desktop.study.monitoring.setup import Setup
-from psobp_desktop.study.run import Run
-from psobp_desktop.study.samples import SAMPLES
+from psobp_desktop.study.samples import SAMPLES, sequel_path
 from psobp_desktop.study.study_file import STUDY_SUFFIX
 from psobp_desktop.ui.about import AboutDialog
-from psobp_desktop.ui.monitor.tab import MonitorTab
+from psobp_desktop.ui.manual import FOLDER as MANUAL_FOLDER
 from psobp_desktop.ui.widgets.chart_view import ChartView
 from psobp_desktop.ui.workspace import Page
-from psobp_desktop.views.charts import Style
-from psobp_desktop.views.document import Figure
-from psobp_desktop.views.monitor_screen import shown_decimals
+from psobp_desktop.views.figures import figure_of
+from psobp_desktop.views.flow_chart import flow_chart
+from psobp_desktop.views.run_charts import regression_charts
+from psobp_desktop.writers.paged.figure import FIGURE_KINDS, save_figure
 from psobp_desktop.writers.paged.font import shipped_font
 from psobp_desktop.writers.predictions import PREDICTION_SUFFIXES, save_predictions
 from psobp_desktop.writers.reports import PAGED_SUFFIXES, REPORT_SUFFIXES, save_report
 from psobp_desktop.writers.templates import save_entry_workbook, save_training_template
 
 Step = Callable[[Bench], object]
-Writer = Callable[[Run, Path], object]
 
 
 def steps() -> Iterator[tuple[str, Step]]:
     yield _("Load every module"), _load_modules
     yield _("Chinese font"), _check_font
     yield _("Third-party licences"), _show_licences
+    yield _("Manual"), _check_shipped_files
     for suffix in SUFFIXES:
         yield _("Read {format}", format=suffix), partial(_read, suffix)
     yield _("Train"), _train
@@ -58,13 +56,21 @@ def steps() -> Iterator[tuple[str, Step]]:
     yield _("Save and reopen a study"), _save_and_reopen_study
     for suffix in PREDICTION_SUFFIXES:
         yield f"{_('Predictions')} {suffix}", partial(_write_predictions, suffix)
-    for title, suffixes, write in _documents():
+    for title, suffixes, writer in _documents():
         for suffix in suffixes:
-            yield f"{title} {suffix}", partial(_write, title + suffix, write)
+            yield f"{title} {suffix}", partial(write, title + suffix, writer)
+    for suffix, kind in FIGURE_KINDS.items():
+        yield str(kind), partial(_save_figure, suffix)
     yield _("Auto"), partial(_train, settings=Settings(effort="quick"))
-    yield _("Set points"), _find_set_points
-    yield _("Monitor"), _monitor
-    yield _("Classes"), _classify
+    yield _("Set points"), jobs.find_set_points
+    yield _("Next trials"), jobs.suggest_trials
+    yield _("Monitor"), jobs.monitor
+    yield _("Health check"), jobs.check_health
+    yield _("Classes"), jobs.classify
+    yield _("Soft sensor"), jobs.sense
+    yield _("Forecast"), jobs.forecast
+    yield _("Joins, formulas and a simple model"), jobs.join_and_compute
+    yield _("Compare"), jobs.compare
     yield _("Start a worker process"), _start_a_worker
 
 
@@ -78,7 +84,27 @@ def _documents() -> Iterator[tuple[str, tuple[str, ...], Writer]]:
 def _load_modules(_bench: Bench) -> None:
     for module in pkgutil.walk_packages(psobp_desktop.__path__, "psobp_desktop."):
         if not module.name.endswith("__main__"):
-            import_module(module.name)
+            loaded = import_module(module.name)
+            for name in _imported_parts(loaded.__loader__.get_code(module.name)):  # type: ignore[union-attr]
+                import_module(name)
+
+
+def _imported_parts(code: CodeType) -> Iterator[str]:
+    """The parts of libraries that some code imports, also inside functions. No other name has a dot."""
+    yield from (name for name in code.co_names if "." in name)
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from _imported_parts(inner)
+
+
+def _check_shipped_files(_bench: Bench) -> None:
+    """Look for the manual, its pictures and the samples, in both languages."""
+    for language in get_args(Language):
+        words = (MANUAL_FOLDER / f"{language}.md").read_text(encoding="utf-8")
+        for name in re.findall(r"!\[.*?\]\((.+?)\)", words):
+            expect(not QImage(str(MANUAL_FOLDER / Path(name).name)).isNull(), f"{name} cannot be shown.")
+        for path in (sequel_path(language), *(sample.path_in(language) for sample in SAMPLES)):
+            expect(path.is_file(), f"{path.name} is missing.")
 
 
 def _check_font(_bench: Bench) -> None:
@@ -110,48 +136,10 @@ def _train(bench: Bench, settings: Settings | None = None) -> None:
     bench.workspace.data.set_settings(settings or Settings(method="pso-bp"))
     bench.workspace.train()
     bench.settle()
-    prediction = _predict(bench)
+    prediction = predict(bench)
     measured = prediction.table[bench.run.model.target_specs[0].name].values
     error = np.sqrt(np.nanmean((prediction.predicted[:, 0] - measured) ** 2))
     expect(error < np.nanstd(measured) / 2, f"The model's RMSE is {error}.")
-
-
-def _find_set_points(bench: Bench) -> None:
-    steady, model = SteadyModel(bench.run), bench.run.model
-    problem = make_problem(
-        steady, {model.target_specs[0].name: "80"}, {}, [Adjustable(model.input_specs[0].name)]
-    )
-    expect(advise(steady, problem).reached, "A reachable goal was not reached.")
-
-
-def _monitor(bench: Bench) -> None:
-    """Watch a file. The screen must show what the model predicts for its newest row, and call that stale."""
-    newest = _predict(bench).predicted[-1, 0]
-    bench.workspace.monitor.set_up(Setup(source=str(SAMPLES[0].path), log=str(bench.folder / "记录.sqlite")))
-    bench.window.pages.setCurrentIndex(Page.MONITOR)
-    bench.settle()
-    tab, screen = bench.window.pages.shown, bench.workspace.monitor.screen
-    assert isinstance(tab, MonitorTab)
-    shown = tab.now.cards[0].value.text()
-    expect(shown == str(Figure(newest, shown_decimals(bench.run, 0))), f"The Monitor shows {shown}.")
-    expect(screen and screen.present.alarms, "Old rows raised no alarm.")
-    expect(_is_painted(tab.now.trends[0]), "The trend is blank.")
-    bench.workspace.monitor.set_up(None)
-
-
-def _classify(bench: Bench) -> None:
-    """Train on the pass-or-fail sample, predict it, and report on the model."""
-    sample = next(sample for sample in SAMPLES if sample.key == "welds")
-    for act in (partial(bench.workspace.open, sample.path), bench.workspace.train):
-        act()
-        bench.settle()
-    head, prediction = bench.run.model.class_head, _predict(bench, sample.path)
-    if head is None:
-        raise Failure("The target was not taken as classes.")
-    actual = head.classes.codes(prediction.table[head.classes.spec.name])
-    wrong, events = np.sum(prediction.classes != actual), np.sum(actual == head.event)
-    expect(wrong < events / 2, f"{wrong} rows were classed wrongly.")
-    _write(_("Classes") + ".pdf", save_report, bench)
 
 
 def _start_a_worker(_bench: Bench) -> None:
@@ -166,43 +154,22 @@ def _draw(bench: Bench) -> None:
         bench.settle()
         views = [view for view in bench.window.findChildren(ChartView) if view.isVisible()]
         if page in (Page.MODEL, Page.RESULTS):
-            expect(views and all(map(_is_painted, views)), f"A chart of the {page.name} page is blank.")
-
-
-def _is_painted(view: ChartView) -> bool:
-    """Whether the plot holds pixels in the colour of one of its curves. Axes and grid are grey."""
-    image = view.plot.grab().toImage().convertToFormat(QImage.Format.Format_RGBA8888)
-    pixels = np.frombuffer(image.constBits(), np.uint8).reshape(-1, 4)[:, :3].astype(int)
-    coloured = pixels[np.ptp(pixels, axis=1) > 50]
-    curves = (QColor(series.colour) for series in view.chart.series if series.style is not Style.MARK)
-    return any(
-        (abs(coloured - (colour.red(), colour.green(), colour.blue())).max(axis=1) < 90).sum() > 20
-        for colour in curves
-    )
-
-
-def _predict(bench: Bench, path: Path | None = None) -> Prediction:
-    predictions = bench.workspace.predictions
-    predictions.predict_file(path or SAMPLES[0].path)
-    bench.settle()
-    if predictions.from_file is None:
-        raise Failure(str(predictions.file_problem))
-    return predictions.from_file
+            expect(views and all(map(is_painted, views)), f"A chart of the {page.name} page is blank.")
 
 
 def _save_and_reopen(bench: Bench) -> None:
-    trained, before = bench.run, _predict(bench).predicted
+    trained, before = bench.run, predict(bench).predicted
     bench.workspace.open(bench.save("模型" + SUFFIX, partial(save_run, trained)))
     bench.settle()
     expect(bench.run is not trained, "The model was not reopened.")
-    expect(np.array_equal(_predict(bench).predicted, before, equal_nan=True), "It predicts other values.")
+    expect(np.array_equal(predict(bench).predicted, before, equal_nan=True), "It predicts other values.")
 
 
 def _save_and_reopen_study(bench: Bench) -> None:
     workspace, path, predicted = (
         bench.workspace,
         bench.folder / f"项目{STUDY_SUFFIX}",
-        _predict(bench).predicted,
+        predict(bench).predicted,
     )
     workspace.data.set_edits(ManualEdits(excluded=((3, 9),)))
     workspace.runs.describe(workspace.runs.all[0], "一号炉", "")
@@ -213,28 +180,22 @@ def _save_and_reopen_study(bench: Bench) -> None:
     study = workspace.study.now
     expect(workspace.study.path == path and bench.run is not saved.runs[0].run, "The study was not reopened.")
     expect(study.recipe == saved.recipe and study.run_names == saved.run_names, "The study has changed.")
-    expect(np.array_equal(_predict(bench).predicted, predicted, equal_nan=True), "It predicts other values.")
+    expect(np.array_equal(predict(bench).predicted, predicted, equal_nan=True), "It predicts other values.")
 
 
 def _write_predictions(suffix: str, bench: Bench) -> None:
-    prediction = _predict(bench)
+    prediction = predict(bench)
     path = bench.save("预测" + suffix, partial(save_predictions, bench.run, prediction))
     if suffix in PAGED_SUFFIXES:
-        _check_pages(path)
+        check_pages(path)
         return
     written = read_table(path)[bench.run.model.target_specs[0].name + "_predicted"].values
     expect(np.allclose(written, prediction.predicted[:, 0], equal_nan=True), "The file holds other values.")
 
 
-def _write(name: str, write: Writer, bench: Bench) -> None:
-    path = bench.save(name, partial(write, bench.run))
-    if path.suffix in PAGED_SUFFIXES:
-        _check_pages(path)
-
-
-def _check_pages(path: Path) -> None:
-    if path.suffix == ".pdf":
-        expect(b"/FontFile2" in path.read_bytes(), f"{path.name} holds no font.")
-    else:
-        word = docx.Document(str(path))
-        expect(word.tables and len(word.inline_shapes), f"{path.name} lacks its tables or charts.")
+def _save_figure(suffix: str, bench: Bench) -> None:
+    figure = figure_of([*regression_charts(bench.run, 0)[:1], flow_chart(bench.run)])
+    content = bench.save("插图" + suffix, partial(save_figure, figure)).read_bytes()
+    expect(
+        {".png": b"IDAT", ".svg": b"<text", ".pdf": b"/FontFile2"}[suffix] in content, "The figure is empty."
+    )
