@@ -1,6 +1,7 @@
 import random
 import shutil
 import time
+import tracemalloc
 
 import numpy as np
 import openpyxl
@@ -115,3 +116,13 @@ def test_any_text_gives_numbers_or_a_refusal_quickly():
         except UserError:
             pass
     assert parsed > 300 and time.process_time() - started < 10
+
+
+def test_a_long_formula_on_a_long_table_needs_little_memory():
+    a = np.random.default_rng(0).uniform(0.9, 1.1, 50_000)
+    tracemalloc.start()
+    found = parse("^".join("a" * 40), "a").evaluate({"a": a})
+    _now, most = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    np.testing.assert_allclose(found, a ** (a**39), rtol=1e-9)
+    assert most < 30 * a.nbytes  # it has over a thousand steps

@@ -3,12 +3,17 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
 
+from psobp_desktop.core.sampling import blocks
+
 TOO_LARGE = 1e36  # no number, like 1/0. A PLC's 32-bit REAL must hold the sum of any two values.
 ROUNDING = 2.0**-48  # As in a spreadsheet, 0.1+0.2 is not greater than 0.3, and INT(0.3/0.1) is 3.
+
+_ROWS_AT_ONCE = 8192  # so that a long formula needs no more memory for a long table
 
 Value = TypeVar("Value")
 
@@ -49,6 +54,10 @@ class Step:
     primitive: Primitive
     operands: tuple["Term", ...]
 
+    @property
+    def earlier(self) -> list["Step"]:
+        return [term for term in self.operands if isinstance(term, Step)]
+
 
 Term = Step | str | float  # a str is a column's name
 
@@ -86,7 +95,13 @@ class Expression:
         """
         values = {name: number_or_gap(columns[name]) for name in self.names}
         shape = np.broadcast_shapes(*(own.shape for own in values.values()))
-        return self.folded(values, np.asarray, _computed) + np.zeros(shape)
+        if not shape or shape[0] <= _ROWS_AT_ONCE:
+            return self.folded(values, np.asarray, _computed) + np.zeros(shape)
+        result = np.zeros(shape)
+        for rows in blocks(shape[0], _ROWS_AT_ONCE):
+            block = {name: np.broadcast_to(own, shape)[rows] for name, own in values.items()}
+            result[rows] += self.folded(block, np.asarray, _computed)
+        return result
 
     def folded(
         self, columns: Mapping[str, Value], constant: Callable[[float], Value], apply: Callable[..., Value]
@@ -99,11 +114,22 @@ class Expression:
                 return done[term]
             return columns[term] if isinstance(term, str) else constant(term)
 
+        for own, spent in self._schedule.items():
+            done[own] = apply(own.primitive, *map(value_of, own.operands))
+            for term in spent:
+                del done[term]
+        return value_of(self.result)
+
+    @cached_property
+    def _schedule(self) -> dict[Step, list[Step]]:
+        """The steps in order, each with those that are needed no more after it."""
+        schedule: dict[Step, list[Step]] = {}
         waiting = [self.result] if isinstance(self.result, Step) else []
         while waiting:  # a long sum is too deep for recursion
-            last = waiting[-1]
-            if first := [term for term in last.operands if isinstance(term, Step) and term not in done]:
+            if first := [term for term in waiting[-1].earlier if term not in schedule]:
                 waiting += first
-            elif waiting.pop() not in done:
-                done[last] = apply(last.primitive, *map(value_of, last.operands))
-        return value_of(self.result)
+            else:
+                schedule.setdefault(waiting.pop(), [])
+        for term, last_user in {term: own for own in schedule for term in own.earlier}.items():
+            schedule[last_user].append(term)
+        return schedule

@@ -3,6 +3,10 @@
 Keys are the file's own, and outlast any rename in the code. Changing one takes a new format version.
 """
 
+from typing import Annotated
+
+from msgspec import Meta
+
 from psobp_desktop.core.calendar import Calendar
 from psobp_desktop.core.ranges import Range
 from psobp_desktop.core.table import ColumnSpec
@@ -59,7 +63,7 @@ FORMULA = StrictRecord(Formula, name=str, typed=str, reads=list[str])
 _FEED = StrictRecord(
     Feed,
     source=COLUMN,
-    shift=int,
+    shift=Annotated[int, Meta(ge=0)],
     averaged=bool,
     dynamics=StrictRecord(Dynamics, dead_time=float, lag=float),
     path=int,
