@@ -1,10 +1,12 @@
 """The `psobp` command: it parses, calls the same functions as the window, and prints."""
 
+import errno
 import io
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import TextIO
 
 from psobp_desktop.cli.arguments import chosen_language, parse
 from psobp_desktop.cli.outputs import check_outputs
@@ -28,19 +30,34 @@ def main(argv: Sequence[str] | None = None) -> int:
         if sys.stdout:
             sys.stdout.flush()
         return code
-    except BrokenPipeError:
-        # The reader, such as `head`, has had enough. Python would flush again at its exit, and complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        _give_up(sys.stdout)
         return 141
     except UserError as error:
-        print(_("Error: {message}", message=error.message), file=sys.stderr)
+        _complain(_("Error: {message}", message=error.message))
         return 2
     except KeyboardInterrupt:
         return 130
     except Exception as error:
+        if isinstance(error, OSError) and error.errno == errno.ENOSPC:  # files say so themselves
+            _give_up(sys.stdout)
+            _complain(_("Error: {message}", message=_("The output cannot be written: the disk is full.")))
+            return 2
         log_error(error)
         words = _(
             "Unexpected error ({error}). The details are in {path}", error=summary(error), path=log_path()
         )
-        print(words, file=sys.stderr)
+        _complain(words)
         return 1
+
+
+def _complain(words: str) -> None:
+    try:
+        print(words, file=sys.stderr, flush=True)
+    except OSError:  # the exit status must still tell
+        _give_up(sys.stderr)
+
+
+def _give_up(stream: TextIO) -> None:
+    """Drop what a stream cannot write. Python would try again at its exit, and change the exit status."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

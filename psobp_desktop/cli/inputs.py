@@ -7,7 +7,7 @@ from pathlib import Path
 from psobp_desktop.cli.options import SETTING_OPTIONS
 from psobp_desktop.cli.printing import notify
 from psobp_desktop.core.errors import UserError
-from psobp_desktop.core.files import check_destination
+from psobp_desktop.core.files import check_destination, stamp_of
 from psobp_desktop.core.language import _, text
 from psobp_desktop.core.table import Table
 from psobp_desktop.features.formulas import split_formula
@@ -61,6 +61,7 @@ def study_of(arguments: Namespace) -> Study:
         check_destination(out, files_read(arguments))
     if kept:  # it may be the study that is read
         check_destination(kept)
+        arguments.study_stamp = stamp_of(kept)
     source, recipe = _source_choices(arguments), _recipe_choices(arguments)
     study, notices = chosen_study(arguments.file, source, recipe, arguments.refresh)
     for out in outs:
@@ -76,7 +77,7 @@ def keep_study(study: Study, arguments: Namespace) -> None:
         save_prepared_table(study, arguments.save_table)
         notify([_("Saved {name}.", name=arguments.save_table)])
     if arguments.save_study:
-        save_study(study, arguments.save_study)
+        save_study(study, arguments.save_study, arguments.study_stamp)
         notify([_("Saved {name}.", name=arguments.save_study)])
 
 

@@ -1,13 +1,15 @@
 """psobp watch"""
 
+import errno
 import time
 from argparse import Namespace
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from psobp_desktop.cli.inputs import pairs
 from psobp_desktop.cli.printing import notify
 from psobp_desktop.core.errors import SystemRefusal, UserError
-from psobp_desktop.core.files import check_destination
+from psobp_desktop.core.files import NO_FILE, check_destination, stamp_of
 from psobp_desktop.core.language import _, joined_sentences, text
 from psobp_desktop.core.numerals import with_unit
 from psobp_desktop.features.durations import parse_duration
@@ -61,20 +63,26 @@ def _once(monitor: Monitor, arguments: Namespace) -> None:
 
 
 def _keep_watching(monitor: Monitor, arguments: Namespace) -> None:
-    notify([_("Watching {name}. Press Ctrl+C to stop.", name=arguments.source)])
+    with _despite_full_disk():
+        notify([_("Watching {name}. Press Ctrl+C to stop.", name=arguments.source)])
     told, unsaved, save_at = set[object](), bool(arguments.out), 0.0
+    logged = NO_FILE
     try:
         while True:
             try:
                 poll = monitor.poll()
                 if poll.changed or poll.notes:
-                    _tell(monitor, poll, told)
-                unsaved |= bool(arguments.out and poll.changed)
+                    with _despite_full_disk():
+                        _tell(monitor, poll, told)
+                # A window on the same log may have taken the new rows first, or have added a lab result.
+                before, logged = logged, stamp_of(monitor.log.path)
+                unsaved |= bool(arguments.out) and (poll.changed or logged != before)
                 if unsaved and (start := time.monotonic()) >= save_at and monitor.search(most=1):
                     _save(monitor, arguments)
                     unsaved, save_at = False, start + (time.monotonic() - start) / _OUT_SHARE
             except SystemRefusal as error:  # the log's share is away, or --out is open in Excel
-                notify([] if error.message in told else [error.message])
+                with _despite_full_disk():
+                    notify([] if error.message in told else [error.message])
                 told.add(error.message)
             time.sleep(POLL_SECONDS)
     except KeyboardInterrupt:
@@ -82,6 +90,16 @@ def _keep_watching(monitor: Monitor, arguments: Namespace) -> None:
             with suppress(UserError):
                 _save(monitor, arguments)
         raise
+
+
+@contextmanager
+def _despite_full_disk() -> Iterator[None]:
+    """Around printing: watching goes on if the output is sent to a disk that has filled up."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno != errno.ENOSPC:
+            raise
 
 
 def _save(monitor: Monitor, arguments: Namespace) -> None:

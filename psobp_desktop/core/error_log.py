@@ -1,7 +1,7 @@
 """The local log of unexpected errors. It is never sent anywhere."""
 
 import platform
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from psobp_desktop import __version__
@@ -29,7 +29,7 @@ def log_error(error: BaseException) -> None:
     )
     handler.setFormatter(logging.Formatter("\n%(asctime)s %(message)s"))
     heading = f"version {__version__} on {platform.platform()}"
-    with closing(handler):
+    with suppress(OSError), closing(handler):  # a full disk must not hide the error itself
         handler.handle(
             logging.makeLogRecord({"msg": heading, "exc_info": (type(error), error, error.__traceback__)})
         )

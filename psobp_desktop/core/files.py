@@ -3,7 +3,9 @@
 import errno
 import os
 import secrets
+import sys
 import time
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,8 +14,12 @@ from typing import BinaryIO
 from psobp_desktop.core.errors import SystemRefusal, UserError
 from psobp_desktop.core.language import Text, text
 
+Stamp = tuple[int, int]  # when a file was last written, and its size
+
+NO_FILE: Stamp = (0, 0)
+
 _TEMPORARY = "~psobp-{}.tmp"
-_ABANDONED_SECONDS = 3600  # longer than any save that is still going on
+_ABANDONED_SECONDS = 5  # longer than a closed temporary file waits for its renaming
 _PAUSES = (0.02, 0.05, 0.1, 0.25, 0.5, 1.0)  # seconds
 _REASONS = {
     errno.ENOSPC: text("the disk is full"),
@@ -22,6 +28,18 @@ _REASONS = {
     errno.EINVAL: text("the name has a character that is not allowed, or the drive does not answer"),
     errno.EIO: text("the drive does not answer"),
 }
+
+
+class SavedElsewhere(UserError):
+    """A save was given up, as it would have undone what another program has just saved."""
+
+
+def stamp_of(path: Path) -> Stamp:
+    try:
+        found = path.stat()
+    except OSError:
+        return NO_FILE
+    return found.st_mtime_ns, found.st_size
 
 
 @contextmanager
@@ -46,38 +64,75 @@ def opened(path: Path) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def saving(path: Path) -> Iterator[BinaryIO]:
-    """Write to a temporary file, which takes the place of `path` only when it is whole."""
+def saving(path: Path, seen: Stamp | None = None) -> Iterator[BinaryIO]:
+    """A temporary file, which takes the place of `path` only when it is whole.
+
+    With `seen`, it takes the place of no other state of that file.
+    """
     check_destination(path)
     _sweep(path.parent)
     temporary = path.with_name(_TEMPORARY.format(secrets.token_hex(4)))
     with _refusals_explained(path):
         try:
             with temporary.open("xb") as file:
+                with suppress(OSError):  # some shares have no locks
+                    _hold(file)
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            _replace(temporary, path)
+            _replace(temporary, path, seen)
         finally:
-            with suppress(PermissionError):  # still held: a later save sweeps it
-                temporary.unlink(missing_ok=True)
+            _discard(temporary)
 
 
-def _replace(temporary: Path, path: Path) -> None:
+def _replace(temporary: Path, path: Path, seen: Stamp | None) -> None:
     """Rename, with patience: on Windows, a virus scanner holds a new file for a moment."""
     for pause in _PAUSES:
-        with suppress(PermissionError):
-            temporary.replace(path)
-            return
+        with suppress(PermissionError, FileExistsError):
+            return _replace_at_once(temporary, path, seen)
         time.sleep(pause)
-    temporary.replace(path)
+    return _replace_at_once(temporary, path, seen)
+
+
+def _replace_at_once(temporary: Path, path: Path, seen: Stamp | None) -> None:
+    if seen is None:
+        temporary.replace(path)
+        return
+    # Only one program can make this file, so no other comes between the look and the renaming.
+    turn = path.with_name(_TEMPORARY.format(f"{zlib.crc32(os.fsencode(path.name.lower())):08x}"))
+    turn.touch(exist_ok=False)
+    try:
+        if stamp_of(path) not in (seen, NO_FILE):
+            raise SavedElsewhere(
+                text(
+                    "{name} was not saved, as another window or program has saved it meanwhile. "
+                    "Try again, or save under another name.",
+                    name=path.name,
+                )
+            )
+        temporary.replace(path)
+    finally:
+        _discard(turn)
+
+
+def _discard(temporary: Path) -> None:
+    with suppress(PermissionError):  # still held: a later save sweeps it
+        temporary.unlink(missing_ok=True)
+
+
+def _hold(file: BinaryIO) -> None:
+    """Mark an open file as in use; OSError if it is so already. Windows deletes no open file anyway."""
+    if sys.platform != "win32":
+        import fcntl
+
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
 @contextmanager
 def _refusals_explained(path: Path) -> Iterator[None]:
     try:
         yield
-    except PermissionError:
+    except (PermissionError, FileExistsError):
         raise SystemRefusal(
             text(
                 "{name} cannot be saved: it is open in another program, or the folder is read-only. "
@@ -117,8 +172,11 @@ def _sweep(folder: Path) -> None:
     """Delete what killed saves have left."""
     with suppress(OSError):
         for left in folder.glob(_TEMPORARY.format("[0-9a-f]" * 8)):
-            if time.time() - left.stat().st_mtime > _ABANDONED_SECONDS:
-                left.unlink()
+            with suppress(OSError):
+                if abs(time.time() - left.stat().st_mtime) > _ABANDONED_SECONDS:
+                    with left.open("r+b") as file:
+                        _hold(file)
+                    left.unlink()
 
 
 def _refuse_folder(path: Path) -> None:

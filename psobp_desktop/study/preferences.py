@@ -9,12 +9,14 @@ import msgspec
 import platformdirs
 
 from psobp_desktop.core.errors import UserError
-from psobp_desktop.core.files import saving
+from psobp_desktop.core.files import SavedElsewhere, saving, stamp_of
 from psobp_desktop.core.language import Language
 from psobp_desktop.core.profile import app_folder
 from psobp_desktop.core.ranges import Range
 
 MOST_RECENT_FILES = 6
+
+_MOST_MERGES = 20  # each is repeated only if another window has saved at that very moment
 
 
 class Letterhead(msgspec.Struct, frozen=True, kw_only=True):
@@ -60,12 +62,15 @@ class Preferences(msgspec.Struct, kw_only=True, dict=True):
     def save(self) -> None:
         """Merge what was changed here into the file as it is now."""
         now = msgspec.to_builtins(self)
-        merged = _merged(_stored(), self._unchanged or msgspec.to_builtins(Preferences()), now)
+        before = self._unchanged or msgspec.to_builtins(Preferences())
         # A read-only profile must not stand in the way of the work itself.
         with suppress(UserError):
-            with saving(_path()) as file:
-                file.write(msgspec.json.encode(merged))
-            self._unchanged = now
+            for _attempt in range(_MOST_MERGES):
+                with suppress(SavedElsewhere):
+                    with saving(_path(), stamp_of(_path())) as file:
+                        file.write(msgspec.json.encode(_merged(_stored(), before, now)))
+                    self._unchanged = now
+                    return
 
     @property
     def last_folder(self) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 from msgspec import structs
 
-from psobp_desktop.core.files import saving
+from psobp_desktop.core.files import NO_FILE, Stamp, saving
 from psobp_desktop.core.table import Table
 from psobp_desktop.study.files.study_schema import STUDY
 from psobp_desktop.study.files.table_schema import TABLE
@@ -24,6 +24,7 @@ class _Origin(msgspec.Struct, frozen=True):
     has_table: bool = True
     source: str = ""  # the table's name
     path: str = ""  # of the study's own file
+    stamp: Stamp = NO_FILE  # of that file, as the window last read or wrote it
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Spare:
     has_table: bool = False
     name: str = ""  # of the study's file or its table
     study_path: Path | None = None
+    stamp: Stamp = NO_FILE
 
     def load(self) -> Study:
         if self.place.suffix == MODEL_SUFFIX:
@@ -43,15 +45,19 @@ class Spare:
         return study_from(structs.replace(stored, as_read=table))
 
 
-def write_spare(study: Study, study_path: Path | None, folder: Path) -> None:
+def write_spare(study: Study, study_path: Path | None, stamp: Stamp, folder: Path) -> None:
     """Bring the copy in `folder` up to date. A crash at any point leaves a whole one, old or new."""
     folder.mkdir(exist_ok=True)
     table_path = _table_path(folder, study.table_id)
     if not table_path.exists():
         _TABLE_FILE.save(study.as_read, table_path)
+    origin = _Origin(study.has_table, study.as_read.source, str(study_path or ""), stamp)
+    if is_new := origin != _origin_in(folder):
+        (folder / _ORIGIN).unlink(missing_ok=True)  # this work must never pass for another file's
     _WORK_FILE.save(structs.replace(stored_form(study, folder), as_read=Table([])), folder / _WORK)
-    with saving(folder / _ORIGIN) as file:
-        file.write(msgspec.json.encode(_Origin(study.has_table, study.as_read.source, str(study_path or ""))))
+    if is_new:
+        with saving(folder / _ORIGIN) as file:
+            file.write(msgspec.json.encode(origin))
     for outdated in set(folder.glob("table-*")) - {table_path}:
         outdated.unlink()
 
@@ -69,13 +75,17 @@ def spares_in(folder: Path) -> list[Spare]:
     return [_study_spare(file.parent) if file.name == _WORK else Spare(file) for file in files]
 
 
-def _study_spare(folder: Path) -> Spare:
+def _origin_in(folder: Path) -> _Origin:
     try:
-        origin = msgspec.json.decode((folder / _ORIGIN).read_bytes(), type=_Origin)
+        return msgspec.json.decode((folder / _ORIGIN).read_bytes(), type=_Origin)
     except (OSError, msgspec.MsgspecError):  # the work is worth more than its name
-        origin = _Origin()
+        return _Origin()
+
+
+def _study_spare(folder: Path) -> Spare:
+    origin = _origin_in(folder)
     path = Path(origin.path) if origin.path else None
-    return Spare(folder, origin.has_table, path.name if path else origin.source, path)
+    return Spare(folder, origin.has_table, path.name if path else origin.source, path, origin.stamp)
 
 
 def _table_path(folder: Path, table_id: str) -> Path:

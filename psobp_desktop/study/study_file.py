@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from psobp_desktop.core.files import check_destination
+from psobp_desktop.core.files import Stamp, check_destination
 from psobp_desktop.core.language import text
 from psobp_desktop.features.formulas import with_formulas
 from psobp_desktop.study.files.archive import FileFormat
@@ -51,9 +51,10 @@ STUDY_FILE = FileFormat(
 )
 
 
-def save_study(study: Study, path: Path) -> None:
+def save_study(study: Study, path: Path, seen: Stamp | None = None) -> None:
+    """Save a study; with `seen`, only over that state of the file."""
     check_destination(path, study.source_paths)
-    STUDY_FILE.save(stored_form(study, path.absolute().parent), path)
+    STUDY_FILE.save(stored_form(study, path.absolute().parent), path, seen)
 
 
 def load_study(path: Path) -> Study:

@@ -5,9 +5,12 @@ from pathlib import Path
 
 import pytest
 
+from psobp_desktop.core.files import NO_FILE
 from psobp_desktop.core.profile import app_folder
 from psobp_desktop.features.edits import ManualEdits
-from psobp_desktop.study.study_file import load_study
+from psobp_desktop.study import spare
+from psobp_desktop.study.study import Study
+from psobp_desktop.study.study_file import load_study, save_study
 from psobp_desktop.ui.state import recovery
 from tests.tables import kiln, trained
 
@@ -93,6 +96,37 @@ def test_a_recovered_study_knows_its_file(user, start, kiln_file, tmp_path):
     assert later.window.windowTitle().startswith("s.psobp-study* ")
     later.menu("Save study")
     assert load_study(path).recipe.edits.excluded == ((0, 5),)
+
+
+def test_a_recovered_study_does_not_undo_what_was_saved_since_the_crash(user, start, kiln_file, tmp_path):
+    user.drop(kiln_file)
+    user.menu("Save study", path := tmp_path / "s.psobp-study")
+    exclude(user, 5)
+    crash(user)
+    save_study(load_study(path).with_title("From the nightly command"), path)
+    (later := start()).press("Restore")
+    later.will_answer("Cancel")
+    later.menu("Save study")
+    assert "another window" in later.questions[0] and load_study(path).title == "From the nightly command"
+
+
+def test_a_copy_that_is_cut_short_never_passes_for_another_files(tmp_path, monkeypatch):
+    spare.write_spare(Study().with_title("first"), tmp_path / "first.psobp-study", NO_FILE, tmp_path / "copy")
+    monkeypatch.setattr(spare, "saving", lambda _path: sys.exit())
+    with pytest.raises(SystemExit):
+        spare.write_spare(Study().with_title("second"), tmp_path / "second", NO_FILE, tmp_path / "copy")
+    [found] = spare.spares_in(tmp_path)
+    assert (found.load().title, found.study_path) == ("second", None)
+
+
+def test_a_copy_that_failed_is_written_once_there_is_room(user, kiln_file):
+    user.workspace.recovery._retry.setInterval(20)
+    (obstacle := app_folder() / "unsaved").write_text("in the way")
+    user.drop(kiln_file)
+    exclude(user, 3)
+    assert user.window.offer.isVisible()
+    obstacle.unlink()
+    user.qtbot.waitUntil(lambda: bool(copies()) and not user.window.offer.isVisible())
 
 
 def test_an_operators_unsaved_model_comes_back_beside_an_open_table(user, start, kiln_file):

@@ -17,7 +17,7 @@ import numpy as np
 
 from psobp_desktop import __version__
 from psobp_desktop.core.errors import UserError
-from psobp_desktop.core.files import opened, saving
+from psobp_desktop.core.files import Stamp, opened, saving
 from psobp_desktop.core.language import Text, text
 from psobp_desktop.study.files.codecs import Codec, Damaged, FromNewerRelease
 
@@ -57,9 +57,9 @@ class FileFormat:
     largest_unpacked: int  # bytes
     damage_words: Callable[[str], Text]  # from the file's name
 
-    def save(self, value: object, path: Path) -> None:
+    def save(self, value: object, path: Path, seen: Stamp | None = None) -> None:
         with (
-            saving(path) as file,
+            saving(path, seen) as file,
             zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
         ):
             document = {

@@ -17,6 +17,15 @@ T = TypeVar("T")
 _APPLICATION_ID = int.from_bytes(b"PSBP")
 _VERSION = 1
 _PATIENCE = 30.0  # seconds to wait for another watcher's transaction
+_REASONS = {
+    sqlite3.SQLITE_FULL: text("the disk is full"),
+    sqlite3.SQLITE_IOERR: text("the disk is full, or the drive does not answer"),
+    sqlite3.SQLITE_CANTOPEN: text("its folder is missing, full or read-only"),
+    sqlite3.SQLITE_READONLY: text("it is read-only"),
+    sqlite3.SQLITE_BUSY: text("another program keeps it locked"),
+    sqlite3.SQLITE_CORRUPT: text("it is damaged"),
+    sqlite3.SQLITE_NOTADB: text("it is damaged, or is not a log"),
+}
 
 # Times are those of `clock`. A series is the rows of all models with the same targets, so that a
 # retrained model carries on where the old one stopped.
@@ -157,7 +166,10 @@ class Log:
             )
 
     def _unusable(self, error: Exception) -> Text:
-        return text("The log {path} cannot be used: {reason}.", path=self.path, reason=error)
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF  # the higher bits only refine it
+        return text(
+            "The log {path} cannot be used: {reason}.", path=self.path, reason=_REASONS.get(code, error)
+        )
 
 
 def series_in(database: sqlite3.Connection, targets: Sequence[str]) -> Series:

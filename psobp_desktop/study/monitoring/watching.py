@@ -8,7 +8,7 @@ from threading import Event
 import numpy as np
 from msgspec import structs
 
-from psobp_desktop.core.errors import UserError, check_stop
+from psobp_desktop.core.errors import SystemRefusal, UserError, check_stop
 from psobp_desktop.core.language import Text, text
 from psobp_desktop.core.sampling import blocks
 from psobp_desktop.core.table import Table
@@ -86,6 +86,8 @@ class Watcher:
                 take(change, poll, now, stop)
             except _Later:
                 continue
+            except SystemRefusal:  # the log's fault, and not this file's
+                raise
             except UserError as error:
                 poll.problems[str(path)] = _naming(path, error.message)
                 continue

@@ -14,6 +14,7 @@ from psobp_desktop.ui.tasks import TaskRunner
 
 _LANE = "spare copy"
 PAUSE_MS = 1000  # after each write, so that typing does not keep the disk busy
+RETRY_MS = 10_000  # after a write that failed
 
 
 class RecoveryState(QObject):
@@ -26,11 +27,12 @@ class RecoveryState(QObject):
         self._copied: Study | None = None  # what the spare copy holds, or was last meant to
         self._discarded: list[Spare] = []
         self._restored: list[Spare] = []  # they go once this window's own copy holds their work
-        self._has_failed = False
+        self._has_failed = False  # the last write
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
+        self._retry = QTimer(self, singleShot=True, interval=RETRY_MS)
         self.offered: list[Spare] = []
-        self.problem: Text | None = None  # the first failure to write, until the user has seen it
-        for signal in (study.changed, study.file_changed, self._pause.timeout):
+        self.problem: Text | None = None  # a failure to write, until it ends or the user has seen it
+        for signal in (study.changed, study.file_changed, self._pause.timeout, self._retry.timeout):
             signal.connect(self._catch_up)
         tasks.start(_LANE, None, self._take_over, self._offer)
 
@@ -62,6 +64,7 @@ class RecoveryState(QObject):
     def close(self) -> None:
         """Delete the copies, once the tasks have ended. An unanswered offer stays for the next start."""
         self._pause.stop()
+        self._retry.stop()
         delete(self._discarded + self._restored)
         self._folder.release()
 
@@ -91,7 +94,7 @@ class RecoveryState(QObject):
                 return
             self.offered.remove(spare)
             if spare.has_table:
-                self._study.replace(study, spare.study_path, recovered=True)
+                self._study.replace(study, spare.study_path, spare.stamp, recovered=True)
             else:
                 for kept in reversed(study.runs):
                     self._study.change(
@@ -109,15 +112,16 @@ class RecoveryState(QObject):
         study, path = self._study.now if self._study.unsaved else None, self._study.path
         if self._tasks.running(_LANE) or self._pause.isActive():
             return
-        if study is self._copied and not (self._discarded or (self._restored and not self._has_failed)):
+        is_due = not self._retry.isActive() if self._has_failed else bool(self._restored)
+        if study is self._copied and not (self._discarded or is_due):
             return
-        discarded, restored = self._discarded, list(self._restored)
+        discarded, restored, stamp = self._discarded, list(self._restored), self._study.stamp
         self._copied, self._discarded = study, []
 
         def work(_stop: Event) -> bool:
             delete(discarded)
             try:
-                self._folder.write(study, path) if study else self._folder.withdraw()
+                self._folder.write(study, path, stamp) if study else self._folder.withdraw()
             except (OSError, UserError):
                 return False
             delete(restored)
@@ -125,10 +129,14 @@ class RecoveryState(QObject):
 
         def done(written: bool) -> None:
             self._pause.start()
+            had_failed, self._has_failed = self._has_failed, not written
             if written:
                 del self._restored[: len(restored)]
-            elif not self._has_failed:
-                self._has_failed = True
+                if self.problem:
+                    self.dismiss_problem()
+                return
+            self._retry.start()
+            if not had_failed:
                 self.problem = text(
                     "No spare copy can be written in {folder}, so a crash would lose unsaved work. "
                     "Save often, and check that the disk is neither full nor read-only.",

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile
 
+from psobp_desktop.core.files import NO_FILE, Stamp
 from psobp_desktop.core.profile import app_folder
 from psobp_desktop.study.spare import Spare, spares_in, withdraw_spare, write_spare
 from psobp_desktop.study.study import Study
@@ -21,9 +22,9 @@ class SpareFolder:
         self._own = self.path / secrets.token_hex(8)
         self._lock = _lock_of(self.path)
 
-    def write(self, study: Study, study_path: Path | None) -> None:
+    def write(self, study: Study, study_path: Path | None, stamp: Stamp = NO_FILE) -> None:
         self._make()
-        write_spare(study, study_path, self._own)
+        write_spare(study, study_path, stamp, self._own)
 
     def withdraw(self) -> None:
         if self._own.is_dir():

@@ -4,17 +4,9 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from psobp_desktop.core.files import NO_FILE, Stamp, stamp_of
 from psobp_desktop.study.study import Study
 from psobp_desktop.study.unsaved import holds_work
-
-
-def _stamp(path: Path | None) -> tuple[int, int] | None:
-    """When a file was last written, and its size; None if there is none."""
-    try:
-        found = path.stat() if path else None
-    except OSError:
-        return None
-    return (found.st_mtime_ns, found.st_size) if found else None
 
 
 class StudyState(QObject):
@@ -29,7 +21,7 @@ class StudyState(QObject):
         self.path: Path | None = None
         self.serial = 0  # counts the studies of this window, so that a late result can tell its own
         self._baseline: Study | None = self.now  # as opened or last saved; None if it was recovered
-        self._stamp: tuple[int, int] | None = None  # of the file at that time
+        self.stamp = NO_FILE  # of the file at that time
 
     @property
     def unsaved(self) -> bool:
@@ -40,7 +32,7 @@ class StudyState(QObject):
     @property
     def saved_elsewhere(self) -> bool:
         """Whether another window or program has written the study's file since this one read or wrote it."""
-        return _stamp(self.path) not in (None, self._stamp)
+        return self.path is not None and stamp_of(self.path) not in (NO_FILE, self.stamp)
 
     @property
     def is_models_only(self) -> bool:
@@ -52,13 +44,18 @@ class StudyState(QObject):
             before, self.now = self.now, study
             self.changed.emit(before, False)
 
-    def replace(self, study: Study, path: Path | None = None, *, recovered: bool = False) -> None:
-        """Put another study in this one's place."""
+    def replace(
+        self, study: Study, path: Path | None = None, stamp: Stamp | None = None, *, recovered: bool = False
+    ) -> None:
+        """Put another study in this one's place. `stamp` is of the state of its file that it comes from."""
         before, self.now, self.path = self.now, study, path
-        self._baseline, self._stamp = None if recovered else study, _stamp(path)
+        self._baseline, self.stamp = (
+            None if recovered else study,
+            stamp or (stamp_of(path) if path else NO_FILE),
+        )
         self.serial += 1
         self.changed.emit(before, True)
 
     def mark_saved(self, study: Study, path: Path) -> None:
-        self._baseline, self.path, self._stamp = study, path.absolute(), _stamp(path)
+        self._baseline, self.path, self.stamp = study, path.absolute(), stamp_of(path)
         self.file_changed.emit()
