@@ -8,10 +8,10 @@ from msgspec import structs
 from psobp_desktop.analysis.health.check import Check, check_health
 from psobp_desktop.analysis.health.verdict import health_verdict
 from psobp_desktop.cli.inputs import files_read, table_of
-from psobp_desktop.cli.printing import notify, print_grid, print_json
+from psobp_desktop.cli.printing import notify, notify_saved, print_grid, print_json, print_verdict
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.files import check_destination
-from psobp_desktop.core.language import _, text
+from psobp_desktop.core.language import text
 from psobp_desktop.core.progress import finish
 from psobp_desktop.evaluation.verdict import model_verdict
 from psobp_desktop.study.choices import is_study_path
@@ -53,7 +53,7 @@ def run(arguments: Namespace) -> None:
         save_run(corrected(trained, check), arguments.correct)
     if arguments.out:
         save_document(health_report(check, retrained), arguments.out)
-    notify(_("Saved {name}.", name=path) for path in saved)
+    notify_saved(*saved)
     if arguments.json:
         verdicts = [health_verdict(check, target) for target in check.judged]
         for verdict in verdicts + ([retraining_verdict(retrained)] if retrained else []):
@@ -61,14 +61,12 @@ def run(arguments: Namespace) -> None:
         print_json(_summary(check, retrained))
         return
     for target in check.judged:
-        verdict = health_verdict(check, target)
-        print(trained.model.target_specs[target].name, verdict.headline, *verdict.details, sep="\n")
+        print_verdict(health_verdict(check, target), trained.model.target_specs[target].name)
         print_grid(health_findings(check, target)[0])
         print()
     print_grid(shifts_grid(check))
     if retrained:
-        verdict = retraining_verdict(retrained)
-        print("", verdict.headline, *verdict.details, sep="\n")
+        print_verdict(retraining_verdict(retrained), "")
 
 
 def _summary(check: Check, retrained: Retrained | None) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from threading import Event
 from typing import Any
 
 from psobp_desktop.cli.inputs import keep_study, study_of
-from psobp_desktop.cli.printing import notify, print_grid, print_json
+from psobp_desktop.cli.printing import notify, notify_saved, print_grid, print_json, print_verdict
 from psobp_desktop.core.errors import Stopped
 from psobp_desktop.core.language import _
 from psobp_desktop.core.progress import finish
@@ -46,8 +46,7 @@ def run(arguments: Namespace) -> None:
         print_json(_summary(comparison))
     else:
         for target, spec in enumerate(comparison.targets):
-            found = comparison_verdict(comparison, target)
-            print(spec.name, found.headline, *found.details, sep="\n")
+            print_verdict(comparison_verdict(comparison, target), spec.name)
             print_grid(summary_grid(comparison, target))
             if not comparison.of_classes:
                 print()
@@ -56,7 +55,7 @@ def run(arguments: Namespace) -> None:
         from psobp_desktop.writers.reports import save_comparison_report
 
         save_comparison_report(comparison, arguments.out)
-        notify([_("Saved {name}.", name=arguments.out)])
+        notify_saved(arguments.out)
 
 
 def _plan_changes(arguments: Namespace) -> dict[str, Any]:
@@ -73,7 +72,7 @@ def _plan_changes(arguments: Namespace) -> dict[str, Any]:
 
 
 def _until_interrupted(study: Study) -> Comparison:
-    """Ctrl+C is the command's Stop button: the finished repeats are kept."""
+    """The comparison, run until it ends or Ctrl+C stops it. The finished repeats are then kept."""
     stop = Event()
     before = signal.signal(signal.SIGINT, lambda *_signal: stop.set())
     try:
@@ -84,9 +83,9 @@ def _until_interrupted(study: Study) -> Comparison:
         signal.signal(signal.SIGINT, before)
 
 
-def _show_progress(standing: ComparisonProgress) -> None:
+def _show_progress(progress: ComparisonProgress) -> None:
     if sys.stderr and sys.stderr.isatty():
-        print(standing.words, end="\r" if standing.fits_done < standing.fits else "\n", file=sys.stderr)
+        print(progress.words, end="\r" if progress.fits_done < progress.fits else "\n", file=sys.stderr)
 
 
 def _summary(comparison: Comparison) -> dict[str, Any]:

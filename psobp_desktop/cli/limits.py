@@ -4,10 +4,10 @@ from argparse import Namespace
 from collections.abc import Sequence
 
 from psobp_desktop.cli.inputs import range_pairs
-from psobp_desktop.cli.printing import notify
+from psobp_desktop.cli.printing import notify_saved
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.files import check_destination
-from psobp_desktop.core.language import _, text
+from psobp_desktop.core.language import text
 from psobp_desktop.study.limits import FOR_GRADE, TypedLimits, limit_lines, with_typed_limits
 from psobp_desktop.study.model_file import load_run, save_run
 
@@ -21,7 +21,7 @@ def run(arguments: Namespace) -> None:
     print(*limit_lines(trained.model) or [text("No limit")], sep="\n")
     if arguments.out:
         save_run(trained, arguments.out)
-        notify([_("Saved {name}.", name=arguments.out)])
+        notify_saved(arguments.out)
 
 
 def typed_limits(entries: Sequence[str]) -> TypedLimits:

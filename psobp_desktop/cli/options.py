@@ -31,7 +31,7 @@ def add_repeatable(parser: Parser, option: str, form: str, summary: str, kind: t
 
 
 class _WithSource(argparse.Action):
-    """Collects --append and --join, each as its path and the entries of the --with that follow it."""
+    """The action that collects --append and --join, each with the entries of the --with after it."""
 
     def __call__(
         self, parser: Parser, given: argparse.Namespace, value: Any, option: str | None = None
@@ -102,6 +102,17 @@ def add_recipe(parser: Parser) -> None:
         metavar="FILE.xlsx|.csv",
         help=_("also save the prepared table, with each row's part"),
     )
+    _add_roles(parser)
+    _add_steps(parser)
+    for name in SETTING_OPTIONS:
+        setting = declared()[name]
+        parser.add_argument(
+            "--" + name.replace("_", "-"), metavar="|".join(setting.choices) or "N", help=str(setting.help)
+        )
+    add_repeatable(parser, "--set", "NAME=VALUE", _("any setting: {names}", names=", ".join(declared())))
+
+
+def _add_roles(parser: Parser) -> None:
     add_columns(parser, "--target", _("the columns to predict; needed unless FILE is a study"))
     add_columns(parser, "--inputs", _("the columns to predict from; by default, all that are usable"))
     add_columns(parser, "--ignore", _("columns that are not to be used, not even as the time or the group"))
@@ -117,6 +128,9 @@ def add_recipe(parser: Parser) -> None:
         "--group", metavar="COL", help=_("keep the rows of each batch on one side of the split")
     )
     parser.add_argument("--series", metavar="COL", help=_("the column that names each line or station"))
+
+
+def _add_steps(parser: Parser) -> None:
     add_repeatable(parser, "--formula", "NAME=FORMULA", _('add a computed column, such as "r=fuel/air"'))
     add_repeatable(
         parser,
@@ -147,12 +161,6 @@ def add_recipe(parser: Parser) -> None:
     add_repeatable(
         parser, "--dynamics", "COL=DEAD,LAG", _("set an input's dead time and lag, such as 10min,25min")
     )
-    for name in SETTING_OPTIONS:
-        setting = declared()[name]
-        parser.add_argument(
-            "--" + name.replace("_", "-"), metavar="|".join(setting.choices) or "N", help=str(setting.help)
-        )
-    add_repeatable(parser, "--set", "NAME=VALUE", _("any setting: {names}", names=", ".join(declared())))
 
 
 def add_optional_report(parser: Parser) -> None:
@@ -164,13 +172,10 @@ def add_optional_model(parser: argparse._ActionsContainer, option: str, summary:
 
 
 def add_letterhead(parser: Parser) -> None:
+    summary = _("for the report; by default, as set in the window")
     for option in ("--title", "--plant", "--author"):
-        parser.add_argument(
-            option, metavar="TEXT", help=_("for the report; by default, as set in the window")
-        )
-    parser.add_argument(
-        "--logo", type=Path, metavar="PICTURE", help=_("for the report; by default, as set in the window")
-    )
+        parser.add_argument(option, metavar="TEXT", help=summary)
+    parser.add_argument("--logo", type=Path, metavar="PICTURE", help=summary)
 
 
 def add_sections(parser: Parser, names: Iterable[str]) -> None:

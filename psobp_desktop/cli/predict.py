@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from psobp_desktop.cli.inputs import decision_of, files_read, table_of
 from psobp_desktop.cli.limits import typed_limits
-from psobp_desktop.cli.printing import notify
+from psobp_desktop.cli.printing import notify, notify_saved
 from psobp_desktop.cli.report import letterhead_of
 from psobp_desktop.core.files import check_destination
 from psobp_desktop.core.language import _
@@ -33,4 +33,5 @@ def run(arguments: Namespace) -> None:
             notify([f"{spec.name}: {tally(spec, replace(found, standing=found.standing[prediction.asked]))}"])
     if offered := limit_lines(trained.model, offered_limits(Preferences.load(), trained.model)):
         notify([_("This PC remembers limits that the model lacks. To use them, give --limit."), *offered])
-    notify([verdict_line(trained), prediction.summary, _("Saved {name}.", name=arguments.out)])
+    notify([verdict_line(trained), prediction.summary])
+    notify_saved(arguments.out)

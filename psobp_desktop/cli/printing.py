@@ -3,9 +3,12 @@
 import json
 import sys
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 import msgspec
 
+from psobp_desktop.core.language import _
+from psobp_desktop.core.verdict import Verdict
 from psobp_desktop.views.document import Cell, Grid, cell_text, text_width
 
 
@@ -17,6 +20,14 @@ def print_json(value: object) -> None:
 def notify(notices: Iterable[object]) -> None:
     for notice in notices:
         print(notice, file=sys.stderr)
+
+
+def notify_saved(*paths: Path) -> None:
+    notify(_("Saved {name}.", name=path) for path in paths)
+
+
+def print_verdict(verdict: Verdict, *above: str) -> None:
+    print(*above, verdict.headline, *verdict.details, sep="\n")
 
 
 def print_grid(grid: Grid) -> None:

@@ -5,7 +5,7 @@ from argparse import Namespace
 from msgspec.structs import replace
 
 from psobp_desktop.analysis.explaining import is_training_table
-from psobp_desktop.cli.printing import notify
+from psobp_desktop.cli.printing import notify, notify_saved
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.files import check_destination
 from psobp_desktop.core.language import _, text
@@ -35,7 +35,7 @@ def run(arguments: Namespace) -> None:
     save_report(
         trained, arguments.out, None, letterhead_of(arguments, trained), sections, table, grade_column
     )
-    notify([_("Saved {name}.", name=arguments.out)])
+    notify_saved(arguments.out)
 
 
 def letterhead_of(arguments: Namespace, trained: Run) -> Letterhead:

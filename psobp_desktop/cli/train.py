@@ -5,7 +5,7 @@ from typing import Any
 
 from psobp_desktop.cli.inputs import decision_of, keep_study, pairs, study_of
 from psobp_desktop.cli.limits import typed_limits
-from psobp_desktop.cli.printing import notify, print_grid, print_json
+from psobp_desktop.cli.printing import notify, notify_saved, print_grid, print_json, print_verdict
 from psobp_desktop.core.language import _
 from psobp_desktop.evaluation.directions import directions_summary
 from psobp_desktop.evaluation.evidence import Simpler
@@ -36,28 +36,21 @@ def run(arguments: Namespace) -> None:
     said = {notice.code for notice in study.as_read.notices}
     notify(notice for notice in trained.data.notices if notice.code not in said)
     notify([*training_remarks(trained), *limit_lines(trained.model)])
-    notify([_("Saved {name}.", name=arguments.out)])
+    notify_saved(arguments.out)
     keep_study(study, arguments)
     if arguments.json:
         print_json(_summary(trained))
         return
     if trained.classes:
-        judged = verdict(trained, 0)
-        print(
-            f"{trained.model.target_specs[0].name} ({trained.title})",
-            judged.headline,
-            *judged.details,
-            sep="\n",
-        )
+        print_verdict(verdict(trained, 0), f"{trained.model.target_specs[0].name} ({trained.title})")
         for grid in (class_metrics_grid(trained), confusion_grid(trained)):
             print()
             print_grid(grid)
         return
     print_grid(targets_grid(trained))
     for target, spec in enumerate(trained.model.target_specs):
-        judged = verdict(trained, target)
         print()
-        print(f"{spec.name} ({trained.title})", judged.headline, *judged.details, sep="\n")
+        print_verdict(verdict(trained, target), f"{spec.name} ({trained.title})")
         print_grid(metrics_grid(trained, target))
         print(*metrics_notes(trained, target), *size_remarks(trained, target), sep="\n")
         if by_step := trained.scores[target].by_step:
@@ -96,7 +89,7 @@ def _summary(trained: Run) -> dict[str, Any]:
 def _target_summary(trained: Run, target: int) -> dict[str, Any]:
     if trained.classes:
         return {"verdict": verdict(trained, target).tone, **class_figures(trained)}
-    scores, own = trained.scores[target], standing(trained, target)
+    scores, own, full = trained.scores[target], standing(trained, target), trained.downsized
     return {
         "verdict": verdict(trained, target).tone,
         "baselines": own.baselines,
@@ -111,9 +104,7 @@ def _target_summary(trained: Run, target: int) -> dict[str, Any]:
         **directions_summary(trained.directions_of(target), trained.direction_check(target)),
         "equation": "\n".join(equation(trained.model, target)) or None,
         "simpler": _simpler_summary(trained.simpler, target) if trained.simpler else None,
-        "full_model": {"plc_kb": full.full_kb, "rmse": full.full_rmse[target]}
-        if (full := trained.downsized)
-        else None,
+        "full_model": full and {"plc_kb": full.full_kb, "rmse": full.full_rmse[target]},
     }
 
 

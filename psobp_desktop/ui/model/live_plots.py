@@ -125,8 +125,5 @@ def _status(live: LiveRun, training: bool) -> str:
         words = "-".join(map(str, live.preview.network.sizes)) + " · " + words
     if (seconds := live.seconds_left) is None:
         return words
-    return (
-        words
-        + " · "
-        + _("at most {time} left in this stage", time=f"{seconds // 60:.0f}:{int(seconds % 60):02}")
-    )
+    left = _("at most {time} left in this stage", time=f"{seconds // 60:.0f}:{int(seconds % 60):02}")
+    return f"{words} · {left}"

@@ -19,6 +19,7 @@ from psobp_desktop.ui.widgets.basics import (
     chooser,
     column,
     fill,
+    fill_sheets,
     holding,
     invitation,
     page,
@@ -122,9 +123,7 @@ class HealthView(QFrame):
 
     def _show(self) -> None:
         state, table, check = self._state, self._state.table, self._state.check
-        self.sheet.setVisible(table is not None and len(table.sheets) > 1)
-        if table is not None and table.options.sheet in table.sheets:
-            fill(self.sheet, table.sheets, table.sheets.index(table.options.sheet))
+        self.sheet.setVisible(fill_sheets(self.sheet, table))
         self.target.setVisible(bool(check and len(check.targets) > 1 and not state.retrained))
         notices = joined_sentences([*check.notices, *check.table.notices]) if check else ""
         self.source.setText("" if table is None else f"{table.source} · {notices}".rstrip(" ·"))

@@ -44,7 +44,6 @@ class PredictTab(QFrame):
             tip(_("Give a table this model's columns, steps and settings, to train on newer data."))
         )
         self._workspace = workspace
-        self._runs.changed.connect(self._show_accuracy)
         self.typed, self.from_file = TypedRows(self._state, jobs), FromFile(self._state, jobs)
         self.views = LateTabs()
         self.views.addTab(self.typed, _("Type or paste"))

@@ -6,7 +6,6 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame
 
-from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import _
 from psobp_desktop.core.names import labelled
 from psobp_desktop.core.table import ColumnSpec, Kind
@@ -127,12 +126,8 @@ class TypedRows(QFrame):
     def _paste(self) -> None:
         rows, columns = self.grid.selected_block()
         first_row = rows.start if rows else max(self._state.typed_rows, default=-1) + 1
-        try:
+        with self.problem.showing_refusal():
             self._state.paste(pasted_cells(), first_row, columns.start)
-        except UserError as error:
-            self.problem.say("poor", error.message)
-        else:
-            self.problem.hide()
 
     def _erase(self) -> None:
         rows, columns = self.grid.selected_block()

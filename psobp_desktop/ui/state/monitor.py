@@ -31,7 +31,7 @@ class Screen:
 
 
 class MonitorState(QObject):
-    """A model that watches files stays in service while other runs are made and looked at."""
+    """The model in service. One that watches files stays while other runs are made and looked at."""
 
     replaced = Signal()  # the monitor, or what the study says of its model
     changed = Signal()
