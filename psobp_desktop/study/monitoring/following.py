@@ -21,6 +21,7 @@ from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.files import opened
 from psobp_desktop.core.language import text
 from psobp_desktop.core.table import Column, Kind, ReadOptions, Table
+from psobp_desktop.features.row_hashes import row_hashes
 from psobp_desktop.reading import SUFFIXES
 from psobp_desktop.reading.file_formats.workbook import OLE, ZIP
 from psobp_desktop.reading.limits import check_bytes
@@ -44,6 +45,7 @@ class Cursor(msgspec.Struct, frozen=True, kw_only=True):
     signature: Signature = (-1, -1)
     inode: int = 0
     # Where a text file may be taken up again, and how to tell that all before it is as it was.
+    # A file that must be read whole has no offset, and its checksum is that of its rows' cells.
     offset: int = 0
     rows: int = 0
     checksum: int = 0
@@ -86,7 +88,7 @@ def _signature(status: os.stat_result) -> Signature:
 
 
 def read_piece(path: Path, cursor: Cursor, parse: Parse, distrust: bool = False) -> Piece:
-    """The lines that a text file has gained, or else all rows of the file.
+    """The rows that a file has gained at its end, or all its rows if an earlier one has changed.
 
     With `distrust`, a long file's earlier lines are checked too.
     """
@@ -100,7 +102,22 @@ def read_piece(path: Path, cursor: Cursor, parse: Parse, distrust: bool = False)
         status = os.fstat(file.fileno())
         check_bytes(status.st_size)
         data = file.read(status.st_size)
-    return _whole(data, Cursor(signature=_signature(status), inode=status.st_ino), parse)
+    piece = _whole(data, Cursor(signature=_signature(status), inode=status.st_ino), parse)
+    return piece if piece.cursor.offset else _without_logged_rows(piece, cursor)
+
+
+def _without_logged_rows(whole: Piece, before: Cursor) -> Piece:
+    """A whole file without its first rows, if they are as they were. The log need not look each one up."""
+    table, count = whole.table, len(whole.table)
+    hashes = row_hashes((column.values for column in table.columns), count)
+
+    def checksum(rows: int) -> int:
+        words = {c.name: sorted(c.unreadable.items()) for c in rows_of(table, 0, rows).columns}
+        return zlib.crc32(hashes[:rows].tobytes(), zlib.crc32(repr(words).encode()))
+
+    first = before.rows if before.rows <= count and checksum(before.rows) == before.checksum else 0
+    after = structs.replace(whole.cursor, rows=count, checksum=checksum(count))
+    return Piece(rows_of(table, first, count), first, after, whole.held_back)
 
 
 def _grown(

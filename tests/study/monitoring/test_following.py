@@ -19,7 +19,7 @@ from psobp_desktop.core.errors import UserError
 from psobp_desktop.model.prediction import predict
 from psobp_desktop.reading import read_table
 from psobp_desktop.study.model_file import save_run
-from psobp_desktop.study.monitoring import following, parsing
+from psobp_desktop.study.monitoring import following, intake, parsing
 from tests.study.monitoring.plant import STEPS, kiln_run, logged, monitor_of, readings, save
 
 
@@ -147,6 +147,26 @@ def test_a_workbook_that_people_type_into(tmp_path, known_by):
 
     save(pd.concat([typed, frame[10:]])[::-1], path)
     assert counts(monitor.poll()) == (0, 0, 0)
+
+
+@pytest.mark.parametrize("known_by", [["time"], []])
+def test_of_a_growing_workbook_only_the_new_rows_are_looked_up(tmp_path, monkeypatch, known_by):
+    frame = readings(30)[[*known_by, "heat", "feed", "strength"]].astype({"feed": object})
+    frame.loc[3, "feed"] = "Bad"
+    frame.loc[25, ["heat", "feed"]] = frame.loc[5, ["heat", "feed"]]
+    monitor = monitor_of(path := save(frame[:20], tmp_path / "kiln.xlsx"))
+    monitor.poll()
+    taken, enter_rows = [], intake.enter_rows
+    monkeypatch.setattr(
+        intake, "enter_rows", lambda *given: taken.append(len(given[2])) or enter_rows(*given)
+    )
+    save(frame, path)
+    assert counts(monitor.poll()) == (10, 0, 10)
+    assert_array_equal(logged(monitor, "heat"), frame.heat)
+    frame.loc[3, "feed"] = "Shutdown"
+    save(frame, path)
+    assert counts(monitor.poll()) == (0, 1, 0)
+    assert taken == [10, 30]
 
 
 def test_a_mistyped_time_is_mended_and_a_replaced_file_adds_its_rows(tmp_path):
