@@ -11,8 +11,8 @@ from psobp_desktop.core.language import listing, text
 from psobp_desktop.core.names import require_columns
 from psobp_desktop.core.table import Kind, Table
 from psobp_desktop.evaluation.cross_validation import CrossValidation
+from psobp_desktop.evaluation.data_facts import data_facts
 from psobp_desktop.evaluation.evaluated import EvaluatedModel
-from psobp_desktop.evaluation.evaluator import data_facts
 from psobp_desktop.features.selection import FEWEST_ROWS, Selection
 from psobp_desktop.features.split import Part
 from psobp_desktop.features.usable_rows import unusable_rows, usable_mask

@@ -127,7 +127,7 @@ def train(
         settings={name: as_typed(value) for name, value in settings.items() if value is not None},
     )
     if isinstance(data, pd.DataFrame):
-        choices.require_target(recipe)
+        choices.require_some_target(recipe)
         study, notices = choices.new_study(table_from(data, source), None, recipe)
     else:
         study, notices = choices.chosen_study(Path(data), source, recipe, refresh)

@@ -12,7 +12,7 @@ from psobp_desktop.analysis.set_points.operating_window import OperatingWindow, 
 from psobp_desktop.analysis.set_points.problem import (
     SetPointProblem,
     make_problem,
-    parse_limits,
+    parse_adjustable,
     variable_named,
 )
 from psobp_desktop.analysis.set_points.steady_state import SteadyModel
@@ -112,7 +112,7 @@ def _adjustable(steady: SteadyModel, arguments: Namespace) -> list[Adjustable]:
     for name, typed in range_pairs(arguments.bound).items():
         if (place := variable_named(steady, name)) in fixed:
             raise UserError(text("{name} cannot be both fixed and bounded.", name=name))
-        chosen[place] = parse_limits(steady.variables[place], typed)
+        chosen[place] = parse_adjustable(steady.variables[place], typed)
     return [item for place, item in sorted(chosen.items()) if place not in fixed]
 
 
@@ -157,7 +157,7 @@ def _summary(steady: SteadyModel, advice: Advice) -> dict[str, Any]:
     return _run(steady, advice.settings, advice.predicted, advice.low, advice.high) | {
         "half_widths": dict(zip(targets, ((advice.high - advice.low) / 2).tolist(), strict=True)),
         "reached": advice.reached,
-        "finding": advice.finding.name.lower(),
+        "finding": advice.reach.name.lower(),
         "margin_kept": advice.usable and advice.safe,
         "chances": {targets[target]: chance for target, chance in advice.chances.items()},
         "chance": advice.chance,

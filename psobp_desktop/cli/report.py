@@ -9,7 +9,7 @@ from psobp_desktop.cli.printing import notify, notify_saved
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.files import check_destination
 from psobp_desktop.core.language import _, text
-from psobp_desktop.study import details
+from psobp_desktop.study.letterhead import letterhead_of
 from psobp_desktop.study.model_file import load_run
 from psobp_desktop.study.preferences import Letterhead, Preferences
 from psobp_desktop.study.run import Run
@@ -33,17 +33,17 @@ def run(arguments: Namespace) -> None:
     elif sections & FROM_THE_TABLE:
         notify([_("Statistics and correlations are missing from the report: they need --study.")])
     save_report(
-        trained, arguments.out, None, letterhead_of(arguments, trained), sections, table, grade_column
+        trained, arguments.out, None, _chosen_letterhead(arguments, trained), sections, table, grade_column
     )
     notify_saved(arguments.out)
 
 
-def letterhead_of(arguments: Namespace, trained: Run) -> Letterhead:
+def _chosen_letterhead(arguments: Namespace, trained: Run) -> Letterhead:
     """The letterhead with the options in it. They hold for this command alone, and are not remembered."""
     given = {name: getattr(arguments, name) for name in Letterhead.__struct_fields__}
     if arguments.logo:
         from psobp_desktop.writers.paged.logo import read_logo  # it loads Qt
 
         given["logo"] = read_logo(arguments.logo)
-    known = details.letterhead_of(trained, Preferences.load())
+    known = letterhead_of(trained, Preferences.load())
     return replace(known, **{name: value for name, value in given.items() if value is not None})

@@ -48,7 +48,7 @@ def settings_with(settings: Settings, changes: Changes) -> Settings:
 
 
 @dataclass(frozen=True)
-class Tried:
+class CandidateResult:
     """How a candidate did. The RMSEs are (targets,), on the same rows."""
 
     changes: Changes
@@ -64,7 +64,7 @@ class Tried:
         return self.rmse / np.maximum(self.run_rmse, 1e-6 * np.array([t.spread for t in self.model.targets]))
 
 
-class Trials:
+class CandidateFits:
     """Fits candidates, and scores them on rows that the run too predicted without learning from them.
 
     Those are its cross-validation's folds, or its validation rows, or some of its out-of-fold rows.
@@ -94,7 +94,7 @@ class Trials:
             drawn = draw_parts(selection.split, groups, USUAL_TEST_SHARE, 0, self._settings.seed)
             self._dealt = np.where(drawn == Part.TEST, 0, -1)
 
-    def tried(self, changes: Changes, stop: Event) -> Tried | None:
+    def tried(self, changes: Changes, stop: Event) -> CandidateResult | None:
         """A candidate's result; None if these rows or inputs do not allow it."""
         settings, predicted = settings_with(self._settings, changes), np.full(self.measured.shape, np.nan)
         share = settings.validation_share if settings.learner.needs_validation_rows else 0
@@ -111,7 +111,9 @@ class Trials:
         if not both.any(axis=0).all():
             return None
         rmse, run_rmse = np.sqrt(np.mean(squares, axis=1, where=both))
-        return Tried(changes, fits[0].model, predicted, rmse, run_rmse, self.measured.std(axis=0, where=both))
+        return CandidateResult(
+            changes, fits[0].model, predicted, rmse, run_rmse, self.measured.std(axis=0, where=both)
+        )
 
 
 def find_simpler(run: EvaluatedModel, table: Table, selection: Selection, stop: Event) -> Simpler | None:
@@ -125,7 +127,7 @@ def find_simpler(run: EvaluatedModel, table: Table, selection: Selection, stop: 
     # Whoever chose one network has chosen its size too.
     if len(run.model.members) > targets and _ROWS_FOR_A_WEIGHT * network_weights <= len(selection.known_rows):
         candidates += [one_network(_SMALL_UNITS)] * (network_weights <= most)
-    trials = Trials(run, selection)
+    trials = CandidateFits(run, selection)
     for changes in candidates:
         own = trials.tried(changes, stop)
         if own and (own.ratios <= AS_GOOD).all() and (own.rmse < _USEFUL * own.std).all():
@@ -140,7 +142,7 @@ def find_simpler(run: EvaluatedModel, table: Table, selection: Selection, stop: 
     return None
 
 
-def _equations(run: EvaluatedModel, table: Table, own: Tried, stop: Event) -> tuple[str, ...]:
+def _equations(run: EvaluatedModel, table: Table, own: CandidateResult, stop: Event) -> tuple[str, ...]:
     """Each target's equation, as training with these changes gives it."""
     settings = settings_with(run.recipe.settings, own.changes)
     selection = replace(run.recipe, settings=settings).select(table)

@@ -1,22 +1,17 @@
 """The evidence on a trained model: its interval, its scores, and the rows for its charts."""
 
-import hashlib
 from threading import Event
 
 import numpy as np
 from msgspec.structs import replace
 
 from psobp_desktop.core.sampling import subsample
-from psobp_desktop.core.table import Kind, Table
+from psobp_desktop.core.table import Kind
 from psobp_desktop.evaluation.baselines import LAST_VALUE, LINEAR, MEAN, STATIC
 from psobp_desktop.evaluation.calibration import calibrated
 from psobp_desktop.evaluation.cross_validation import CrossValidation
-from psobp_desktop.evaluation.evidence import DataFacts, PartScores, Points, TargetScores
-from psobp_desktop.evaluation.leakage import find_leaks, leak_notices
+from psobp_desktop.evaluation.evidence import PartScores, Points, TargetScores
 from psobp_desktop.evaluation.metrics import score
-from psobp_desktop.evaluation.privacy import shareable_notices, shareable_recipe, used_columns
-from psobp_desktop.evaluation.recipe import Recipe
-from psobp_desktop.evaluation.screening import screen
 from psobp_desktop.evaluation.service import held_out_outputs, replayed, with_correctors
 from psobp_desktop.evaluation.skill import HeldOut, Skill
 from psobp_desktop.features.selection import Selection
@@ -188,28 +183,3 @@ class CrossValidatedEvaluator(Evaluator):
 
     def points(self) -> Points:
         return replace(super().points(), out_of_fold=None, cross_validated=self.pooled.predicted)
-
-
-def data_facts(table: Table, recipe: Recipe, selection: Selection) -> DataFacts:
-    digest = hashlib.sha256()
-    for column in selection.inputs + selection.targets:
-        numeric = column.kind is Kind.NUMBER
-        digest.update(column.values.tobytes() if numeric else repr(column.values.tolist()).encode())
-    training, validation, test, left_out = np.bincount(selection.parts, minlength=len(Part)).tolist()
-    leaks = () if selection.series else find_leaks(selection)  # a forecast reads only the past and the known
-    notices = (
-        *table.notices,
-        *shareable_recipe(recipe).edits.described(),
-        *recipe.steps.described(),
-        *selection.notices,
-        *leak_notices(leaks, recipe),
-        *([] if selection.series else screen(selection)),
-    )
-    return DataFacts(
-        source=table.source,
-        fingerprint=digest.hexdigest()[:16],
-        split=selection.split,
-        part_rows=(training, validation, test, left_out),
-        notices=shareable_notices(notices, used_columns(recipe)),
-        leaks=leaks,
-    )

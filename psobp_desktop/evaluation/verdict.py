@@ -6,7 +6,6 @@ from psobp_desktop.core.language import Text, joined_sentences, listing, text
 from psobp_desktop.core.numerals import figure, with_unit
 from psobp_desktop.core.table import ColumnSpec
 from psobp_desktop.core.verdict import TONE_LABELS, Remark, Tone, Verdict, gravest
-from psobp_desktop.engine.records import Ending
 from psobp_desktop.evaluation.baselines import LAST_VALUE, LINEAR, MEAN, STATIC
 from psobp_desktop.evaluation.by_step import against_naive
 from psobp_desktop.evaluation.classes.remarks import class_headline, class_remarks
@@ -293,13 +292,3 @@ def _cautions(run: EvaluatedModel, rows: int, part: Part, own: TargetStanding | 
     if run.stopped:
         found.append(text("Training was stopped early; this is the best model up to then."))
     return [(Tone.CAUTION, words) for words in found]
-
-
-ENDINGS = {
-    Ending.limit: text("reached its limit"),
-    Ending.goal: text("reached the goal error"),
-    Ending.converged: text("converged"),
-    Ending.validation: text("validation error stopped falling"),
-    Ending.stalled: text("the error could not be lowered further"),
-    Ending.stopped: text("stopped by you"),
-}

@@ -3,6 +3,7 @@
 import msgspec
 import numpy as np
 
+from psobp_desktop.core.language import text
 from psobp_desktop.engine.records import Ending
 
 
@@ -31,3 +32,13 @@ class SizeTrial(msgspec.Struct, frozen=True):
 
     def __str__(self) -> str:
         return "-".join(map(str, self.hidden))
+
+
+ENDINGS = {
+    Ending.limit: text("reached its limit"),
+    Ending.goal: text("reached the goal error"),
+    Ending.converged: text("converged"),
+    Ending.validation: text("validation error stopped falling"),
+    Ending.stalled: text("the error could not be lowered further"),
+    Ending.stopped: text("stopped by you"),
+}

@@ -183,7 +183,7 @@ def chosen_study(
     if not is_study_path(path):
         if refresh:
             raise UserError(text("Only a study can be refreshed, and {name} is none.", name=path.name))
-        require_target(recipe)
+        require_some_target(recipe)
         sources, table = source.assembled(path)
         return new_study(table, sources, recipe)
     study, notices = load_study(path), list[Text]()
@@ -208,7 +208,7 @@ def _settled(study: Study) -> Study:
     return study
 
 
-def require_target(recipe: RecipeChoices) -> None:
+def require_some_target(recipe: RecipeChoices) -> None:
     """The window shows its guess at the target, but a script would train on it unseen."""
     if not recipe.targets:
         raise UserError(text("Name the column to predict: --target COL, or target= in Python."))

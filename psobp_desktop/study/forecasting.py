@@ -14,8 +14,9 @@ from psobp_desktop.core.language import text
 from psobp_desktop.core.sampling import subsample
 from psobp_desktop.core.table import Table
 from psobp_desktop.evaluation.backtest import backtested
+from psobp_desktop.evaluation.data_facts import data_facts
 from psobp_desktop.evaluation.evaluated import TYPICAL_ROWS
-from psobp_desktop.evaluation.evaluator import Evaluator, data_facts
+from psobp_desktop.evaluation.evaluator import Evaluator
 from psobp_desktop.evaluation.forecaster import fit_forecaster
 from psobp_desktop.evaluation.recipe import Recipe
 from psobp_desktop.features.constants import find_constants

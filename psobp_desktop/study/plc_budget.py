@@ -9,7 +9,14 @@ from psobp_desktop.core.errors import UserError, check_stop
 from psobp_desktop.core.language import text
 from psobp_desktop.core.numerals import figure
 from psobp_desktop.engine.network import Network
-from psobp_desktop.evaluation.alternatives import LINE, SURFACE, Changes, Trials, one_network, settings_with
+from psobp_desktop.evaluation.alternatives import (
+    LINE,
+    SURFACE,
+    CandidateFits,
+    Changes,
+    one_network,
+    settings_with,
+)
 from psobp_desktop.evaluation.evidence import Downsizing
 from psobp_desktop.evaluation.recipe import Recipe
 from psobp_desktop.evaluation.standing import standing
@@ -36,7 +43,7 @@ def within_budget(
         )
         raise UserError(words)
     check_stop(stop)
-    trials, candidates, results = Trials(full, selection), _candidates(full), []
+    trials, candidates, results = CandidateFits(full, selection), _candidates(full), []
     for done, changes in enumerate(candidates):
         yield Checking(text("Trying smaller models for the PLC…"), done, len(candidates))
         results.append(trials.tried(changes, stop))

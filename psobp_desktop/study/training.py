@@ -22,8 +22,9 @@ from psobp_desktop.evaluation.alternatives import find_simpler
 from psobp_desktop.evaluation.baselines import last_values
 from psobp_desktop.evaluation.classes.evaluator import ClassEvaluator
 from psobp_desktop.evaluation.cross_validation import cross_validate, with_errors_of
+from psobp_desktop.evaluation.data_facts import data_facts
 from psobp_desktop.evaluation.evaluated import TYPICAL_ROWS
-from psobp_desktop.evaluation.evaluator import CrossValidatedEvaluator, Evaluator, data_facts
+from psobp_desktop.evaluation.evaluator import CrossValidatedEvaluator, Evaluator
 from psobp_desktop.evaluation.evidence import Points
 from psobp_desktop.evaluation.recipe import Recipe
 from psobp_desktop.evaluation.workers import cores_for

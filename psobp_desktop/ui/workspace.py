@@ -13,7 +13,7 @@ from psobp_desktop.core.errors import SystemRefusal
 from psobp_desktop.core.files import check_destination
 from psobp_desktop.core.language import Text, _, text
 from psobp_desktop.model.limits import Limits
-from psobp_desktop.study.details import letterhead_of
+from psobp_desktop.study.letterhead import letterhead_of
 from psobp_desktop.study.limits import remember_limits
 from psobp_desktop.study.model_file import SUFFIX
 from psobp_desktop.study.preferences import Letterhead, Preferences

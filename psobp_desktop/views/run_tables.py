@@ -11,10 +11,11 @@ from psobp_desktop.evaluation.classes.remarks import tally_words
 from psobp_desktop.evaluation.evaluated import EvaluatedModel
 from psobp_desktop.evaluation.metrics import Scores
 from psobp_desktop.evaluation.standing import standing
-from psobp_desktop.evaluation.verdict import ENDINGS, verdict
+from psobp_desktop.evaluation.verdict import verdict
 from psobp_desktop.features.encoding import Input, Quantity
 from psobp_desktop.features.split import SPLIT_LABELS, Part
 from psobp_desktop.learners.settings import Setting, Settings, declared
+from psobp_desktop.learners.stages import ENDINGS
 from psobp_desktop.model.footprint import plc_kilobytes
 from psobp_desktop.model.model import Model
 from psobp_desktop.study.run import Run

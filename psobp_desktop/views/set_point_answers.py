@@ -51,7 +51,7 @@ def _advice_verdict(advice: Advice) -> Verdict:
         return Verdict(
             Tone.CAUTION, text("These settings reach the goal, but without a safe margin."), advice.remarks
         )
-    return Verdict(TONES.get(advice.finding, Tone.POOR), HEADLINES[advice.finding], advice.remarks)
+    return Verdict(TONES.get(advice.reach, Tone.POOR), HEADLINES[advice.reach], advice.remarks)
 
 
 def _table_verdict(table: SetPointTable) -> Verdict:
@@ -71,6 +71,6 @@ def _table_verdict(table: SetPointTable) -> Verdict:
     if usable < total:
         details.append(text("Where the goal is not reached, no settings are given."))
     details += [
-        cell.remarks[0] for cell in table.cells if cell.finding in (Reach.IMPOSSIBLE_TOTAL, Reach.CONFLICT)
+        cell.remarks[0] for cell in table.cells if cell.reach in (Reach.IMPOSSIBLE_TOTAL, Reach.CONFLICT)
     ][:1]
     return Verdict(Tone.CAUTION if usable else Tone.POOR, headline, details)

@@ -43,4 +43,4 @@ def chance_cell(chance: float) -> Cell:
 
 
 def status_cell(advice: Advice) -> str:
-    return _("reached, no margin") if advice.reached and not advice.safe else str(STATUSES[advice.finding])
+    return _("reached, no margin") if advice.reached and not advice.safe else str(STATUSES[advice.reach])

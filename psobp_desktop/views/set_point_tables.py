@@ -124,7 +124,7 @@ def table_grid(steady: SteadyModel, table: SetPointTable) -> Grid:
     rows, tones = [], dict[int, Tone]()
     for row, (values, cell) in enumerate(zip(table.conditions, table.cells, strict=True)):
         answers = [set_cell(steady, cell.problem, p, cell.settings) if cell.usable else None for p in free]
-        trusted = cell.finding in TONES
+        trusted = cell.reach in TONES
         for target, result in enumerate(zip(cell.predicted, cell.low, cell.high, strict=True)):
             answers += [target_cell(steady, target, value) if trusted else None for value in result[:width]]
         answers += [chance_cell(cell.chance)] * chances

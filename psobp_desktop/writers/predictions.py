@@ -21,7 +21,7 @@ from psobp_desktop.evaluation.privacy import used_columns
 from psobp_desktop.model.class_head import ClassHead
 from psobp_desktop.model.limits import DOUBTFUL, FAIL, result_words
 from psobp_desktop.model.prediction import Prediction
-from psobp_desktop.study.details import letterhead_of
+from psobp_desktop.study.letterhead import letterhead_of
 from psobp_desktop.study.preferences import Letterhead, Preferences
 from psobp_desktop.study.run import Run
 from psobp_desktop.views.colours import TONE_FILLS

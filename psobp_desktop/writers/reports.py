@@ -12,7 +12,7 @@ from psobp_desktop.core.files import saving
 from psobp_desktop.core.language import _
 from psobp_desktop.core.table import Table
 from psobp_desktop.evaluation.comparison.record import Comparison
-from psobp_desktop.study.details import letterhead_of
+from psobp_desktop.study.letterhead import letterhead_of
 from psobp_desktop.study.preferences import Letterhead, Preferences
 from psobp_desktop.study.run import Run
 from psobp_desktop.views.comparison_report import comparison_report

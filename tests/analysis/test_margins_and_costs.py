@@ -137,7 +137,7 @@ def test_only_the_constraints_that_conflict_are_named(plant):
 def test_a_table_keeps_cost_and_constraints(plant):
     asked = problem(plant, {"y": ">=35"}, cost="5*a+b", constraints=["a>=pumps/3"])
     table = finish(fill_table(plant, asked, parse_axes(plant, [("pumps", "2,4")])))
-    assert [cell.finding for cell in table.cells] == [Reach.REACHED, Reach.CONFLICT]
+    assert [cell.reach for cell in table.cells] == [Reach.REACHED, Reach.CONFLICT]
     assert table_grid(plant, table).header[-4:-1] == ["Chance", "Cost", "Saving"]
     assert "5*a+b" in str(set_point_report(plant, table))
 
@@ -158,14 +158,14 @@ def test_the_front_of_a_model_is_the_known_one(plant, constraints):
     front = find_front(plant, problem(plant, {"y": "max", "z": "min"}, constraints=constraints))
     a, b, _pumps = np.array([point.settings for point in front.points]).T
     assert len(a) > 15 and np.ptp(a) > 0.9 and b == pytest.approx(1 - a if constraints else 1, abs=0.03)
-    assert front.advice.finding is Reach.COMPROMISE and 0.3 < a[front.picked] < 0.7
+    assert front.advice.reach is Reach.COMPROMISE and 0.3 < a[front.picked] < 0.7
 
 
 def test_quality_against_cost(plant):
     front = find_front(plant, problem(plant, {"y": ">=40"}, cost="5*a+b"))
     y, cost = front.values.T
     assert cost == pytest.approx(np.where(y < 30, (y - 10) / 20, 1 + (y - 30) / 6), abs=0.12)
-    assert front.advice.reached and front.advice.safe and front.points[-1].finding is Reach.TRADED_AWAY
+    assert front.advice.reached and front.advice.safe and front.points[-1].reach is Reach.TRADED_AWAY
 
 
 def test_the_map_shades_where_all_limits_hold(plant):

@@ -49,7 +49,7 @@ def test_an_impossible_total_is_named(blend):
 def test_each_condition_of_a_table_keeps_the_total(blend):
     asked = problem(blend, {"y": "max"}, {"c": "30"}, heat=Range(2, 8))
     table = finish(fill_table(blend, asked, parse_axes(blend, [("a", "20,50,80")])))
-    assert [cell.finding for cell in table.cells] == [Reach.REACHED] * 2 + [Reach.IMPOSSIBLE_TOTAL]
+    assert [cell.reach for cell in table.cells] == [Reach.REACHED] * 2 + [Reach.IMPOSSIBLE_TOTAL]
     assert [cell.settings[1] for cell in table.cells[:2]] == pytest.approx([50, 20])
     assert table_grid(blend, table).header[:3] == ["a", "b", "heat"]
     assert "nearest total is 110" in str(set_point_report(blend, table))
@@ -97,5 +97,5 @@ def test_what_a_goal_gives_up_is_said(goals, finding, loses):
     columns = {"a": a, "b": b, "y": 100 * (a + noise[0]), "z": 5 - 4 * (a + noise[1]), "w": b + noise[2]}
     steady = SteadyModel(trained(columns, ["y", "z", "w"], method="linear"))
     advice = advise(steady, problem(steady, goals, a=Range(), b=Range()))
-    assert advice.finding is finding
+    assert advice.reach is finding
     assert any("gives up" in remark.en for remark in advice.remarks) == loses

@@ -77,10 +77,10 @@ def test_two_goals_and_an_extreme_under_a_goal(plane):
 
 def test_a_goal_out_of_reach_says_what_stops_it(plane):
     found = advice(plane, {"y": "60"}, MIDDLE, Adjustable("a", Range(2, 6)))
-    assert found.finding is Reach.OUT_OF_REACH and found.settings == pytest.approx([6, 5, 2])
+    assert found.reach is Reach.OUT_OF_REACH and found.settings == pytest.approx([6, 5, 2])
     assert "At an operating limit: a." in remarks(found)
     found = advice(plane, {"y": "60"}, MIDDLE | {"b": 12}, "a")
-    assert found.finding is Reach.UNFAMILIAR and "Outside the training range: b." in remarks(found)
+    assert found.reach is Reach.UNFAMILIAR and "Outside the training range: b." in remarks(found)
 
 
 def test_collinear_inputs_are_not_pulled_apart():

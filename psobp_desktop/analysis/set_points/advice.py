@@ -59,7 +59,7 @@ class Advice:
     low: np.ndarray  # the ends of the 90% interval
     high: np.ndarray
     predicted_now: np.ndarray  # at the present settings
-    finding: Reach
+    reach: Reach
     remarks: list[Text]
     chances: dict[int, float] = field(default_factory=dict)  # of meeting each range; none for classes
     cost: float = np.nan
@@ -67,9 +67,9 @@ class Advice:
     at_edge: bool = False  # of the combinations seen in training
 
     @classmethod
-    def refusal(cls, steady: SteadyModel, problem: SetPointProblem, finding: Reach, why: Text) -> "Advice":
+    def refusal(cls, steady: SteadyModel, problem: SetPointProblem, reach: Reach, why: Text) -> "Advice":
         blank = np.full(len(steady.spreads), np.nan)
-        return cls(problem, problem.present, blank, blank, blank, blank, finding, [why])
+        return cls(problem, problem.present, blank, blank, blank, blank, reach, [why])
 
     @property
     def chance(self) -> float:
@@ -87,19 +87,19 @@ class Advice:
 
     @property
     def reached(self) -> bool:
-        return self.finding is Reach.REACHED
+        return self.reach is Reach.REACHED
 
     @property
     def usable(self) -> bool:
         """Whether the settings meet every value and range that was asked for, and can be trusted."""
-        return self.finding in (Reach.REACHED, Reach.COMPROMISE)
+        return self.reach in (Reach.REACHED, Reach.COMPROMISE)
 
 
 def advise(steady: SteadyModel, problem: SetPointProblem, stop: Event | None = None) -> Advice:
     """The cheapest settings, or the smallest move, that meet the goals with a margin, or come nearest."""
     check_problem(steady, problem)
     advice = best_advice(steady, problem, stop)
-    if advice.finding is Reach.CONFLICT:
+    if advice.reach is Reach.CONFLICT:
         raise UserError(advice.remarks[0])
     return advice
 
@@ -117,7 +117,7 @@ def check_problem(steady: SteadyModel, problem: SetPointProblem) -> None:
 
 
 def best_advice(steady: SteadyModel, problem: SetPointProblem, stop: Event | None) -> Advice:
-    """Like `advise`, where constraints that cannot be met are a finding."""
+    """Like `advise`, but constraints that cannot be met give a refusal, and no error."""
     search = Search(steady, problem, stop)
     position, aim = search.best_with_margins()
     if (search.scores(position[None]).constraint_excess > ALLOWED_EXCESS).any():
@@ -127,7 +127,7 @@ def best_advice(steady: SteadyModel, problem: SetPointProblem, stop: Event | Non
     advice = assess(steady, problem, search.space.settings(position[None])[0])
     if problem.cost and np.isnan(advice.cost):
         raise UserError(text("The cost is no number at these settings. Look for a division by 0."))
-    if advice.finding in (Reach.UNFAMILIAR, Reach.UNSTEADY):
+    if advice.reach in (Reach.UNFAMILIAR, Reach.UNSTEADY):
         return advice
     shortfalls = _shortfalls(steady, advice, stop) if advice.reached else []
     remarks = advice.remarks + [shortfall.words for shortfall in shortfalls]
@@ -136,8 +136,8 @@ def best_advice(steady: SteadyModel, problem: SetPointProblem, stop: Event | Non
         columns = steady.columns(advice.settings[None], advice.predicted[None])
         if binding := [own.typed for own in problem.constraints if own.excess(columns)[0] > -_NEAR_ENOUGH]:
             remarks.append(text("At a constraint: {formulas}.", formulas=listing(binding)))
-    finding = Reach.COMPROMISE if any(own.given_up for own in shortfalls) else advice.finding
-    return replace(advice, finding=finding, remarks=remarks)
+    reach = Reach.COMPROMISE if any(own.given_up for own in shortfalls) else advice.reach
+    return replace(advice, reach=reach, remarks=remarks)
 
 
 def assess(steady: SteadyModel, problem: SetPointProblem, settings: np.ndarray) -> Advice:
@@ -176,12 +176,12 @@ def assess(steady: SteadyModel, problem: SetPointProblem, settings: np.ndarray) 
     )
     if outside := steady.outside(settings):
         why = text("Outside the training range: {names}.", names=listing(outside))
-        return replace(advice, finding=Reach.UNFAMILIAR, remarks=[why], chances={})
+        return replace(advice, reach=Reach.UNFAMILIAR, remarks=[why], chances={})
     if response.novelty_score[0] > 1:
-        return replace(advice, finding=Reach.UNFAMILIAR, remarks=[_NOT_WITH_THESE], chances={})
+        return replace(advice, reach=Reach.UNFAMILIAR, remarks=[_NOT_WITH_THESE], chances={})
     if response.steady_state_residual[0] > AT_REST:
         why = text("Its prediction runs on past the training range.")
-        return replace(advice, finding=Reach.UNSTEADY, remarks=[why], chances={})
+        return replace(advice, reach=Reach.UNSTEADY, remarks=[why], chances={})
     told = missed or (list(problem.goals) if len(problem.goals) <= 2 else [])
     remarks = [_outcome(steady, target, predicted, low, high) for target in told]
     remarks += _on_chance(advice) + _on_cost(steady, advice) + _on_steps(steady, advice, stepped)

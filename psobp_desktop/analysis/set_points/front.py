@@ -107,8 +107,8 @@ def _violations(scores: SettingScores, aim: Aim, missed: float, exceeded: np.nda
 
 def _point(steady: SteadyModel, problem: SetPointProblem, settings: np.ndarray, points: int) -> Advice:
     advice = assess(steady, problem, settings)
-    if points > 1 and advice.finding is Reach.OUT_OF_REACH:
-        return replace(advice, finding=Reach.TRADED_AWAY)
+    if points > 1 and advice.reach is Reach.OUT_OF_REACH:
+        return replace(advice, reach=Reach.TRADED_AWAY)
     if points > 1 and advice.reached and problem.extremes:
-        return replace(advice, finding=Reach.COMPROMISE)
+        return replace(advice, reach=Reach.COMPROMISE)
     return advice

@@ -244,7 +244,7 @@ def parse_goal(spec: ColumnSpec, typed: str) -> Goal:
     return Goal(parse_range(spec, typed))
 
 
-def parse_limits(variable: DecisionVariable, typed: str) -> Adjustable:
+def parse_adjustable(variable: DecisionVariable, typed: str) -> Adjustable:
     """The variable as adjustable within the typed range. A blank is no limit."""
     if typed.strip() and not variable.is_number:
         raise UserError(text("{name} holds categories, which have no limits.", name=variable.spec.name))

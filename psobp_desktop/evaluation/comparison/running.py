@@ -15,7 +15,7 @@ from psobp_desktop.evaluation.comparison.record import Comparison
 from psobp_desktop.evaluation.comparison.splits import Splitter
 from psobp_desktop.evaluation.comparison.tally import Tally
 from psobp_desktop.evaluation.comparison.trial import Trial, TrialRunner
-from psobp_desktop.evaluation.evaluator import data_facts
+from psobp_desktop.evaluation.data_facts import data_facts
 from psobp_desktop.evaluation.recipe import Recipe
 from psobp_desktop.evaluation.workers import cores_for, in_processes
 

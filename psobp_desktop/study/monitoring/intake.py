@@ -14,7 +14,7 @@ from psobp_desktop.study.monitoring.entries import entries_by_id
 from psobp_desktop.study.monitoring.log import Series
 from psobp_desktop.study.monitoring.predicting import log_predictions, names_inputs, predicted_rows
 from psobp_desktop.study.monitoring.readings import Arrival, Entered, enter_rows
-from psobp_desktop.study.monitoring.results import Result, match_again, take_results, withdraw_missing
+from psobp_desktop.study.monitoring.results import LabResult, match_again, take_results, withdraw_missing
 from psobp_desktop.study.monitoring.sensing import sensed_rows
 from psobp_desktop.study.monitoring.tables import note_columns, target_names
 from psobp_desktop.study.run import Run
@@ -63,7 +63,7 @@ class Intake:
         return entered
 
     def take_results(
-        self, series: Series, results: Sequence[Result], file: str, now: float, whole: bool = False
+        self, series: Series, results: Sequence[LabResult], file: str, now: float, whole: bool = False
     ) -> int:
         """Log lab results, and return how many were new or changed. `whole`: the file has no others."""
         count = withdraw_missing(series, results, file, now) if whole else 0

@@ -39,7 +39,7 @@ class Layout(msgspec.Struct, frozen=True):
 
 
 @dataclass(frozen=True)
-class Identity:
+class RowIdentity:
     """What tells each row of a table from all others. Each list or array is (rows,)."""
 
     keys: list[str]
@@ -80,7 +80,7 @@ def clock_of(table: Table, known: ColumnSpec | None) -> Column | None:
     return (find_column(table, known.name) if known else None) or main_time_column(table) or next(dated, None)
 
 
-def identify(table: Table, layout: Layout, scope: str) -> Identity:
+def identify(table: Table, layout: Layout, scope: str) -> RowIdentity:
     """The identity of each row. Rows without a time or an ID are alike only within one `scope`."""
     clock = clock_of(table, layout.clock) if layout.clock else None
     label = find_column(table, layout.label.name) if layout.label else None
@@ -97,7 +97,7 @@ def identify(table: Table, layout: Layout, scope: str) -> Identity:
         seen[key] += 1
     times = wall_times(clock) if clock and clock.kind is Kind.TIME else np.full(len(table), np.nan)
     is_counted = clock and clock.kind is not Kind.TIME and not label  # a lab's result is then known by that
-    return Identity(keys, repeats, moments if is_counted else labels, times)
+    return RowIdentity(keys, repeats, moments if is_counted else labels, times)
 
 
 def _as_text(column: Column | None, count: int) -> list[str | None]:

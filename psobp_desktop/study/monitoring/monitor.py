@@ -42,7 +42,7 @@ from psobp_desktop.study.monitoring.present import (
 )
 from psobp_desktop.study.monitoring.readings import Arrival
 from psobp_desktop.study.monitoring.released_history import own_log
-from psobp_desktop.study.monitoring.results import Result, result_for_row
+from psobp_desktop.study.monitoring.results import LabResult, result_for_row
 from psobp_desktop.study.monitoring.setup import Setup
 from psobp_desktop.study.monitoring.tables import logged_prediction, named_as, target_names
 from psobp_desktop.study.monitoring.watching import Poll, Watcher
@@ -170,7 +170,7 @@ class Monitor:
             if time and not label.strip() and row is None:
                 if (sampled := clock.seconds_of(time)) > now + 60:
                     raise UserError(text("The time of the sample lies in the future."))
-                result = Result(spec.name, f"typed {sampled}", value, sampled)
+                result = LabResult(spec.name, f"typed {sampled}", value, sampled)
             else:
                 if label.strip():
                     rows = entries_where(

@@ -7,7 +7,7 @@ import numpy as np
 
 from psobp_desktop.core.table import Kind, Table
 from psobp_desktop.study.monitoring.entries import Cells, decode_cells
-from psobp_desktop.study.monitoring.layout import Identity
+from psobp_desktop.study.monitoring.layout import RowIdentity
 from psobp_desktop.study.monitoring.log import Series, as_json
 from psobp_desktop.study.monitoring.results import result_for_row, take_results
 from psobp_desktop.study.monitoring.tables import cells_of
@@ -18,7 +18,7 @@ class Arrival:
     """A table on its way into the log."""
 
     table: Table
-    identity: Identity
+    identity: RowIdentity
     file: str  # empty for typed rows
     first_row: int  # the place in the file of the table's first row
     saved: float  # when; it is the time of a row that has none

@@ -20,7 +20,7 @@ _OWN_ROW = "row "  # starts the key of a result that was given for one row, and 
 _STANDING = "series = $series AND withdrawn IS NULL"
 
 
-class Result(NamedTuple):
+class LabResult(NamedTuple):
     """One target's result for one sample."""
 
     target: str
@@ -32,15 +32,15 @@ class Result(NamedTuple):
     reading: int | None = None
 
 
-def result_for_row(target: str, value: object, reading: int, time: float) -> Result:
-    return Result(target, f"{_OWN_ROW}{reading}", _value(value), time, reading=reading)
+def result_for_row(target: str, value: object, reading: int, time: float) -> LabResult:
+    return LabResult(target, f"{_OWN_ROW}{reading}", _value(value), time, reading=reading)
 
 
 def _value(cell: object) -> float | str | None:
     return cell if isinstance(cell, str) or (isinstance(cell, float) and abs(cell) <= LARGEST_VALUE) else None
 
 
-def lab_results(table: Table, model: Model, layout: Layout) -> list[Result]:
+def lab_results(table: Table, model: Model, layout: Layout) -> list[LabResult]:
     """The results in a lab's table, each known by its ID or by the time of its sample."""
     targets = [spec.name for spec in model.target_specs]
     columns = [column for name in targets if (column := find_column(table, name))]
@@ -60,7 +60,7 @@ def lab_results(table: Table, model: Model, layout: Layout) -> list[Result]:
     dated = own.times[~np.isnan(own.times)]
     span = DAY if len(dated) and not (dated % DAY).any() else 0.0
     return [
-        Result(
+        LabResult(
             column.name,
             f"{key}#{repeat}",
             _value(value),
@@ -76,13 +76,13 @@ def lab_results(table: Table, model: Model, layout: Layout) -> list[Result]:
     ]
 
 
-def are_logged(series: Series, results: Sequence[Result]) -> bool:
+def are_logged(series: Series, results: Sequence[LabResult]) -> bool:
     """Whether the log has a result for any of these samples."""
     same = f"SELECT 1 FROM results WHERE {_STANDING} AND target = ? AND key = ?"
     return any(series.run(same, result.target, result.key).fetchone() for result in results)
 
 
-def take_results(series: Series, results: Sequence[Result], file: str, now: float) -> int:
+def take_results(series: Series, results: Sequence[LabResult], file: str, now: float) -> int:
     """Log the new and changed results, and return their number. An earlier value is kept, withdrawn."""
     count, step = 0, usual_step(series) if results else 0.0
     for result in results:
@@ -104,7 +104,7 @@ def take_results(series: Series, results: Sequence[Result], file: str, now: floa
     return count
 
 
-def withdraw_missing(series: Series, results: Sequence[Result], file: str, now: float) -> int:
+def withdraw_missing(series: Series, results: Sequence[LabResult], file: str, now: float) -> int:
     """Withdraw what was struck out of a lab's file. Results that an export has rolled past still stand."""
     kept = {(result.target, result.key) for result in results}
     logged = series.run(

@@ -11,7 +11,7 @@ from psobp_desktop.core.errors import Stopped
 from psobp_desktop.core.findings import Finding
 from psobp_desktop.core.language import Text, text
 from psobp_desktop.core.table import Kind, ReadOptions, Table
-from psobp_desktop.evaluation.evaluator import data_facts
+from psobp_desktop.evaluation.data_facts import data_facts
 from psobp_desktop.evaluation.leakage import find_leaks, leak_notices
 from psobp_desktop.evaluation.recipe import Recipe
 from psobp_desktop.evaluation.screening import screen

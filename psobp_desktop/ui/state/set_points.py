@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from psobp_desktop.analysis.set_points.advice import advise
 from psobp_desktop.analysis.set_points.front import Front, find_front
 from psobp_desktop.analysis.set_points.operating_window import map_window
-from psobp_desktop.analysis.set_points.problem import SetPointProblem, make_problem, parse_limits
+from psobp_desktop.analysis.set_points.problem import SetPointProblem, make_problem, parse_adjustable
 from psobp_desktop.analysis.set_points.steady_state import DecisionVariable, SteadyModel
 from psobp_desktop.analysis.set_points.table import fill_table, parse_axes
 from psobp_desktop.analysis.set_points.trials import suggest
@@ -104,7 +104,7 @@ class SetPointState(QObject):
         """Make an input adjustable within the typed limits, or fixed with None."""
         others = [item for name, item in self.adjustable.items() if name != variable.spec.name]
         try:
-            own = [] if limits is None else [parse_limits(variable, limits)]
+            own = [] if limits is None else [parse_adjustable(variable, limits)]
         except UserError as error:
             self._refuse(error.message)
             return

@@ -1,0 +1,39 @@
+"""What a run records of its table: a fingerprint, the rows of each part, and what was noticed in them."""
+
+import hashlib
+
+import numpy as np
+
+from psobp_desktop.core.table import Kind, Table
+from psobp_desktop.evaluation.evidence import DataFacts
+from psobp_desktop.evaluation.leakage import find_leaks, leak_notices
+from psobp_desktop.evaluation.privacy import shareable_notices, shareable_recipe, used_columns
+from psobp_desktop.evaluation.recipe import Recipe
+from psobp_desktop.evaluation.screening import screen
+from psobp_desktop.features.selection import Selection
+from psobp_desktop.features.split import Part
+
+
+def data_facts(table: Table, recipe: Recipe, selection: Selection) -> DataFacts:
+    digest = hashlib.sha256()
+    for column in selection.inputs + selection.targets:
+        numeric = column.kind is Kind.NUMBER
+        digest.update(column.values.tobytes() if numeric else repr(column.values.tolist()).encode())
+    training, validation, test, left_out = np.bincount(selection.parts, minlength=len(Part)).tolist()
+    leaks = () if selection.series else find_leaks(selection)  # a forecast reads only the past and the known
+    notices = (
+        *table.notices,
+        *shareable_recipe(recipe).edits.described(),
+        *recipe.steps.described(),
+        *selection.notices,
+        *leak_notices(leaks, recipe),
+        *([] if selection.series else screen(selection)),
+    )
+    return DataFacts(
+        source=table.source,
+        fingerprint=digest.hexdigest()[:16],
+        split=selection.split,
+        part_rows=(training, validation, test, left_out),
+        notices=shareable_notices(notices, used_columns(recipe)),
+        leaks=leaks,
+    )
