@@ -27,9 +27,8 @@ from psobp_desktop.core.errors import UserError
 from psobp_desktop.reading.doubts import require_settled
 from psobp_desktop.reading.frames import column_name, frame_of
 from psobp_desktop.study import choices
-from psobp_desktop.study.choices import RecipeChoices
+from psobp_desktop.study.choices import RecipeChoices, with_typed_tolerances
 from psobp_desktop.study.model_file import load_run
-from psobp_desktop.study.tolerances import with_typed_tolerances
 
 __all__ = ["TrainedModel", "UserError", "load", "read_table", "train"]
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from psobp_desktop.cli.inputs import decision_of, files_read, table_of
 from psobp_desktop.cli.limits import typed_limits
 from psobp_desktop.cli.printing import notify, notify_saved
-from psobp_desktop.cli.report import letterhead_of
+from psobp_desktop.cli.report import chosen_letterhead
 from psobp_desktop.core.files import check_destination
 from psobp_desktop.core.language import _
 from psobp_desktop.evaluation.verdict import verdict_line
@@ -27,7 +27,9 @@ def run(arguments: Namespace) -> None:
     trained = with_typed_limits(load_run(arguments.model), typed_limits(arguments.limit))
     trained = decision_of(arguments).applied_to(trained)
     prediction = predict(trained.model, table_of(arguments, trained, keep_cells=True))
-    save_predictions(trained, prediction, arguments.out, None, letterhead_of(arguments, trained), sections)
+    save_predictions(
+        trained, prediction, arguments.out, None, chosen_letterhead(arguments, trained), sections
+    )
     for spec in trained.model.target_specs:
         if found := prediction.conformity.get(spec.name):
             notify([f"{spec.name}: {tally(spec, replace(found, standing=found.standing[prediction.asked]))}"])

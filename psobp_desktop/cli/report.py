@@ -33,12 +33,12 @@ def run(arguments: Namespace) -> None:
     elif sections & FROM_THE_TABLE:
         notify([_("Statistics and correlations are missing from the report: they need --study.")])
     save_report(
-        trained, arguments.out, None, _chosen_letterhead(arguments, trained), sections, table, grade_column
+        trained, arguments.out, None, chosen_letterhead(arguments, trained), sections, table, grade_column
     )
     notify_saved(arguments.out)
 
 
-def _chosen_letterhead(arguments: Namespace, trained: Run) -> Letterhead:
+def chosen_letterhead(arguments: Namespace, trained: Run) -> Letterhead:
     """The letterhead with the options in it. They hold for this command alone, and are not remembered."""
     given = {name: getattr(arguments, name) for name in Letterhead.__struct_fields__}
     if arguments.logo:

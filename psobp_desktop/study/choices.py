@@ -37,6 +37,7 @@ from psobp_desktop.study.rules import role_refusal
 from psobp_desktop.study.source_choices import SourceChoices
 from psobp_desktop.study.study import Study
 from psobp_desktop.study.study_file import STUDY_SUFFIX, load_study
+from psobp_desktop.study.tolerances import parse_tolerance
 from psobp_desktop.study.training import refit, train
 
 
@@ -260,6 +261,18 @@ def with_chosen_limits(study: Study, typed: TypedLimits) -> Study:
     fitted = (fit_input(column, rows, "z-score", robust=False) for column in labels)
     categories = [item for item in fitted if isinstance(item, Category)]
     return study.with_specifications(limits=parse_limits(typed, targets, categories))
+
+
+def with_typed_tolerances(study: Study, typed: Mapping[str, str]) -> Study:
+    """The study with these targets' tolerances, for the runs to come."""
+    if typed and study.recipe.category(study.table):
+        raise UserError(NO_LIMITS_FOR_CLASSES)
+    tolerances = {}
+    for column, entry in zip(require_columns(study.table, list(typed)), typed.values(), strict=True):
+        if study.recipe.roles[column.name] is not Role.TARGET:
+            raise UserError(text("{name} is no target, so it cannot have a tolerance.", name=column.name))
+        tolerances[column.name] = parse_tolerance(column.spec, entry)
+    return study.with_specifications(tolerances=tolerances)
 
 
 def trained_study(study: Study, on_all_rows: bool = False, decision: TypedDecision | None = None) -> Study:

@@ -15,7 +15,6 @@ from psobp_desktop.core.language import Text
 from psobp_desktop.core.table import Table
 from psobp_desktop.evaluation.comparison.plan import Comparing
 from psobp_desktop.evaluation.comparison.record import Comparison
-from psobp_desktop.evaluation.leakage import confirmed
 from psobp_desktop.evaluation.recipe import Recipe
 from psobp_desktop.evaluation.tolerance import Tolerance
 from psobp_desktop.features.edits import ManualEdits
@@ -24,7 +23,6 @@ from psobp_desktop.features.sensor_steps import GivenDynamics, SensorSteps, Span
 from psobp_desktop.features.split import Part
 from psobp_desktop.learners.settings import Settings
 from psobp_desktop.model.limits import Limits
-from psobp_desktop.model.model import Adjustable
 from psobp_desktop.reading.assembly.assembling import read_sources
 from psobp_desktop.reading.assembly.sources import Sources
 from psobp_desktop.study import comparisons, directions, formula_columns, rules
@@ -34,6 +32,7 @@ from psobp_desktop.study.limits import with_limits
 from psobp_desktop.study.run import Run
 from psobp_desktop.study.run_names import telling_names
 from psobp_desktop.study.sharing import sharing_with
+from psobp_desktop.study.tolerances import with_tolerances
 
 COST, CONSTRAINTS = "cost formula", "constraint formulas"
 
@@ -75,7 +74,7 @@ class Study:
 
     It is immutable. Each `with_…` gives a changed study, or this very one if nothing changes, so `is` tells
     whether there is something to undo or to save. `Study()` has no table yet. `study.refreshing` reads the
-    sources again, and sets a table up like a model.
+    sources again, and `study.run_edits` changes a finished run.
     """
 
     sources: Sources | None = None  # None for pasted cells or a DataFrame
@@ -264,7 +263,7 @@ class Study:
             run = run if run.refitted else self._with_last_decision(run)
             if self.title and not run.report_title:
                 run = structs.replace(run, report_title=self.title)
-            run = _with_tolerances(run, {**run.tolerances, **self.specifications.tolerances})
+            run = with_tolerances(run, self.specifications.tolerances)
         kept = KeptRun(
             number=self.last_number + 1,
             run=reduce(comparisons.with_comparison, self.comparisons, run),
@@ -288,6 +287,10 @@ class Study:
             return self
         return replace(self, runs=tuple(replace(k, **changes) if k is kept else k for k in self.runs))
 
+    def with_run_edited(self, kept: KeptRun, run: Run) -> "Study":
+        """With a changed run in a kept one's place, which its model file then no longer holds."""
+        return self if run is kept.run else self.with_run_changed(kept.number, run=run, edited=True)
+
     def with_run_saved(self, number: int, path: Path) -> "Study":
         """With a run marked as saved in a model file, which then no longer holds any other run."""
         study = self
@@ -295,55 +298,6 @@ class Study:
             if other.path == path and other.number != number:
                 study = study.with_run_changed(other.number, path=None)
         return study.with_run_changed(number, path=path, edited=False)
-
-    def with_adjustable(self, number: int, adjustable: tuple[Adjustable, ...]) -> "Study":
-        """With the inputs that set points may move, and their limits, stored in a run's model."""
-        kept = self.kept_run(number)
-        if kept is None or set(adjustable) == set(kept.run.model.adjustable):
-            return self
-        run = structs.replace(kept.run, model=structs.replace(kept.run.model, adjustable=adjustable))
-        return self.with_run_changed(number, run=run, edited=True)
-
-    def with_tolerance(self, number: int, target: str, tolerance: Tolerance | None) -> "Study":
-        """With a target's tolerance set or taken away in a run.
-
-        Runs trained in this study are judged by the same need: those so far, and those to come.
-        """
-        chosen = self.kept_run(number)
-        if chosen is None:
-            return self
-        study = self.with_specifications(tolerances={target: tolerance}) if chosen.table_id else self
-        for kept in [kept for kept in self.runs if kept.table_id] if chosen.table_id else [chosen]:
-            run = _with_tolerances(kept.run, {**kept.run.tolerances, target: tolerance})
-            if run is not kept.run:
-                study = study.with_run_changed(kept.number, run=run, edited=True)
-        return study
-
-    def with_run_confirmed(self, number: int, names: Sequence[str]) -> "Study":
-        """With a run's suspected inputs confirmed as known in advance, for it and for runs to come."""
-        if (kept := self.kept_run(number)) is None:
-            return self
-        study = self.with_known([name for name in names if self.recipe.roles.get(name) is Role.INPUT])
-        return study.with_run_changed(number, run=confirmed(kept.run, names), edited=True)
-
-    def with_limits(self, number: int, limits: Limits) -> "Study":
-        """With some targets' specification limits changed in a run. They spread as a tolerance does."""
-        chosen = self.kept_run(number)
-        if chosen is None:
-            return self
-        study = self.with_specifications(limits=limits) if chosen.table_id else self
-        for kept in [kept for kept in self.runs if kept.table_id] if chosen.table_id else [chosen]:
-            if (run := with_limits(kept.run, limits)) is not kept.run:
-                study = study.with_run_changed(kept.number, run=run, edited=True)
-        return study
-
-    def with_report_title(self, number: int, title: str) -> "Study":
-        """With a title for a run's reports. If it was trained in this study, the runs to come get it too."""
-        kept, title = self.kept_run(number), title.strip()
-        if kept is None or kept.run.report_title == title:
-            return self
-        study = self.with_title(title) if kept.table_id else self
-        return study.with_run_changed(number, run=structs.replace(kept.run, report_title=title), edited=True)
 
     def without_run(self, number: int) -> "Study":
         return self._with(runs=tuple(kept for kept in self.runs if kept.number != number))
@@ -375,9 +329,3 @@ class Study:
         """The table to give `training.refit`; None if the run has no test rows or was made on another."""
         has_test_rows = kept.run.data.part_rows[Part.TEST] and not kept.run.refitted
         return self.as_read if has_test_rows and self.has_table and kept.table_id == self.table_id else None
-
-
-def _with_tolerances(run: Run, tolerances: Mapping[str, Tolerance | None]) -> Run:
-    """The run with those of the tolerances that concern its targets; this very one if it has them."""
-    own = {spec.name: found for spec in run.model.target_specs if (found := tolerances.get(spec.name))}
-    return run if own == run.tolerances else structs.replace(run, tolerances=own)

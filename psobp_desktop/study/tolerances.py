@@ -1,17 +1,16 @@
-"""Tolerances as users type them."""
+"""Tolerances as users type them, and how they get into a run."""
 
 import re
 from collections.abc import Mapping
 
+from msgspec.structs import replace
+
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import text
-from psobp_desktop.core.names import require_columns
 from psobp_desktop.core.table import ColumnSpec, Kind
 from psobp_desktop.evaluation.tolerance import Tolerance, is_percentage
-from psobp_desktop.features.roles import Role
 from psobp_desktop.reading.typed import parse_number
-from psobp_desktop.study.decisions import NO_LIMITS_FOR_CLASSES
-from psobp_desktop.study.study import Study
+from psobp_desktop.study.run import Run
 
 _TYPED = re.compile(r"(?:±|\+/?-)?(?P<size>.*?)\s*(?:(?P<percent>[%％])\s*(?P<relative>rel)?)?", re.DOTALL)
 
@@ -51,13 +50,8 @@ def parse_tolerance(spec: ColumnSpec, typed: str, relative: bool | None = None) 
     return Tolerance(size, bool(relative))
 
 
-def with_typed_tolerances(study: Study, typed: Mapping[str, str]) -> Study:
-    """The study with these targets' tolerances, for the runs to come."""
-    if typed and study.recipe.category(study.table):
-        raise UserError(NO_LIMITS_FOR_CLASSES)
-    tolerances = {}
-    for column, entry in zip(require_columns(study.table, list(typed)), typed.values(), strict=True):
-        if study.recipe.roles[column.name] is not Role.TARGET:
-            raise UserError(text("{name} is no target, so it cannot have a tolerance.", name=column.name))
-        tolerances[column.name] = parse_tolerance(column.spec, entry)
-    return study.with_specifications(tolerances=tolerances)
+def with_tolerances(run: Run, tolerances: Mapping[str, Tolerance | None]) -> Run:
+    """The run with new tolerances for the named targets; this very one if nothing changes."""
+    merged = {**run.tolerances, **tolerances}
+    own = {spec.name: found for spec in run.model.target_specs if (found := merged.get(spec.name))}
+    return run if own == run.tolerances else replace(run, tolerances=own)

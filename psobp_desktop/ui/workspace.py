@@ -13,6 +13,7 @@ from psobp_desktop.core.errors import SystemRefusal
 from psobp_desktop.core.files import check_destination
 from psobp_desktop.core.language import Text, _, text
 from psobp_desktop.model.limits import Limits
+from psobp_desktop.study import run_edits
 from psobp_desktop.study.letterhead import letterhead_of
 from psobp_desktop.study.limits import remember_limits
 from psobp_desktop.study.model_file import SUFFIX
@@ -89,13 +90,15 @@ class Workspace(QObject):
         self.preferences.letterhead = replace(letterhead, title="")
         self.preferences.save()
         study, kept, title = self.study.now, self.runs.current, letterhead.title
-        self.study.change(study.with_report_title(kept.number, title) if kept else study.with_title(title))
+        self.study.change(
+            run_edits.with_report_title(study, kept, title) if kept else study.with_title(title)
+        )
 
     def set_limits(self, limits: Limits) -> None:
         """Change the current model's specification limits, and remember them to offer for other models."""
         if kept := self.runs.current:
             remember_limits(self.preferences, kept.run.model, limits)
-            self.study.change(self.study.now.with_limits(kept.number, limits))
+            self.study.change(run_edits.with_limits(self.study.now, kept, limits))
             self.preferences.save()
 
     def open(self, path: Path, *more: Path) -> None:

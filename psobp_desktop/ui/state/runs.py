@@ -15,6 +15,7 @@ from psobp_desktop.learners.fitted import Progress
 from psobp_desktop.model.class_head import ClassHead
 from psobp_desktop.model.model import Adjustable
 from psobp_desktop.reading.assembly.sources import Sources
+from psobp_desktop.study import run_edits
 from psobp_desktop.study.decisions import with_class_head
 from psobp_desktop.study.model_file import load_run
 from psobp_desktop.study.run import Run
@@ -139,21 +140,21 @@ class RunState(QObject):
 
     def set_adjustable(self, adjustable: tuple[Adjustable, ...]) -> None:
         if self.current:
-            self._study.change(self._study.now.with_adjustable(self.current.number, adjustable))
+            self._study.change(run_edits.with_adjustable(self._study.now, self.current, adjustable))
 
     def set_tolerance(self, target: str, tolerance: Tolerance | None) -> None:
         if self.current:
-            self._study.change(self._study.now.with_tolerance(self.current.number, target, tolerance))
+            self._study.change(run_edits.with_tolerance(self._study.now, self.current, target, tolerance))
 
     def decide(self, head: ClassHead) -> None:
         """Give the current classifier another threshold, or other costs of a miss."""
         if kept := self.current:
             run = with_class_head(kept.run, head)
-            self._study.change(self._study.now.with_run_changed(kept.number, run=run, edited=True))
+            self._study.change(self._study.now.with_run_edited(kept, run))
 
     def confirm_known(self, names: Sequence[str]) -> None:
         if self.current:
-            self._study.change(self._study.now.with_run_confirmed(self.current.number, names))
+            self._study.change(run_edits.with_confirmed(self._study.now, self.current, names))
 
     def describe(self, kept: KeptRun, name: str, note: str) -> None:
         """Give a run the user's name and note. Without a name, it gets one that says how it differs."""
