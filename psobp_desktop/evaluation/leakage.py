@@ -22,8 +22,9 @@ from psobp_desktop.features.identities import (
     measured_sample,
     monotone_copies,
 )
-from psobp_desktop.features.roles import Role, earlier_results, named
+from psobp_desktop.features.roles import Role, named
 from psobp_desktop.features.selection import Selection
+from psobp_desktop.features.unusable_columns import earlier_results
 
 AnyRun = TypeVar("AnyRun", bound=EvaluatedModel)
 

@@ -204,7 +204,7 @@ class Derivation(msgspec.Struct, frozen=True, kw_only=True, dict=True):
         self, log: ProcessLog, memories: Mapping[str, Memory] | None = None
     ) -> tuple[Derived, dict[str, Memory]]:
         """A soft sensor's inputs for every row of a log, and what is then remembered of each series."""
-        found = log.remembered([feed.dynamics for feed in self.feeds], memories)
+        found = log.responses([feed.dynamics for feed in self.feeds], memories)
         inputs = [
             replace(raw, spec=feed.spec, values=values)
             for feed, raw, values in zip(self.feeds, log.readings, found.values, strict=True)

@@ -7,6 +7,7 @@ from functools import cached_property
 import msgspec
 import numpy as np
 
+from psobp_desktop.core.sampling import positions_by_key
 from psobp_desktop.core.table import Column, value_codes
 from psobp_desktop.core.times import moments
 from psobp_desktop.features.dynamics import Dynamics, Memory, respond
@@ -28,7 +29,7 @@ class SoftSensor(msgspec.Struct, frozen=True, kw_only=True):
 
 
 @dataclass(frozen=True)
-class Remembered:
+class LogResponses:
     """A model's inputs for every row of a log."""
 
     values: list[np.ndarray]
@@ -74,9 +75,9 @@ class ProcessLog:
             times[self.series[label]] += newest[label] + 1
         return replace(self, times=times)
 
-    def remembered(
+    def responses(
         self, dynamics: Sequence[Dynamics | None], memories: Mapping[str, Memory] | None = None
-    ) -> Remembered:
+    ) -> LogResponses:
         """The readings through their dynamics. A row in no series is taken for a steady state."""
         moving = {at: own for at, own in enumerate(dynamics) if own is not None}
         values = [
@@ -90,7 +91,7 @@ class ProcessLog:
             for at, own in zip(moving, found.values, strict=True):
                 values[at][rows] = own
             steady[rows], after[label] = found.steady, found.memory
-        return Remembered(values, steady, after)
+        return LogResponses(values, steady, after)
 
     def series_among(self, rows: np.ndarray) -> list[np.ndarray]:
         """For each series that has any of these rows, their places among them, oldest first."""
@@ -126,7 +127,5 @@ def run_side_by_side(group: Column, time_column: Column | None) -> bool:
 
 
 def _rows_by_label(group: Column) -> dict[str, np.ndarray]:
-    codes = value_codes(group)
-    order = np.argsort(codes, kind="stable")
-    runs = np.split(order, np.flatnonzero(np.diff(codes[order])) + 1)
-    return {str(group.values[rows[0]]): rows for rows in runs if len(rows) and codes[rows[0]] >= 0}
+    members = positions_by_key(value_codes(group))
+    return {str(group.values[rows[0]]): rows for code, rows in members if code >= 0}

@@ -7,13 +7,14 @@ from psobp_desktop.core.table import Column, Table
 from psobp_desktop.features.classes import class_notices, code_notices
 from psobp_desktop.features.identities import monotone_copies
 from psobp_desktop.features.log_detection import is_elapsed_time
-from psobp_desktop.features.roles import Role, Roles, from_targets, ignored_notices, named
+from psobp_desktop.features.roles import Role, Roles, from_targets, named
 from psobp_desktop.features.row_hashes import row_hashes
 from psobp_desktop.features.selection import Selection
 from psobp_desktop.features.split import (
     Part,
 )
 from psobp_desktop.features.steps import Steps
+from psobp_desktop.features.unusable_columns import unusable_columns
 
 
 def ignored_column_notices(table: Table, roles: Roles, steps: Steps, selection: Selection) -> list[Finding]:
@@ -64,3 +65,13 @@ def _gap_notices(inputs: list[Column], rows: np.ndarray) -> list[Finding]:
     counts = {column.name: int(column.gaps[rows].sum()) for column in inputs}
     with_gaps = {name: count for name, count in counts.items() if count}
     return [finding("gaps_filled", names=column_counts(with_gaps))] if with_gaps else []
+
+
+def ignored_notices(table: Table, roles: Roles) -> list[Finding]:
+    by_reason: dict[Finding, list[str]] = {}
+    ignored = (name for name in table.names if roles.get(name) is Role.IGNORE)
+    for name, reason in unusable_columns(table, ignored).items():
+        by_reason.setdefault(reason, []).append(name)
+    return [
+        finding("ignored", reason=reason, names=listed_columns(names)) for reason, names in by_reason.items()
+    ]

@@ -11,7 +11,8 @@ from psobp_desktop.core.language import Text, listing, text
 from psobp_desktop.core.names import count_matches, find_column
 from psobp_desktop.core.table import Column, ColumnSpec, Kind, ReadOptions, Table
 from psobp_desktop.features.constants import find_constants
-from psobp_desktop.features.roles import Role, Roles, joined_with, named, raw_roles, why_unusable, with_role
+from psobp_desktop.features.roles import Role, Roles, joined_with, named, raw_roles, with_role
+from psobp_desktop.features.unusable_columns import why_unusable
 from psobp_desktop.reading.assembly.assembling import read_sources
 from psobp_desktop.reading.assembly.sources import Join, Sources
 from psobp_desktop.reading.unit_matching import in_units_of

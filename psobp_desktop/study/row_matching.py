@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from psobp_desktop.core.table import Column, Kind
-from psobp_desktop.features.roles import why_unusable
 from psobp_desktop.features.row_hashes import row_hashes
+from psobp_desktop.features.unusable_columns import why_unusable
 
 GONE = -1
 

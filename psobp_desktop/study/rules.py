@@ -24,11 +24,10 @@ from psobp_desktop.features.roles import (
     from_targets,
     joined_with,
     named,
-    unusable_columns,
-    why_unusable,
 )
 from psobp_desktop.features.sensor_steps import GivenDynamics, SensorSteps
 from psobp_desktop.features.steps import Steps
+from psobp_desktop.features.unusable_columns import unusable_columns, why_unusable
 
 _FEW_GAPS = 0.1
 

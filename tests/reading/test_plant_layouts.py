@@ -3,10 +3,12 @@
 import zipfile
 from io import BytesIO
 
+import openpyxl
 import pytest
 
 from psobp_desktop import RESOURCES
 from psobp_desktop.core.errors import UserError
+from psobp_desktop.core.table import ColumnSpec, Kind
 
 
 def at(minute):
@@ -53,6 +55,34 @@ def test_a_time_column_for_each_group_of_tags(read, plain):
     rows = [[at(m), m + 0.5, 3 * m, at(m + 1), 70 + m * m] for m in range(3)]
     found = plain(read(csv(["Time", "FI1", "FI2", "Time", "TI3"], *rows)))
     assert (found["FI2"], found["TI3"]) == ([0, 3, 6, None], [None, 70, 71, 74])
+
+
+def test_tags_whose_dates_and_times_stand_in_two_columns(read, plain):
+    rows = [["2024-05-15", f"{h}:00", h + 0.5, "2024-05-15", f"{h}:30", 70 - h] for h in (10, 11)]
+    assert plain(read(csv(["Date", "Time", "FI1", "Date", "Time", "TI2"], *rows))) == {
+        "Date": [f"2024-05-15T{clock}" for clock in ("10:00", "10:30", "11:00", "11:30")],
+        "FI1": [10.5, None, 11.5, None],
+        "TI2": [None, 60, None, 59],
+    }
+
+
+def test_a_model_reads_a_long_form_by_its_tags_alone(read, plain):
+    rows = [[at(m), tag, m + k / 2] for m in range(9) for k, tag in enumerate(["FI1", "TI2"])]
+    content = csv(["time", "tag", "value"], *rows)
+    table = read(content)
+    assert plain(read(content, [table["FI1"].spec, table["TI2"].spec])) == plain(table)
+
+
+def test_a_long_form_keeps_its_percent_cells(read, plain):
+    book, file = openpyxl.Workbook(), BytesIO()
+    book.active.append(["time", "tag", "value"])
+    for row in ([at(0), "FI1", 50], [at(0), "AI2", 0.12], [at(1), "FI1", 51], [at(1), "AI2", 0.13]):
+        book.active.append(row)
+    book.active["C3"].number_format = book.active["C5"].number_format = "0%"
+    book.save(file)
+    known = [ColumnSpec(name="AI2", kind=Kind.NUMBER, unit="%", largest=20)]
+    found = plain(read(file.getvalue(), known))
+    assert (found["FI1"], found["AI2"]) == ([50, 51], [12, 13])
 
 
 def test_times_of_a_heats_events_stay_in_their_row(read):

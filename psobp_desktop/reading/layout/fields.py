@@ -14,7 +14,7 @@ from psobp_desktop.reading.layout.naming import Header, read_header
 from psobp_desktop.reading.layout.orientation import oriented
 from psobp_desktop.reading.layout.rows import above_range_analysis, data_rows
 from psobp_desktop.reading.raw_cells import PROBE_ROWS, RawCells, raw_cells_of
-from psobp_desktop.reading.spelling import TIME, date_fields, shapes_of
+from psobp_desktop.reading.spelling import TIME, WORD, date_fields, shapes_of
 from psobp_desktop.reading.values.dates import across_midnight, time_of_day
 from psobp_desktop.reading.values.field import Field
 from psobp_desktop.reading.verbatim import written_column
@@ -61,7 +61,14 @@ def _header(raw: RawCells, origin: int, job: Job) -> tuple[int, Header]:
     if job.known:
         count, row, below = known_header(top, job.known)
         below = below if chosen is None else start
-        if count and row < below and count >= count_matches(unique_names(header.names), job.known):
+        # A long form has a known name in its data too: one tag, beside its time and value.
+        is_tag = count == 1 and row >= start and top.valued[row].any() and (top.types[row] == WORD).any()
+        if (
+            count
+            and row < below
+            and not is_tag
+            and count >= count_matches(unique_names(header.names), job.known)
+        ):
             return below, read_header(top.take(slice(below)), used, row)
     return start, header
 

@@ -12,8 +12,7 @@ from psobp_desktop.core.names import count_matches, name_key, unique_names
 from psobp_desktop.core.sampling import positions_by_key
 from psobp_desktop.reading.job import Job
 from psobp_desktop.reading.limits import check_size
-from psobp_desktop.reading.raw_cells import Cells
-from psobp_desktop.reading.spelling import BLANK, NUMBER, TIME, WORD
+from psobp_desktop.reading.spelling import NUMBER, TIME, WORD
 from psobp_desktop.reading.units import unit_of_name
 from psobp_desktop.reading.values.field import TIME_NAME, Field
 from psobp_desktop.reading.values.numbers import parse_numbers
@@ -125,15 +124,7 @@ def _spread(
     usable = np.flatnonzero((tag_numbers >= 0) & ~np.isnat(times))
     moments, first, places = np.unique(times[usable], return_index=True, return_inverse=True)
     check_size(len(moments), len(names))
-    stamps = usable[first]
-    result = [
-        replace(
-            time,
-            cells=time.cells[stamps],
-            percent=None,
-            clock=None if time.clock is None else time.clock[stamps],
-        )
-    ]
+    result = [time.picked(usable[first])]
     quality, units, kept = _named(fields, QUALITY), _named(fields, _UNIT), 0
     bad = bad_rows(quality) if quality else np.zeros(len(tags), bool)
     for number, members in positions_by_key(tag_numbers[usable]):
@@ -141,7 +132,8 @@ def _spread(
         rows[places[members]] = usable[members]
         kept += int((rows >= 0).sum())
         unit = units.cells[usable[members[:1]]].texts()[0] if units else unit_of_name(names[number])
-        result.append(Field(names[number], unit, picked(value.cells, rows, (rows < 0) | bad[rows])))
+        own = value.picked(rows, (rows < 0) | bad[rows])
+        result.append(Field(names[number], unit, own.cells, percent=own.percent))
     if kept < len(tags):
         job.note(finding("pivot_rows_left_out", count=len(tags) - kept))
     if bad.any():
@@ -159,10 +151,3 @@ def bad_rows(quality: Field) -> np.ndarray:
     good_from = 64 if "192" in marks else int(name_key(quality.name) == "validity")
     bad = {mark for mark in set(marks) if _BAD.fullmatch(mark) or mark in map(str, range(good_from))}
     return np.array([mark in bad for mark in marks])
-
-
-def picked(cells: Cells, rows: np.ndarray, blank: np.ndarray) -> Cells:
-    """A copy of these rows' cells, emptied where `blank` says so."""
-    copy = cells[rows]
-    copy.numbers[blank], copy.codes[blank], copy.types[blank] = np.nan, 0, BLANK
-    return copy

@@ -14,7 +14,7 @@ from psobp_desktop.reading.limits import check_size
 from psobp_desktop.reading.raw_cells import PROBE_ROWS
 from psobp_desktop.reading.spelling import NUMBER, TIME
 from psobp_desktop.reading.values.field import Field
-from psobp_desktop.reading.values.pivot import QUALITY, bad_rows, picked
+from psobp_desktop.reading.values.pivot import QUALITY, bad_rows
 from psobp_desktop.reading.values.time_columns import read_times
 
 _COPY = re.compile(r" \(\d+\)$|\.\d+$")  # how this program and pandas tell equal names apart
@@ -34,7 +34,7 @@ def without_quality_columns(fields: list[Field], job: Job) -> list[Field]:
     count = 0
     for value, quality in pairs:
         bad = bad_rows(quality) & (value.cells.types == NUMBER)
-        value.cells, count = picked(value.cells, np.arange(len(bad)), bad), count + int(bad.sum())
+        value.cells, count = value.picked(np.arange(len(bad)), bad).cells, count + int(bad.sum())
     dropped = [quality for _value, quality in pairs]
     job.note(finding("quality_columns", names=listed_columns(own.name for own in dropped), count=count))
     return [field for field in fields if field not in dropped]
@@ -124,17 +124,19 @@ def _aligned(
     moments, first = np.unique(every[usable], return_index=True)
     check_size(len(moments), len(tags))
     owners, rows = np.divmod(usable[first], height)
-    stamps = clocks[0].cells[rows]
+    stamps, times_of_day = clocks[0].cells[rows], np.full(len(rows), np.timedelta64("NaT", "ms"))
     for owner, clock in enumerate(clocks):
         own, cells = owners == owner, clock.cells[rows[owners == owner]]
         stamps.numbers[own], stamps.codes[own], stamps.types[own] = cells.numbers, cells.codes, cells.types
-    columns, lost = [replace(clocks[0], cells=stamps)], 0
+        if clock.clock is not None:  # its dates and its times of day stood in two columns
+            times_of_day[own] = clock.clock[rows[own]]
+    is_parted = not np.isnat(times_of_day).all()
+    columns, lost = [replace(clocks[0], cells=stamps, clock=times_of_day if is_parted else None)], 0
     for tag, number in zip(tags, clock_of_tag, strict=True):
         own_times = times[number]
         timed, rows = np.flatnonzero(~np.isnat(own_times)), np.full(len(moments), -1)
         rows[np.searchsorted(moments, own_times[timed])] = timed
-        percent = None if tag.percent is None else tag.percent[rows]
-        columns.append(replace(tag, cells=picked(tag.cells, rows, rows < 0), percent=percent))
+        columns.append(tag.picked(rows, rows < 0))
         lost += int(np.count_nonzero(tag.cells.types) - np.count_nonzero(columns[-1].cells.types))
     if lost:
         job.note(finding("pivot_rows_left_out", count=lost))
