@@ -32,6 +32,7 @@ STANDING_LABELS = {
     Standing.UNSURE: text("Cannot be judged"),
     Standing.WITHIN: text("Within limits"),
 }
+NO_LIMIT_FOR_GRADE = text("no limit for this grade")  # why a row without flags cannot be judged
 STANDING_TONES = dict.fromkeys(Standing, Tone.CAUTION) | {
     Standing.OUTSIDE: Tone.POOR,
     Standing.WITHIN: Tone.GOOD,
@@ -179,8 +180,8 @@ def overall_tally(standing: np.ndarray) -> Text:
 def tally(spec: ColumnSpec, found: Conformity) -> Text:
     surely, probably, may, unsure, within = np.bincount(found.standing, minlength=len(Standing)).tolist()
     return text(
-        "Specification: {limit}. Rows outside: {breaks}. Of these, beyond doubt: {surely}. "
-        "May be outside: {may}. Cannot be judged: {unsure}. Within: {within}.",
+        "Rows outside: {breaks}. Of these, beyond doubt: {surely}. May be outside: {may}. "
+        "Cannot be judged: {unsure}. Within: {within}. Specification: {limit}.",
         limit=limit_words(spec, found.limit, most=6),
         breaks=surely + probably,
         surely=surely,

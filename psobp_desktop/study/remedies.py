@@ -173,6 +173,7 @@ def _with_earlier_rows(study: Study, newer: Table, recipe: Recipe) -> tuple[Tabl
     if selection.split.by_time and fresh:
         # The newest rows are the test rows, and must not be all that there is to learn.
         share = max(fresh / 3, 2 * FEWEST_ROWS) / len(selection.sequence)
+        share = float(f"{share:.3g}")  # as it shows in the run's name and settings
         settings = replace(
             recipe.settings, test_share=min(recipe.settings.test_share or USUAL_TEST_SHARE, share)
         )

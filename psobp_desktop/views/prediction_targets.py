@@ -15,6 +15,7 @@ from psobp_desktop.model.limits import Standing
 from psobp_desktop.model.prediction import Prediction
 from psobp_desktop.study.class_alarms import class_standings
 from psobp_desktop.study.limits import (
+    NO_LIMIT_FOR_GRADE,
     STANDING_LABELS,
     STANDING_TONES,
     probability_words,
@@ -159,9 +160,12 @@ class TargetPart:
             columns.append((_("Pass probability"), [probability_words(chance) for chance in chances]))
         # "ok" says that the inputs are familiar, and would mislead beside "Outside limits".
         quiet = ~self._prediction.flagged & (self._standing != Standing.WITHIN)
-        columns.append(
-            (_("Status"), ["" if quiet[row] else str(self._prediction.status(row)) for row in rows])
+        reasons = {Standing.UNSURE: NO_LIMIT_FOR_GRADE} if self._limit else {}
+        statuses = (
+            reasons.get(code, "") if quiet[row] else self._prediction.status(row)
+            for row, code in zip(rows, standing, strict=True)
         )
+        columns.append((_("Status"), [str(status) for status in statuses]))
         return grid_of_columns(
             columns, {row: _TONES[code] for row, code in enumerate(standing) if code in _TONES}
         )
@@ -187,20 +191,27 @@ class TargetPart:
     def _trend_chart(self) -> Chart:
         rows, x, x_label = self._axis()
         predicted, breaks = self._predicted[rows], self._standing[rows] <= Standing.PROBABLY_OUTSIDE
-        series = [
-            Series(_("90% interval"), x, self._low[rows], Style.LINE, SKY),
-            Series("", x, self._high[rows], Style.LINE, SKY),
-        ]
+        low, high = self._low[rows], self._high[rows]
+        apart = self._time_column is None and len(rows) <= SHORT_LIST  # separate samples: no line joins them
+        series = [Series(_("90% interval"), x, low, Style.LINE, SKY), Series("", x, high, Style.LINE, SKY)]
+        if apart:
+            series = [Series(_("90% interval"), *_strokes((x, x), (low, high)), Style.LINE, SKY)]
         if self._measured is not None:
             series.append(Series(_("Measured"), x, self._measured[rows], Style.DOTS, ORANGE))
-        series.append(Series(_("Predicted"), x, predicted, Style.LINE, BLUE))
+        series.append(Series(_("Predicted"), x, predicted, Style.DOTS if apart else Style.LINE, BLUE))
         ends = (self._limit.lower[rows], self._limit.upper[rows]) if self._limit else ()
         # Limits that change with the grade every few rows would hide the predictions.
-        calm = (end for end in ends if np.count_nonzero(np.diff(np.nan_to_num(end))) <= _MOST_LIMIT_STEPS)
+        calm = (
+            end for end in ends if apart or np.count_nonzero(np.diff(np.nan_to_num(end))) <= _MOST_LIMIT_STEPS
+        )
         for number, end in enumerate(end for end in calm if np.isfinite(end).any()):
             name = "" if number else _("Specification")
-            shown = [0, -1] if (end == end[0]).all() else slice(None)
-            series.append(Series(name, x[shown], end[shown], Style.DASHED, VERMILION))
+            if (end == end[0]).all():
+                series.append(Series(name, x[[0, -1]], end[[0, -1]], Style.DASHED, VERMILION))
+            elif apart:
+                series.append(Series(name, *_strokes((x - 0.5, x + 0.5), (end, end)), Style.LINE, VERMILION))
+            else:
+                series.append(Series(name, x, end, Style.DASHED, VERMILION))
         if breaks.any():
             name = str(STANDING_LABELS[Standing.OUTSIDE])
             series.append(Series(name, x[breaks], predicted[breaks], Style.DOTS, _OUTSIDE))
@@ -268,3 +279,10 @@ def column_cells(column: Column, rows: np.ndarray) -> list[Cell]:
         most = decimals_for(np.abs(known).max(initial=0), 7)
         cells = _figures(values, next((p for p in range(most) if (known.round(p) == known).all()), most))
     return [column.unreadable.get(row, cell) for row, cell in zip(rows.tolist(), cells, strict=True)]
+
+
+def _strokes(
+    x: tuple[np.ndarray, np.ndarray], y: tuple[np.ndarray, np.ndarray]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The x and y of one line that draws a separate stroke between each row's two ends."""
+    return np.column_stack([*x, x[1]]).ravel(), np.column_stack([*y, np.full(len(y[1]), np.nan)]).ravel()

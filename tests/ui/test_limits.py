@@ -49,3 +49,15 @@ def test_remembered_limits_are_offered_and_not_applied(user, kiln_file):
     user.click(predict.offer_button)
     assert user.workspace.runs.current.run.model.limits == {"strength": Limit(Range(2000))}
     assert not predict.offer.isVisible() and paste(user, predict).cell(0, 3) == "Outside limits"
+
+
+def test_a_row_tells_of_its_grades_limits_and_its_status_is_not_cut_short(user, kiln_file):
+    user.drop(kiln_file)
+    user.train()
+    user.workspace.set_limits({"strength": Limit(by="fuel", grades={"gas": Range(2000)})})
+    predict = user.go(Page.PREDICT)
+    cells, sides = paste(user, predict), predict.typed.sides
+    assert sides.status.text() == "Row 1: Outside limits · at least 2000 for fuel = gas"
+    assert cells.cell(1, 3) == "Cannot be judged: no limit for this grade"
+    assert sides.answers.columnWidth(3) > sides.answers.fontMetrics().horizontalAdvance(cells.cell(1, 3)) + 12
+    assert not sides.answers.horizontalScrollBar().maximum()

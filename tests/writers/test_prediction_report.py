@@ -9,6 +9,7 @@ from psobp_desktop.core.table import Column, ColumnSpec, Kind
 from psobp_desktop.model.limits import Limit
 from psobp_desktop.model.prediction import judged, predict
 from psobp_desktop.study.limits import with_limits
+from psobp_desktop.views.charts import Chart, Style
 from psobp_desktop.views.document import Grid, Paragraph
 from psobp_desktop.views.prediction_report import prediction_report
 from psobp_desktop.writers.predictions import save_predictions
@@ -78,3 +79,14 @@ def test_a_very_short_table_is_reported(run, table, tmp_path, qapp, suffix, rows
     assert (tmp_path / f"p{suffix}").read_bytes().startswith((b"%PDF", b"PK"))
     inputs = prediction_report(run, prediction).sections[-1].in_print
     assert [row[3] for grid in inputs for row in grid.rows] == ["=1+1", "007", "A,B"][:rows]
+
+
+def test_no_line_joins_the_separate_samples_of_a_short_table(run, table):
+    undated = replace(table, columns=[column for column in table.columns if column.kind is not Kind.TIME])
+    prediction = predict(run.model, resized(undated, 12))
+    blocks = prediction_report(run, prediction).sections[0].blocks
+    interval, *others = next(block for block in blocks if isinstance(block, Chart)).series
+    assert {series.style for series in others} == {Style.DOTS}
+    low, high, gaps = interval.y.reshape(-1, 3).T
+    assert (low == prediction.low[:, 0]).all() and (high == prediction.high[:, 0]).all()
+    assert np.isnan(gaps).all()

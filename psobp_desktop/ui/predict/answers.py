@@ -1,6 +1,6 @@
 """Rows on the left and their answers on the right, scrolling together."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from PySide6.QtCore import QModelIndex, Qt, QTimer
@@ -8,21 +8,22 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter
 
 from psobp_desktop.core.language import _, listing
-from psobp_desktop.core.names import in_units
+from psobp_desktop.core.names import find_column, in_units
 from psobp_desktop.core.verdict import Tone
 from psobp_desktop.model.class_head import ClassHead
 from psobp_desktop.model.limits import Standing
 from psobp_desktop.model.model import Model
 from psobp_desktop.model.prediction import Prediction
 from psobp_desktop.study.class_alarms import class_standings
-from psobp_desktop.study.limits import STANDING_TONES, probability_words, result_text
-from psobp_desktop.ui.theme import TIGHT
+from psobp_desktop.study.limits import NO_LIMIT_FOR_GRADE, STANDING_TONES, probability_words, result_text
+from psobp_desktop.ui.theme import MARGIN, TIGHT
 from psobp_desktop.ui.widgets.basics import ElidedLabel
 from psobp_desktop.ui.widgets.cell_model import CellModel
 from psobp_desktop.ui.widgets.cell_view import CellView
 from psobp_desktop.views.document import Figure
 
-_ROWS_SEARCHED = 1000
+_ROWS_SEARCHED, _ROWS_MEASURED = 1000, 100
+_NARROWEST_STATUS = 150  # pixels
 _MOST_CHANCES = 4  # more columns would push the status out of sight; an export has them all
 
 
@@ -95,7 +96,13 @@ class AnswerCells(CellModel):
     def status_in_full(self, row: int) -> str:
         if not 0 <= row < self.row_count or not self._flagged(row):
             return ""
-        return _("Row {row}: {status}", row=row + 1, status=self.cell(row, len(self.headers) - 1))
+        words = _("Row {row}: {status}", row=row + 1, status=self.cell(row, len(self.headers) - 1))
+        prediction, position = self._prediction, self._position(row)
+        assert prediction is not None and position is not None
+        return " · ".join([words, *dict.fromkeys(_grade_limits(prediction, position))])
+
+    def first_statuses(self) -> set[str]:
+        return {self.cell(row, len(self.headers) - 1) for row in range(self.row_count)[:_ROWS_MEASURED]}
 
     def _is_answer(self, column: int) -> bool:
         """Whether a column holds a prediction itself, and not what goes with one."""
@@ -143,13 +150,26 @@ def _result(prediction: Prediction, row: int) -> str:
     elif Standing.OUTSIDE < standing < Standing.UNSURE and not prediction.status_of_row[row]:
         (own,) = blamed.values()
         detail = _("{chance} to pass", chance=probability_words(own.probability[row]))
+    elif standing is Standing.UNSURE and not prediction.status_of_row[row]:
+        detail = str(NO_LIMIT_FOR_GRADE)
     return str(result_text(standing, prediction.status(row), detail))
+
+
+def _grade_limits(prediction: Prediction, row: int) -> Iterator[str]:
+    """The limits of a row's grade, whose column may be far out of sight."""
+    for name, own in prediction.conformity.items():
+        column = find_column(prediction.table, own.limit.by) if own.limit.by else None
+        if column and row < len(column.values) and isinstance(grade := column.values[row], str):
+            ends = own.limit.of_grade(grade).words
+            words = _("{limit} for {name} = {grade}", limit=ends, name=column.name, grade=grade)
+            yield words if len(prediction.conformity) == 1 else _("{name}: {reason}", name=name, reason=words)
 
 
 class RowsAndAnswers(QSplitter):
     def __init__(self, rows: CellView) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=TIGHT)
         self.cells, self._rows = AnswerCells(), rows
+        self._status_width = _NARROWEST_STATUS
         rows.cells.modelReset.connect(self._fit_sides)
         self.answers = CellView(self.cells, numbered=False, header_lines=2)
         self.answers.horizontalHeader().setStretchLastSection(True)
@@ -163,9 +183,18 @@ class RowsAndAnswers(QSplitter):
             view.verticalScrollBar().valueChanged.connect(other.verticalScrollBar().setValue)
             view.selectionModel().currentRowChanged.connect(self._tell_of_row)
             self.addWidget(view)
-        self.status = ElidedLabel("muted")  # the column is too narrow for it on a small screen
+        self.status = ElidedLabel("muted")  # the column may still be too narrow for it
         self.cells.dataChanged.connect(self._tell_of_first_flag)
+        self.cells.dataChanged.connect(self._make_room_for_statuses)
         self.answers.verticalScrollBar().valueChanged.connect(self._tell_of_first_flag)
+
+    def _make_room_for_statuses(self) -> None:
+        """Widen the answers if need be. They never shrink, or the sides would jump with each typed row."""
+        widths = map(self.answers.fontMetrics().horizontalAdvance, self.cells.first_statuses())
+        scroll_bar = self.answers.verticalScrollBar().sizeHint().width()
+        if (needed := max(widths, default=0) + scroll_bar + 2 * MARGIN) > self._status_width:
+            self._status_width = needed
+            self._fit_sides()
 
     def _tell_of_row(self, index: QModelIndex) -> None:
         self.status.setText(self.cells.status_in_full(index.row()))
@@ -185,6 +214,7 @@ class RowsAndAnswers(QSplitter):
         self.cells.show_model(model)
         self._first_target = model.target_specs[0].name
         self.status.setText("")
+        self._status_width = _NARROWEST_STATUS
         self.answers.setColumnWidth(len(self.cells.headers) - 1, 130)
         self._fit_sides()
 
@@ -194,7 +224,7 @@ class RowsAndAnswers(QSplitter):
 
     def _fit_sides(self) -> None:
         figures = sum(self.answers.columnWidth(column) for column in range(len(self.cells.headers) - 1))
-        answers = min(figures + max(150, self.width() // 5), self.width() * 3 // 5)
+        answers = min(figures + max(self._status_width, self.width() // 5), self.width() * 2 // 3)
         rows = self._rows.verticalHeader().width() + self._rows.horizontalHeader().length() + 2 * TIGHT
         answers = max(answers, self.width() - max(rows, self.width() // 3))
         self.setSizes([self.width() - answers, answers])
