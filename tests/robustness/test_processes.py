@@ -22,10 +22,9 @@ from psobp_desktop.study.monitoring.monitor import with_setup
 from psobp_desktop.study.preferences import Preferences
 from psobp_desktop.study.study import Study
 from psobp_desktop.study.study_file import load_study, save_study
+from psobp_desktop.ui.application import launch, open_window
 from psobp_desktop.ui.state import recovery
 from psobp_desktop.ui.state.spare_folder import SpareFolder
-from psobp_desktop.ui.window import MainWindow
-from psobp_desktop.ui.workspace import Workspace
 from tests.study.monitoring.plant import kiln_run, monitor_of, readings, save
 from tests.tables import kiln, table_of
 
@@ -55,7 +54,7 @@ def kill_again_and_again(processes, work, path, within):
         process = processes.Process(target=at_home, args=(app_folder(), work, path, begun))
         process.start()
         try:
-            assert listening.poll(60)
+            assert listening.poll(60), process.exitcode
             time.sleep(rng.uniform(0, within))
         finally:
             process.kill()
@@ -65,7 +64,8 @@ def kill_again_and_again(processes, work, path, within):
 
 
 def new_window(path):
-    app, window = QApplication([]), MainWindow(Workspace(Preferences.load()))
+    app = QApplication([])
+    window = open_window(app, Preferences.load())
     window.workspace.open(path)
     settle(app, window)
     return app, window
@@ -118,9 +118,7 @@ def begin_with_the_first_rows(begun):
 
 def watch_in_a_window(path, begun):
     begin_with_the_first_rows(begun)
-    app, window = QApplication([]), MainWindow(Workspace(Preferences.load()))
-    window.workspace.open(path)
-    app.exec()
+    launch(path, "en")
 
 
 def watch_by_command(path, begun):
