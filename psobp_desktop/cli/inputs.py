@@ -1,14 +1,16 @@
-"""From options to the table or the study that they describe."""
+"""From options to what they describe: a table, a study, limits or a letterhead."""
 
 from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from psobp_desktop.cli.options import SETTING_OPTIONS
-from psobp_desktop.cli.printing import notify
+from psobp_desktop.cli.printing import notify, notify_saved
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.files import check_destination, stamp_of
-from psobp_desktop.core.language import _, text
+from psobp_desktop.core.language import text
 from psobp_desktop.core.table import Table
 from psobp_desktop.features.formulas import split_formula
 from psobp_desktop.study.choices import (
@@ -17,6 +19,9 @@ from psobp_desktop.study.choices import (
     reading_notices,
 )
 from psobp_desktop.study.decisions import TypedDecision
+from psobp_desktop.study.letterhead import letterhead_of
+from psobp_desktop.study.limits import FOR_GRADE, TypedLimits
+from psobp_desktop.study.preferences import Letterhead, Preferences
 from psobp_desktop.study.run import Run
 from psobp_desktop.study.source_choices import FurtherSource, SourceChoices
 from psobp_desktop.study.study import Study
@@ -75,10 +80,10 @@ def keep_study(study: Study, arguments: Namespace) -> None:
         from psobp_desktop.writers.prepared_table import save_prepared_table
 
         save_prepared_table(study, arguments.save_table)
-        notify([_("Saved {name}.", name=arguments.save_table)])
+        notify_saved(arguments.save_table)
     if arguments.save_study:
         save_study(study, arguments.save_study, arguments.study_stamp)
-        notify([_("Saved {name}.", name=arguments.save_study)])
+        notify_saved(arguments.save_study)
 
 
 def _source_choices(arguments: Namespace) -> SourceChoices:
@@ -124,3 +129,25 @@ def _recipe_choices(arguments: Namespace) -> RecipeChoices:
         dynamics=pairs(arguments.dynamics),
         settings=options | pairs(arguments.set),
     )
+
+
+def typed_limits(entries: Sequence[str]) -> TypedLimits:
+    """The entries of --limit by target. An @ before the first = is part of a name, as in Viscosity@40C."""
+    typed: dict[str, list[str]] = {}
+    for entry in entries:
+        graded = FOR_GRADE.fullmatch(entry, entry.find("=") + 1)
+        end = graded.end("limits") if graded else len(entry)
+        for name, ends in range_pairs([entry[:end]]).items():
+            typed.setdefault(name, []).append(ends + entry[end:])
+    return typed
+
+
+def chosen_letterhead(arguments: Namespace, trained: Run) -> Letterhead:
+    """The letterhead with the options in it. They hold for this command alone, and are not remembered."""
+    given = {name: getattr(arguments, name) for name in Letterhead.__struct_fields__}
+    if arguments.logo:
+        from psobp_desktop.writers.paged.logo import read_logo  # it loads Qt
+
+        given["logo"] = read_logo(arguments.logo)
+    known = letterhead_of(trained, Preferences.load())
+    return replace(known, **{name: value for name, value in given.items() if value is not None})

@@ -1,14 +1,13 @@
 """psobp limits"""
 
 from argparse import Namespace
-from collections.abc import Sequence
 
-from psobp_desktop.cli.inputs import range_pairs
+from psobp_desktop.cli.inputs import typed_limits
 from psobp_desktop.cli.printing import notify_saved
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.files import check_destination
 from psobp_desktop.core.language import text
-from psobp_desktop.study.limits import FOR_GRADE, TypedLimits, limit_lines, with_typed_limits
+from psobp_desktop.study.limits import limit_lines, with_typed_limits
 from psobp_desktop.study.model_file import load_run, save_run
 
 
@@ -22,14 +21,3 @@ def run(arguments: Namespace) -> None:
     if arguments.out:
         save_run(trained, arguments.out)
         notify_saved(arguments.out)
-
-
-def typed_limits(entries: Sequence[str]) -> TypedLimits:
-    """The entries of --limit by target. An @ before the first = is part of a name, as in Viscosity@40C."""
-    typed: dict[str, list[str]] = {}
-    for entry in entries:
-        graded = FOR_GRADE.fullmatch(entry, entry.find("=") + 1)
-        end = graded.end("limits") if graded else len(entry)
-        for name, ends in range_pairs([entry[:end]]).items():
-            typed.setdefault(name, []).append(ends + entry[end:])
-    return typed

@@ -11,21 +11,20 @@ from psobp_desktop.analysis.set_points.front import Front, find_front
 from psobp_desktop.analysis.set_points.operating_window import OperatingWindow, Zone, map_window
 from psobp_desktop.analysis.set_points.problem import (
     SetPointProblem,
+    chosen_adjustable,
     make_problem,
-    parse_adjustable,
     variable_named,
 )
 from psobp_desktop.analysis.set_points.steady_state import SteadyModel
 from psobp_desktop.analysis.set_points.table import ConditionAxis, SetPointTable, fill_table, parse_axes
 from psobp_desktop.analysis.set_points.trials import Trials, suggest
 from psobp_desktop.cli.inputs import pairs, range_pairs
-from psobp_desktop.cli.printing import notify, print_grid, print_json
+from psobp_desktop.cli.printing import notify, notify_saved, print_grid, print_json, print_verdict
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.files import check_destination
 from psobp_desktop.core.language import _, listing, text
 from psobp_desktop.core.progress import finish
 from psobp_desktop.evaluation.verdict import model_verdict
-from psobp_desktop.model.model import Adjustable
 from psobp_desktop.study.model_file import load_run, save_run
 from psobp_desktop.views.set_point_answers import Answer, set_point_verdict
 from psobp_desktop.views.set_point_cells import setting_cell
@@ -47,7 +46,9 @@ def run(arguments: Namespace) -> None:
     trained = load_run(arguments.model)
     trained.model.refuse_if_forecast()
     steady = SteadyModel(trained)
-    adjustable, present = _adjustable(steady, arguments), pairs(arguments.present) | pairs(arguments.fix)
+    fixed = pairs(arguments.fix)
+    adjustable = chosen_adjustable(steady, arguments.adjust, fixed, range_pairs(arguments.bound))
+    present = pairs(arguments.present) | fixed
     problem = make_problem(
         steady,
         range_pairs(arguments.goal),
@@ -69,13 +70,13 @@ def run(arguments: Namespace) -> None:
         save_document(set_point_report(steady, answer), arguments.out)
     if arguments.save:
         save_run(replace(trained, model=replace(trained.model, adjustable=tuple(adjustable))), arguments.save)
-    notify(_("Saved {name}.", name=path) for path in saved)
+    notify_saved(*saved)
     verdict = set_point_verdict(steady, answer)
     if arguments.json:
         notify([verdict.headline, *verdict.details])
         print_json({"verdict": model_verdict(trained).tone, **_json(steady, answer)})
         return
-    print(verdict.headline, *verdict.details, sep="\n")
+    print_verdict(verdict)
     for grid in answer_grids(steady, answer):
         print()
         print_grid(grid)
@@ -97,23 +98,6 @@ def _answer(
             steady, advise(steady, problem), [variable_named(steady, name) for name in arguments.map]
         )
     return advise(steady, problem)
-
-
-def _adjustable(steady: SteadyModel, arguments: Namespace) -> list[Adjustable]:
-    """Those named, or else those that the model remembers, or else all; with the bounded, less the fixed."""
-    remembered = {variable_named(steady, item.name): item for item in steady.model.adjustable}
-    places = (
-        [variable_named(steady, name) for name in arguments.adjust]
-        or remembered
-        or range(len(steady.variables))
-    )
-    chosen = {place: remembered.get(place, Adjustable(steady.variables[place].spec.name)) for place in places}
-    fixed = {variable_named(steady, name) for name in pairs(arguments.fix)}
-    for name, typed in range_pairs(arguments.bound).items():
-        if (place := variable_named(steady, name)) in fixed:
-            raise UserError(text("{name} cannot be both fixed and bounded.", name=name))
-        chosen[place] = parse_adjustable(steady.variables[place], typed)
-    return [item for place, item in sorted(chosen.items()) if place not in fixed]
 
 
 def _json(steady: SteadyModel, answer: Answer) -> dict[str, Any]:

@@ -3,10 +3,8 @@
 from argparse import Namespace
 from dataclasses import replace
 
-from psobp_desktop.cli.inputs import decision_of, files_read, table_of
-from psobp_desktop.cli.limits import typed_limits
+from psobp_desktop.cli.inputs import chosen_letterhead, decision_of, files_read, table_of, typed_limits
 from psobp_desktop.cli.printing import notify, notify_saved
-from psobp_desktop.cli.report import chosen_letterhead
 from psobp_desktop.core.files import check_destination
 from psobp_desktop.core.language import _
 from psobp_desktop.evaluation.verdict import verdict_line

@@ -3,8 +3,7 @@
 from argparse import Namespace
 from typing import Any
 
-from psobp_desktop.cli.inputs import decision_of, keep_study, pairs, study_of
-from psobp_desktop.cli.limits import typed_limits
+from psobp_desktop.cli.inputs import decision_of, keep_study, pairs, study_of, typed_limits
 from psobp_desktop.cli.printing import notify, notify_saved, print_grid, print_json, print_verdict
 from psobp_desktop.core.language import _
 from psobp_desktop.evaluation.directions import directions_summary

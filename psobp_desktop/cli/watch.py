@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from psobp_desktop.cli.inputs import pairs
-from psobp_desktop.cli.printing import notify
+from psobp_desktop.cli.printing import notify, notify_saved
 from psobp_desktop.core.errors import SystemRefusal, UserError
 from psobp_desktop.core.files import NO_FILE, check_destination, stamp_of
 from psobp_desktop.core.language import _, joined_sentences, text
@@ -57,7 +57,7 @@ def _once(monitor: Monitor, arguments: Namespace) -> None:
     _tell(monitor, poll, set())
     if arguments.out:
         _save(monitor, arguments)
-        notify([_("Saved {name}.", name=arguments.out)])
+        notify_saved(arguments.out)
     if poll.is_blind:
         raise UserError(joined_sentences(poll.problems.values()))
 

@@ -78,3 +78,11 @@ def _join_of(plan: JoinPlan, table: Table) -> Join:
     """The planned join. A sheet that has been renamed is found by its columns."""
     sheet = plan.options.sheet if plan.options.sheet in table.sheets else None
     return Join(None, structs.replace(plan.options, sheet=sheet))
+
+
+def is_open_ended(run: Run, table: Table) -> bool:
+    """Whether the model forecasts beyond its training table, or the last row awaits its target."""
+    steps = run.recipe.steps
+    return bool(steps.horizon or steps.forecast) or any(
+        table[s.name].gaps[-1] for s in run.model.target_specs
+    )

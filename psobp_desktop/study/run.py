@@ -30,3 +30,12 @@ class Run(EvaluatedModel, frozen=True, kw_only=True, eq=False):
         columns = len(input_groups(self.model.derivation))
         if self.importance and self.importance.rises.shape != (len(self.model.target_specs), columns):
             raise ValueError("the importances do not fit the inputs")
+
+
+def judged_alike(one: Run, other: Run) -> bool:
+    """Whether two forms of a run agree in what users may change of the grounds for its verdict."""
+    return (
+        one.tolerances == other.tolerances
+        and one.recipe.known == other.recipe.known
+        and one.model.class_head == other.model.class_head
+    )

@@ -7,7 +7,7 @@ from openpyxl import load_workbook
 
 import psobp_desktop
 from psobp_desktop.cli import main
-from psobp_desktop.cli.limits import typed_limits
+from psobp_desktop.cli.inputs import typed_limits
 from psobp_desktop.codegen import calculator, save_export
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.progress import finish

@@ -1,6 +1,6 @@
 """What the user asks for, read from words as they are typed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import msgspec
@@ -249,3 +249,21 @@ def parse_adjustable(variable: DecisionVariable, typed: str) -> Adjustable:
     if typed.strip() and not variable.is_number:
         raise UserError(text("{name} holds categories, which have no limits.", name=variable.spec.name))
     return Adjustable(variable.spec.name, parse_range(variable.spec, typed))
+
+
+def chosen_adjustable(
+    steady: SteadyModel, named: Sequence[str], fixed: Iterable[str], bounds: Mapping[str, str]
+) -> list[Adjustable]:
+    """The inputs to adjust: those `named`, or else those that the model remembers, or else all.
+
+    Those with typed `bounds` join them, and the `fixed` are left out.
+    """
+    remembered = {variable_named(steady, item.name): item for item in steady.model.adjustable}
+    places = [variable_named(steady, name) for name in named] or remembered or range(len(steady.variables))
+    chosen = {place: remembered.get(place, Adjustable(steady.variables[place].spec.name)) for place in places}
+    held = {variable_named(steady, name) for name in fixed}
+    for name, typed in bounds.items():
+        if (place := variable_named(steady, name)) in held:
+            raise UserError(text("{name} cannot be both fixed and bounded.", name=name))
+        chosen[place] = parse_adjustable(steady.variables[place], typed)
+    return [item for place, item in sorted(chosen.items()) if place not in held]

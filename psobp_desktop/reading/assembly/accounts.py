@@ -1,5 +1,7 @@
 """A join in words: what its rows were matched by, and which of them found no row."""
 
+from msgspec import structs
+
 from psobp_desktop.core.findings import Finding, finding, listed_columns
 from psobp_desktop.core.language import Text, listing, text
 from psobp_desktop.core.numerals import plain
@@ -11,6 +13,14 @@ def rule_words(rule: JoinRule) -> Finding:
     if not rule.key:
         return finding("by_time")
     return finding("by_time_and_key" if rule.by_time else "by_key", names=listed_columns(rule.key))
+
+
+def offered_rules(report: JoinReport) -> list[JoinRule]:
+    """The ways in which a join's rows could be matched, the applied one first."""
+    applied = structs.replace(report.plan.rule, age=None)
+    keys = [key for key in (applied.key, *((name,) for name in report.shared)) if key]
+    by_key = (JoinRule(key=key, by_time=timed) for key in keys for timed in (True, False))
+    return list(dict.fromkeys([applied, JoinRule(key=(), by_time=True), *by_key]))
 
 
 def spelt_age(seconds: float | None) -> str:

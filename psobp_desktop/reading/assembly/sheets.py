@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from threading import Event
 
+from msgspec import structs
+
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.names import count_matches
 from psobp_desktop.core.table import ReadOptions, Table
@@ -54,3 +56,10 @@ def suggested_sheets(sources: Sources, table: Table, stop: Event | None = None) 
     except OSError:
         return []
     return fitting_sheets(sources, table, sheets, stop) if quick and len(sheets) <= _MOST_SHEETS else []
+
+
+def with_sheet_settled(sources: Sources, table: Table) -> Sources:
+    """The sources with the sheet that was read as their choice: to add to it answers which is meant."""
+    if len(table.sheets) > 1 and sources.main.is_file():
+        return sources.with_options(structs.replace(sources.options, sheet=table.options.sheet))
+    return sources

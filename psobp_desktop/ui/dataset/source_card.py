@@ -10,7 +10,7 @@ from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import _
 from psobp_desktop.core.table import JoinReport, JoinRule, ReadOptions
 from psobp_desktop.features.durations import parse_duration
-from psobp_desktop.reading.assembly.accounts import join_account, rule_words, spelt_age
+from psobp_desktop.reading.assembly.accounts import join_account, offered_rules, rule_words, spelt_age
 from psobp_desktop.reading.assembly.sources import Join
 from psobp_desktop.ui.dataset.reading_form import ReadingForm
 from psobp_desktop.ui.state.data import DataState
@@ -59,17 +59,14 @@ class SourceCard(QFrame):
 
     def _matching(self, report: JoinReport) -> QLayout:
         """The account of a join, beside what it is matched by and how long an input holds."""
-        applied = structs.replace(report.plan.rule, age=None)
-        keys = [key for key in (applied.key, *((name,) for name in report.shared)) if key]
-        rules = [JoinRule(key=key, by_time=timed) for key in keys for timed in (True, False)]
-        rules = list(dict.fromkeys([applied, JoinRule(key=(), by_time=True), *rules]))
+        rules = offered_rules(report)
         self.matching = chooser(lambda index: self._match(rules[index]))
         self.matching.setMinimumContentsLength(10)
         fill(self.matching, (str(rule_words(rule)) for rule in rules), 0)
         self.matching.setToolTip(tip(_("What the rows are matched by")))
         self.age = QLineEdit(spelt_age(report.plan.rule.age))
         self.age.setFixedWidth(64)
-        self.age.setEnabled(bool(applied.by_time))
+        self.age.setEnabled(bool(report.plan.rule.by_time))
         self.age.setToolTip(
             tip(_("An input keeps its last value this long. A target stays on its own rows."))
         )

@@ -21,7 +21,7 @@ from psobp_desktop.features.selection import Selection
 from psobp_desktop.learners.settings import Settings
 from psobp_desktop.reading import read_clipboard
 from psobp_desktop.reading.assembly.keys import NoMatch
-from psobp_desktop.reading.assembly.sheets import sheet_source, suggested_sheets
+from psobp_desktop.reading.assembly.sheets import sheet_source, suggested_sheets, with_sheet_settled
 from psobp_desktop.reading.assembly.sources import Join, Part, Sources
 from psobp_desktop.reading.clipboard import Copied
 from psobp_desktop.study.class_choice import with_pasted_kind
@@ -154,17 +154,7 @@ class DataState(QObject):
             self._renew(sheet, renew, only_misfits=True)
 
     def _on_its_sheet(self) -> Sources | None:
-        """The sources with the sheet that is shown as their choice: to add to it answers which is meant."""
-        if (
-            self.sources
-            and self.table is not None
-            and len(self.table.sheets) > 1
-            and self.sources.main.is_file()
-        ):
-            return self.sources.with_options(
-                structs.replace(self.sources.options, sheet=self.table.options.sheet)
-            )
-        return self.sources
+        return self.sources and with_sheet_settled(self.sources, self._study.now.as_read)
 
     def _seek_sheets(self, study: Study) -> None:
         def done(found: list[Part | Join]) -> None:
@@ -260,12 +250,12 @@ class DataState(QObject):
         self._study.change(self._study.now.with_settings(settings))
 
     def undo(self) -> None:
-        self._travel(self._done, self._undone)
+        self._step_through(self._done, self._undone)
 
     def redo(self) -> None:
-        self._travel(self._undone, self._done)
+        self._step_through(self._undone, self._done)
 
-    def _travel(self, source: list[Study], trail: list[Study]) -> None:
+    def _step_through(self, source: list[Study], trail: list[Study]) -> None:
         if source:
             trail.append(self._study.now)
             self.renewal = None

@@ -16,7 +16,7 @@ from psobp_desktop.reading.assembly.sources import Sources
 from psobp_desktop.reading.doubts import open_question
 from psobp_desktop.study.entry_rows import TypedRow, pasted_rows, usable_columns
 from psobp_desktop.study.future_inputs import with_future_inputs, with_typed
-from psobp_desktop.study.model_reading import keeping_cells, read_for, with_cells
+from psobp_desktop.study.model_reading import is_open_ended, keeping_cells, read_for, with_cells
 from psobp_desktop.study.monitoring.monitor import Monitor
 from psobp_desktop.study.monitoring.setup import Setup
 from psobp_desktop.ui.state.runs import RunState
@@ -122,13 +122,8 @@ class PredictionState(QObject):
 
     @property
     def training_table_is_open_ended(self) -> bool:
-        """Whether the model forecasts beyond the table, or its last rows await their target."""
         kept, table = self._runs.current, self.training_table
-        if kept is None or table is None:
-            return False
-        last = (table[spec.name].gaps[-1] for spec in kept.run.model.target_specs)
-        steps = kept.run.recipe.steps
-        return bool(steps.horizon or steps.forecast) or any(last)
+        return kept is not None and table is not None and is_open_ended(kept.run, table)
 
     def predict_training_table(self) -> None:
         """Predict the training table, for its blank targets or the forecast beyond its end."""

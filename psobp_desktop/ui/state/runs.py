@@ -18,7 +18,7 @@ from psobp_desktop.reading.assembly.sources import Sources
 from psobp_desktop.study import run_edits
 from psobp_desktop.study.decisions import with_class_head
 from psobp_desktop.study.model_file import load_run
-from psobp_desktop.study.run import Run
+from psobp_desktop.study.run import Run, judged_alike
 from psobp_desktop.study.study import KeptRun, Study
 from psobp_desktop.study.training import refit, train
 from psobp_desktop.ui.state.live import LiveRun
@@ -180,12 +180,7 @@ class RunState(QObject):
             )
         chosen = study.kept_run(study.chosen_number) if replaced else None
         self.current = stays or chosen or next(iter(study.runs), None)
-        judged_anew = (
-            stays
-            and former
-            and (stays.run.tolerances, stays.run.recipe.known, stays.run.model.class_head)
-            != (former.run.tolerances, former.run.recipe.known, former.run.model.class_head)
-        )
+        judged_anew = stays and former and not judged_alike(stays.run, former.run)
         if judged_anew or (stays is None and (former or self.current)):
             self.current_changed.emit()
         self.changed.emit()
