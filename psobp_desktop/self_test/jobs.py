@@ -19,7 +19,7 @@ from psobp_desktop.reading import read_table
 from psobp_desktop.reading.assembly.sources import Join, Sources
 from psobp_desktop.self_test.bench import Bench, Failure, expect
 from psobp_desktop.self_test.checks import is_painted, predict, write
-from psobp_desktop.study.monitoring.periods import Span, period_of
+from psobp_desktop.study.monitoring.periods import PeriodKind, period_of
 from psobp_desktop.study.monitoring.setup import Setup
 from psobp_desktop.study.samples import SAMPLES, Sample, sequel_path
 from psobp_desktop.ui.monitor.tab import MonitorTab
@@ -73,7 +73,7 @@ def monitor(bench: Bench) -> None:
     expect(is_painted(tab.now.trends[0]), "The trend is blank.")
     watching = bench.workspace.monitor.monitor
     assert watching and screen and screen.present.entry
-    report = period_report(watching, period_of(Span.SHIFT, screen.present.entry.time))
+    report = period_report(watching, period_of(PeriodKind.SHIFT, screen.present.entry.time))
     _write_document(_("Monitor"), report, bench)
     bench.workspace.monitor.set_up(None)
 

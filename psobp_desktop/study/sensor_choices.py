@@ -24,7 +24,7 @@ def suggested_lab_delay(table: Table, recipe: Recipe, selection: Selection) -> S
 
     It is the usual time between samples, which flatters no model: few labs take longer than that.
     """
-    clock = selection.time_column
+    time_column = selection.time_column
     if recipe.steps.soft_sensor or recipe.steps.looks_back or not selection.split.sequential:
         return None
     for target in selection.targets:
@@ -32,9 +32,9 @@ def suggested_lab_delay(table: Table, recipe: Recipe, selection: Selection) -> S
         measured = np.flatnonzero(~target.gaps)
         # Results that stop early await their prediction, and are not sparse.
         if len(measured) > 2 and (joined or len(measured) <= _SPARSE * np.ptp(measured)):
-            if clock is None or clock.kind is not Kind.TIME:
+            if time_column is None or time_column.kind is not Kind.TIME:
                 return Span(rows=float(np.median(np.diff(measured)).round()))
-            times = np.unique(moments(clock)[measured])
+            times = np.unique(moments(time_column)[measured])
             if len(steps := np.diff(times[~np.isnan(times)])):
                 return Span(seconds=_MINUTE * round(float(np.median(steps)) / _MINUTE))
     return None

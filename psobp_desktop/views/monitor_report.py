@@ -15,8 +15,8 @@ from psobp_desktop.model.class_head import ClassHead
 from psobp_desktop.study.limits import limit_lines
 from psobp_desktop.study.monitoring.alarms import Alarm, AlarmKind
 from psobp_desktop.study.monitoring.monitor import Monitor
-from psobp_desktop.study.monitoring.periods import Figures, Period, Span, figures_of
-from psobp_desktop.study.monitoring.present import Trend
+from psobp_desktop.study.monitoring.periods import Figures, Period, PeriodKind, figures_of
+from psobp_desktop.study.monitoring.trend import Trend
 from psobp_desktop.study.run import Run
 from psobp_desktop.views.charts import BLUE, ORANGE, SKY, VERMILION, Chart, Series, Style
 from psobp_desktop.views.class_charts import chance_chart
@@ -36,9 +36,9 @@ from psobp_desktop.views.document import (
 from psobp_desktop.views.report_parts import signature_blocks, verdict_paragraph
 
 SPAN_TITLES = {
-    Span.SHIFT: text("Shift report"),
-    Span.DAY: text("Day report"),
-    Span.MONTH: text("Month report"),
+    PeriodKind.SHIFT: text("Shift report"),
+    PeriodKind.DAY: text("Day report"),
+    PeriodKind.MONTH: text("Month report"),
 }
 
 _MOST_POINTS, _MOST_DOTS, _MOST_MARKS = 1500, 500, 60

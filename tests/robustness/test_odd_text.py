@@ -16,7 +16,7 @@ from psobp_desktop.codegen import EXPORT_FORMATS, save_export
 from psobp_desktop.core.formulas.parsing import spelt
 from psobp_desktop.core.language import set_language
 from psobp_desktop.study.choices import RecipeChoices, new_study, trained_study, with_chosen_limits
-from psobp_desktop.study.monitoring.periods import Span, period_of
+from psobp_desktop.study.monitoring.periods import PeriodKind, period_of
 from psobp_desktop.study.monitoring.setup import Setup
 from psobp_desktop.ui.workspace import Page
 from psobp_desktop.views.monitor_report import period_report
@@ -97,7 +97,7 @@ def test_the_log_and_its_reports(themed, tmp_path, kind, language):
         lines = list(csv.reader(file))
     assert len(lines) == 31 and f"'{ODD} 29" in lines[-1]
     assert not [cell for line in lines for cell in line if cell.startswith("=")]
-    report = period_report(monitor, period_of(Span.DAY, START.to_pydatetime()))
+    report = period_report(monitor, period_of(PeriodKind.DAY, START.to_pydatetime()))
     for suffix in (".xlsx", ".docx", ".pdf"):
         save_document(report, tmp_path / f"day{suffix}")
     save_report(run, tmp_path / "model.xlsx")

@@ -15,7 +15,7 @@ import pytest
 from psobp_desktop.cli import main
 from psobp_desktop.core.profile import app_folder
 from psobp_desktop.study.model_file import load_run, save_run
-from psobp_desktop.study.monitoring.entries import Search, newest_entries
+from psobp_desktop.study.monitoring.entries import Query, newest_entries
 from psobp_desktop.study.monitoring.released_history import own_log
 from psobp_desktop.study.preferences import Preferences
 from psobp_desktop.views.model_report import model_report
@@ -93,7 +93,7 @@ def test_what_went_with_a_released_model_is_where_it_belongs():
 
 def test_a_released_history_and_preferences_open():
     shutil.copytree(FILES / "profile-1", app_folder(), dirs_exist_ok=True)
-    (entry,) = newest_entries(own_log(), None, Search(), 10)
+    (entry,) = newest_entries(own_log(), None, Query(), 10)
     assert (entry.cells["heat"], str(entry.answers["strength"].status)) == (900, "ok")
     assert Preferences.load().language == "zh"
 

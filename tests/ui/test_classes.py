@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QTabWidget
 from psobp_desktop.cli import main
 from psobp_desktop.core.verdict import Tone
 from psobp_desktop.study.model_file import load_run
-from psobp_desktop.study.monitoring.periods import Span, period_of
+from psobp_desktop.study.monitoring.periods import PeriodKind, period_of
 from psobp_desktop.study.monitoring.setup import Setup
 from psobp_desktop.ui.workspace import Page
 from psobp_desktop.views.document import Grid
@@ -158,6 +158,6 @@ def test_the_monitor_alarms_on_a_failure_and_takes_labels(user, tmp_path):
     assert present.judgement(0)[0] is Tone.POOR and present.targets[0].lab[1] == "fail"
     assert "“fail”" in present.alarms[0].words.en
     assert present.targets[0].movers[0].spec.name == "heat" and present.targets[0].movers[0].effect > 80
-    report = period_report(monitor, period_of(Span.MONTH, present.entry.time))
+    report = period_report(monitor, period_of(PeriodKind.MONTH, present.entry.time))
     counts = next(block for block in report.sections[0].blocks if isinstance(block, Grid))
     assert counts.rows == [["fail", 1, 1, 1], ["pass", 1, 0, 0]]

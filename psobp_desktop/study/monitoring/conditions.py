@@ -1,20 +1,16 @@
-"""The conditions that raise alarms: those of each new row, and the model's drift."""
+"""The conditions of each new row that raise alarms."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import msgspec
 import numpy as np
 
-from psobp_desktop.analysis.health.check import reference_of
-from psobp_desktop.analysis.health.classes import judge_classes
-from psobp_desktop.analysis.health.judgement import FEWEST_FOR_GOOD, Health, judge
 from psobp_desktop.core.language import Text, template, text
-from psobp_desktop.core.numerals import with_unit
 from psobp_desktop.core.ranges import Range
-from psobp_desktop.core.status import FLAG_WORDS, Flag
-from psobp_desktop.core.table import ColumnSpec, Kind
+from psobp_desktop.core.status import Flag
+from psobp_desktop.core.table import Kind
 from psobp_desktop.features.derivation import input_groups
 from psobp_desktop.features.encoding import Quantity
 from psobp_desktop.model.class_head import ClassHead
@@ -23,7 +19,6 @@ from psobp_desktop.model.model import Model
 from psobp_desktop.model.prediction import Prediction
 from psobp_desktop.study.class_alarms import class_standings
 from psobp_desktop.study.monitoring.alarms import AlarmKind, Board
-from psobp_desktop.study.monitoring.classes import class_numbers
 from psobp_desktop.study.monitoring.log import Series
 from psobp_desktop.study.monitoring.predicting import Predicted
 from psobp_desktop.study.run import Run
@@ -33,7 +28,9 @@ _CALM_SECONDS = 600.0
 _STUCK_ROWS, _STUCK_RUNS = 15, 20  # an input is stuck after so many rows, and so many times its usual run
 _FEWEST_CHANGES = 20  # from which an input's usual run is known
 _RANGE_MARGIN = 0.1  # of the training range: a sound plant often brushes its ends, which only flags the row
-_DRIFT_RESULTS = 200
+
+# An alarm's kind and subject, a mask of the rows that raise it, and its words for one of them.
+_Condition = tuple[AlarmKind, str, np.ndarray, Callable[[int], Text]]
 
 
 class _Runs(msgspec.Struct):
@@ -55,8 +52,7 @@ class _Memory(msgspec.Struct):
 
 def check_rows(series: Series, run: Run, predicted: Predicted, now: float) -> None:
     """Raise and clear alarms by rows that have just been predicted. Late rows of the past raise none."""
-    memory, board, model = series.recall("conditions", _Memory) or _Memory(), Board(series), run.model
-    window, prediction, derived = predicted.window, predicted.prediction, predicted.derived
+    memory, board, window = series.recall("conditions", _Memory) or _Memory(), Board(series), predicted.window
     times = np.minimum([entry.seconds for entry in window.entries], now)
     fresh = times >= memory.newest
     if not fresh.any():
@@ -79,19 +75,29 @@ def check_rows(series: Series, run: Run, predicted: Predicted, now: float) -> No
             elif memory.calm[name] >= _CALM_ROWS:
                 board.set(kind, subject, None, time)
 
+    for condition in (
+        *_on_results(run.model, predicted.prediction, rows),
+        *_on_inputs(run, predicted, rows, memory),
+    ):
+        follow(*condition)
+    series.keep("conditions", memory)
+
+
+def _on_results(model: Model, prediction: Prediction, rows: np.ndarray) -> Iterator[_Condition]:
     if (head := model.class_head) and prediction.classes is not None:
         bad = class_standings(head, prediction.classes, prediction.flagged) <= Standing.PROBABLY_OUTSIDE
         for number in range(len(head.classes)):  # another fault is another alarm
             raised, subject = (bad & (prediction.classes == number))[rows], head.probability_names[number]
-            follow(AlarmKind.SPECIFICATION, subject, raised, partial(_class_words, head, prediction, number))
+            yield AlarmKind.SPECIFICATION, subject, raised, partial(_class_words, head, prediction, number)
 
     for target, spec in enumerate(model.target_specs):
         found = prediction.conformity.get(spec.name)
         outside = found.standing[rows] <= Standing.PROBABLY_OUTSIDE if found else np.zeros(len(rows), bool)
-        follow(
-            AlarmKind.SPECIFICATION, spec.name, outside, partial(_outside_words, model, prediction, target)
-        )
+        yield AlarmKind.SPECIFICATION, spec.name, outside, partial(_outside_words, model, prediction, target)
 
+
+def _on_inputs(run: Run, predicted: Predicted, rows: np.ndarray, memory: _Memory) -> Iterator[_Condition]:
+    model, window, derived = run.model, predicted.window, predicted.derived
     targets = [spec.name for spec in model.target_specs]
     for name, positions in input_groups(model.derivation).items():
         if model.refinements and name in targets:  # a forecast follows its target to any level
@@ -105,15 +111,14 @@ def check_rows(series: Series, run: Run, predicted: Predicted, now: float) -> No
         for kind, causes, words in _INPUT_ALARMS:
             raised = np.any([flags[flag][rows] for flag in causes if flag in flags], axis=0)
             raised = raised & ~derived.lacks_history[rows]
-            follow(kind, name, raised, partial(_same, words.format(name=name)))
+            yield kind, name, raised, partial(_same, words.format(name=name))
         if name in window.table.names and window.table[name].kind is Kind.NUMBER:
             runs, values = memory.runs.setdefault(name, _Runs()), window.table[name].values[rows]
             # Training rows that are a lab's samples say nothing of how long a value stands between them.
             were_samples = model.derivation.soft_sensor or run.recipe.joins
             stuck = _stuck(runs, values, run.typical_inputs[: 0 if were_samples else None, position])
             words = text("{name} seems stuck: its value no longer changes. Check the instrument.", name=name)
-            follow(AlarmKind.STUCK, name, stuck, partial(_same, words))
-    series.keep("conditions", memory)
+            yield AlarmKind.STUCK, name, stuck, partial(_same, words)
 
 
 _INPUT_ALARMS = (
@@ -174,47 +179,3 @@ def _stuck(runs: _Runs, values: np.ndarray, typical: np.ndarray) -> np.ndarray:
             runs.rows, runs.changes = runs.rows + runs.length, runs.changes + bool(runs.length)
             runs.value, runs.length = value, 1
     return stuck
-
-
-def check_drift(series: Series, run: Run, model_id: int, now: float) -> None:
-    """Judge this model's newest errors against the lab as the health check does, and alarm as it would.
-
-    A soft sensor is not blamed for rows on which it lacked history or a recent result.
-    """
-    board, specs = Board(series), run.model.target_specs
-    for target, spec in enumerate(specs):
-        newest = series.run(
-            "SELECT p.model, p.predicted - s.value, s.value, p.chances"
-            " FROM results s INDEXED BY results_by_time"
-            " JOIN readings r ON r.id = s.reading JOIN predictions p"
-            " ON (p.reading, p.revision, p.target, p.step) = (r.id, r.revision, s.target, 0)"
-            " WHERE s.series = $series AND s.target = ? AND s.withdrawn IS NULL AND p.predicted IS NOT NULL"
-            " AND NOT instr(coalesce(p.status, ''), ?) AND NOT instr(coalesce(p.status, ''), ?)"
-            f" ORDER BY s.time DESC, s.id DESC LIMIT {_DRIFT_RESULTS}",
-            spec.name,
-            *(FLAG_WORDS[flag].en for flag in (Flag.STEADY, Flag.NO_RESULT)),
-        )
-        own, words = [cells for model, *cells in newest if model == model_id][::-1], None
-        if len(own) >= FEWEST_FOR_GOOD // 2:
-            errors, results, chances = zip(*own, strict=True)
-            if head := run.model.class_head:
-                by_class = np.array([list(msgspec.json.decode(cell).values()) for cell in chances])
-                health, offset = judge_classes(run, class_numbers(head, results), by_class).health, 0.0
-            else:
-                judgement = judge(np.array(errors), reference_of(run, target), len(specs))
-                health, offset = judgement.health, judgement.offset
-            if health is Health.UNSURE:
-                continue  # neither a reason to raise the alarm, nor one to end it
-            words = _drift_words(spec, health, offset)
-        board.set(AlarmKind.DRIFT, spec.name, words, now)
-
-
-def _drift_words(spec: ColumnSpec, health: Health, offset: float) -> Text | None:
-    size = with_unit(abs(offset), spec.unit)
-    if health is Health.GOOD:
-        return None
-    if health is Health.RETRAIN:
-        return text("The model is drifting: {name} is further from the lab than it was.", name=spec.name)
-    if offset > 0:
-        return text("The model is drifting: {name} is {size} above the lab.", name=spec.name, size=size)
-    return text("The model is drifting: {name} is {size} below the lab.", name=spec.name, size=size)

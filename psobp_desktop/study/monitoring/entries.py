@@ -56,7 +56,7 @@ class Entry(msgspec.Struct):
         return datetime_of(self.seconds)
 
 
-class Search(msgspec.Struct, frozen=True, kw_only=True):
+class Query(msgspec.Struct, frozen=True, kw_only=True):
     """Which rows are wanted. By default, all."""
 
     start: datetime | None = None
@@ -80,7 +80,7 @@ def entries_by_id(series: Series, ids: Sequence[int]) -> list[Entry]:
     return _entries(series.database, series.run(chosen, as_json(ids)))
 
 
-def newest_entries(log: Log, targets: Sequence[str] | None, search: Search, most: int) -> list[Entry]:
+def newest_entries(log: Log, targets: Sequence[str] | None, search: Query, most: int) -> list[Entry]:
     """The newest rows that a search finds, newest first: of these targets, or with None of every model."""
     clause, values = _conditions(search)
     clause += f" ORDER BY time DESC, id DESC LIMIT {most:d}"
@@ -92,7 +92,7 @@ def newest_entries(log: Log, targets: Sequence[str] | None, search: Search, most
         return entries_where(series, clause, *values)
 
 
-def pages(log: Log, targets: Sequence[str], search: Search) -> Iterator[list[Entry]]:
+def pages(log: Log, targets: Sequence[str], search: Query) -> Iterator[list[Entry]]:
     """All rows that a search finds, oldest first, some thousands at a time."""
     clause, values = _conditions(msgspec.structs.replace(search, start=None))
     clause += f" AND (time, id) > (?, ?) ORDER BY time, id LIMIT {_PAGE_ROWS}"
@@ -106,7 +106,7 @@ def pages(log: Log, targets: Sequence[str], search: Search) -> Iterator[list[Ent
         after = (page[-1].seconds, page[-1].id)
 
 
-def _conditions(search: Search) -> tuple[str, list[object]]:
+def _conditions(search: Query) -> tuple[str, list[object]]:
     clauses, values = ["1"], list[object]()
     for clause, end in (("time >= ?", search.start), ("time < ?", search.end)):
         if end:

@@ -9,7 +9,8 @@ from psobp_desktop.core.names import require_columns
 from psobp_desktop.core.table import Table
 from psobp_desktop.features.formulas import raw_names
 from psobp_desktop.study.monitoring.clock import seconds_of
-from psobp_desktop.study.monitoring.conditions import check_drift, check_rows
+from psobp_desktop.study.monitoring.conditions import check_rows
+from psobp_desktop.study.monitoring.drift import check_drift
 from psobp_desktop.study.monitoring.entries import entries_by_id
 from psobp_desktop.study.monitoring.log import Series
 from psobp_desktop.study.monitoring.predicting import log_predictions, names_inputs, predicted_rows

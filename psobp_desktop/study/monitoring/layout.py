@@ -28,14 +28,18 @@ _ID_NAME = re.compile(
 class Layout(msgspec.Struct, frozen=True):
     """The columns that a series knows its rows by. They are chosen once, so that keys stay the same."""
 
-    clock: ColumnSpec | None = None  # dates and times, or a number that orders the rows
+    time_column: ColumnSpec | None = None  # dates and times, or a number that orders the rows
     label: ColumnSpec | None = None
     values: tuple[str, ...] = ()  # the inputs, which tell a row that has neither
-    counts: bool = False  # its ID or clock counts from the start, as the next file's may do again
+    counts: bool = False  # its ID or time counts from the start, as the next file's may do again
 
     @property
     def specs(self) -> list[ColumnSpec]:
-        return [spec for spec in (self.clock, self.label) if spec]
+        return [spec for spec in (self.time_column, self.label) if spec]
+
+    def times_in(self, table: Table) -> Column | None:
+        """The table's column that orders its rows, if the series has one."""
+        return time_column_of(table, self.time_column) if self.time_column else None
 
 
 @dataclass(frozen=True)
@@ -50,22 +54,22 @@ class RowIdentity:
 
 def find_layout(table: Table, model: Model, id_column: str = "") -> Layout:
     derivation, used = model.derivation, {spec.name for spec in model.known_specs}
-    clock = clock_of(table, derivation.time_column)
+    time_column = time_column_of(table, derivation.time_column)
     if id_column:
         label: Column | None = require_columns(table, [id_column])[0]
     else:
         group = find_column(table, derivation.group.name) if derivation.group else None
-        free = [c for c in table.columns if c.name not in used and c is not clock and _may_be_id(c)]
+        free = [c for c in table.columns if c.name not in used and c is not time_column and _may_be_id(c)]
         label = group or next((column for column in free if _ID_NAME.search(column.name)), None)
     label_spec = label.spec if label else None
     if label and label.name not in used:  # as text, 0012 keeps its zeros
         label_spec = ColumnSpec(name=label.name, kind=Kind.TEXT)
     inputs = tuple(dict.fromkeys(feed.source.name for feed in derivation.feeds))
     values = tuple(name for name in inputs if name not in {spec.name for spec in model.target_specs})
-    numbers = [column.values for column in (clock, label) if column and column.kind is Kind.NUMBER]
-    is_dated = clock is not None and clock.kind is Kind.TIME
+    numbers = [column.values for column in (time_column, label) if column and column.kind is Kind.NUMBER]
+    is_dated = time_column is not None and time_column.kind is Kind.TIME
     counts = not is_dated and any(np.fmin.reduce(own, initial=np.inf) <= 1 for own in numbers)
-    return Layout(clock.spec if clock else None, label_spec, values, counts)
+    return Layout(time_column.spec if time_column else None, label_spec, values, counts)
 
 
 def _may_be_id(column: Column) -> bool:
@@ -74,7 +78,7 @@ def _may_be_id(column: Column) -> bool:
     return column.kind is not Kind.TIME
 
 
-def clock_of(table: Table, known: ColumnSpec | None) -> Column | None:
+def time_column_of(table: Table, known: ColumnSpec | None) -> Column | None:
     """The column that orders the rows: the known one if the table has it."""
     dated = (column for column in table.columns if column.kind is Kind.TIME)
     return (find_column(table, known.name) if known else None) or main_time_column(table) or next(dated, None)
@@ -82,9 +86,9 @@ def clock_of(table: Table, known: ColumnSpec | None) -> Column | None:
 
 def identify(table: Table, layout: Layout, scope: str) -> RowIdentity:
     """The identity of each row. Rows without a time or an ID are alike only within one `scope`."""
-    clock = clock_of(table, layout.clock) if layout.clock else None
+    time_column = layout.times_in(table)
     label = find_column(table, layout.label.name) if layout.label else None
-    moments, labels = _as_text(clock, len(table)), _as_text(label, len(table))
+    moments, labels = _as_text(time_column, len(table)), _as_text(label, len(table))
     keys = [f"{moment or ''}|{name or ''}" for moment, name in zip(moments, labels, strict=True)]
     if nameless := [row for row, key in enumerate(keys) if key == "|" or layout.counts]:
         values = Table([column for column in table.columns if column.name in layout.values] or table.columns)
@@ -95,8 +99,14 @@ def identify(table: Table, layout: Layout, scope: str) -> RowIdentity:
     for key in keys:
         repeats.append(seen[key])
         seen[key] += 1
-    times = wall_times(clock) if clock and clock.kind is Kind.TIME else np.full(len(table), np.nan)
-    is_counted = clock and clock.kind is not Kind.TIME and not label  # a lab's result is then known by that
+    times = (
+        wall_times(time_column)
+        if time_column and time_column.kind is Kind.TIME
+        else np.full(len(table), np.nan)
+    )
+    is_counted = (
+        time_column and time_column.kind is not Kind.TIME and not label
+    )  # a lab's result is then known by that
     return RowIdentity(keys, repeats, moments if is_counted else labels, times)
 
 

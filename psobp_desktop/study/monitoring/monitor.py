@@ -23,34 +23,28 @@ from psobp_desktop.study.monitoring import clock
 from psobp_desktop.study.monitoring.alarms import Alarm, AlarmKind, Board, acknowledge, alarms_during
 from psobp_desktop.study.monitoring.entries import (
     Entry,
-    Search,
+    Query,
     entries_by_id,
     entries_where,
     newest_entries,
     pages,
 )
 from psobp_desktop.study.monitoring.intake import Intake
-from psobp_desktop.study.monitoring.layout import Layout, clock_of, find_layout, identify
+from psobp_desktop.study.monitoring.layout import Layout, find_layout, identify
 from psobp_desktop.study.monitoring.log import Log
-from psobp_desktop.study.monitoring.present import (
-    Present,
-    Trend,
-    freshness_of,
-    newest_rows,
-    present_of,
-    trend_of,
-)
+from psobp_desktop.study.monitoring.present import Present, freshness_of, newest_rows, present_of
 from psobp_desktop.study.monitoring.readings import Arrival
 from psobp_desktop.study.monitoring.released_history import own_log
 from psobp_desktop.study.monitoring.results import LabResult, result_for_row
 from psobp_desktop.study.monitoring.setup import Setup
 from psobp_desktop.study.monitoring.tables import logged_prediction, named_as, target_names
+from psobp_desktop.study.monitoring.trend import Trend, trend_of
 from psobp_desktop.study.monitoring.watching import Poll, Watcher
 from psobp_desktop.study.run import Run
 
 POLL_SECONDS = 2.0
 
-_ALL = Search()
+_ALL = Query()
 _ID = ColumnSpec(name="ID", kind=Kind.TEXT)  # of typed rows, where no file has named that column
 
 
@@ -139,14 +133,14 @@ class Monitor:
         table = named_as(table, [*stored.specs, *model.known_specs])
         found = find_layout(table, model)
         label = stored.label if stored.label and find_column(table, stored.label.name) else found.label
-        layout = Layout(found.clock, label, found.values)
+        layout = Layout(found.time_column, label, found.values)
         identity = identify(table, layout, secrets.token_hex(8))
-        dated = stored.clock or model.derivation.time_column
-        if layout.clock is None and dated and dated.kind is Kind.TIME and len(table) == 1:
+        dated = stored.time_column or model.derivation.time_column
+        if layout.time_column is None and dated and dated.kind is Kind.TIME and len(table) == 1:
             moment = np.array([round(now) - clock.zone_shift(dated.zone)])
             table = replace(table, columns=[Column(dated, time_values(moment, Kind.TIME)), *table.columns])
         self._intake.require_inputs(table)
-        ordering = clock_of(table, layout.clock) if layout.clock else None
+        ordering = layout.times_in(table)
         order = np.argsort(moments(ordering), kind="stable") if ordering else np.arange(len(table))
         if not self.setup.log:
             own_log()
@@ -217,17 +211,17 @@ class Monitor:
             return trend_of([newest_rows(series, most, self._now())[::-1]], self.run.model)
 
     def trend_between(self, start: datetime, end: datetime) -> Trend:
-        return trend_of(pages(self.log, self._targets, Search(start=start, end=end)), self.run.model)
+        return trend_of(pages(self.log, self._targets, Query(start=start, end=end)), self.run.model)
 
     def alarms_between(self, start: datetime, end: datetime) -> list[Alarm]:
         with self.log.reading(self._targets) as series:
             return alarms_during(series, clock.seconds_of(start), clock.seconds_of(end))
 
-    def search(self, search: Search = _ALL, most: int = 5000) -> list[Entry]:
+    def search(self, search: Query = _ALL, most: int = 5000) -> list[Entry]:
         """The newest rows that a search finds, newest first."""
         return newest_entries(self.log, self._targets, search, most)
 
-    def logged(self, search: Search = _ALL, stop: Event | None = None) -> Prediction:
+    def logged(self, search: Query = _ALL, stop: Event | None = None) -> Prediction:
         """The rows as they were predicted, to export. Its table serves the health check and retraining."""
         return logged_prediction(self.log, self.run.model, search, stop)
 

@@ -18,7 +18,7 @@ from psobp_desktop.reading.file_formats.workbook import OLE, ZIP
 from psobp_desktop.reading.reader import read_content
 from psobp_desktop.study.model_reading import read_for
 from psobp_desktop.study.monitoring.intake import Intake
-from psobp_desktop.study.monitoring.layout import Layout, clock_of, find_layout
+from psobp_desktop.study.monitoring.layout import Layout, find_layout, time_column_of
 from psobp_desktop.study.monitoring.setup import Setup
 from psobp_desktop.study.monitoring.tables import named_as, target_names
 
@@ -91,9 +91,11 @@ class Parser:
             except UserError as error:
                 raise Unreadable(error.message) from None
         table = named_as(table, known)
-        clock = clock_of(table, layout.clock)
+        time_column = time_column_of(table, layout.time_column)
         try:
-            require_settled(table, [*(spec.name for spec in known), *([clock.name] if clock else [])])
+            require_settled(
+                table, [*(spec.name for spec in known), *([time_column.name] if time_column else [])]
+            )
         except UserError as error:
             raise Unreadable(error.message) from None
         return table

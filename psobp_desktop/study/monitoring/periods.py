@@ -9,11 +9,11 @@ import numpy as np
 from psobp_desktop.evaluation.metrics import Scores, score
 from psobp_desktop.evaluation.tolerance import Tolerance
 from psobp_desktop.model.limits import Standing
-from psobp_desktop.study.monitoring.present import Trend
+from psobp_desktop.study.monitoring.trend import Trend
 from psobp_desktop.study.preferences import Preferences
 
 
-class Span(StrEnum):
+class PeriodKind(StrEnum):
     """What a report covers."""
 
     SHIFT = "shift"
@@ -25,17 +25,19 @@ class Span(StrEnum):
 class Period:
     """The time that a report covers. Its end is not included."""
 
-    span: Span
+    span: PeriodKind
     start: datetime
     end: datetime
 
 
-def period_of(span: Span, moment: datetime, shift_start: time = time(8), shift_hours: int = 8) -> Period:
+def period_of(
+    span: PeriodKind, moment: datetime, shift_start: time = time(8), shift_hours: int = 8
+) -> Period:
     """The shift, calendar day or month that holds a moment. Shifts follow each other from `shift_start`."""
     midnight = datetime.combine(moment, time())
-    if span is Span.DAY:
+    if span is PeriodKind.DAY:
         return Period(span, midnight, midnight + timedelta(days=1))
-    if span is Span.MONTH:
+    if span is PeriodKind.MONTH:
         first = midnight.replace(day=1)
         return Period(span, first, (first + timedelta(days=31)).replace(day=1))
     length = timedelta(hours=shift_hours)
@@ -43,7 +45,9 @@ def period_of(span: Span, moment: datetime, shift_start: time = time(8), shift_h
     return Period(span, start, start + length)
 
 
-def recent_period(span: Span, now: datetime, preferences: Preferences, previous: bool = False) -> Period:
+def recent_period(
+    span: PeriodKind, now: datetime, preferences: Preferences, previous: bool = False
+) -> Period:
     """The shift, day or month that is running, or the one before it."""
     period = period_of(span, now, preferences.shift_start, preferences.shift_hours)
     return recent_period(span, period.start - timedelta(seconds=1), preferences) if previous else period

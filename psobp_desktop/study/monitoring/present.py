@@ -1,33 +1,27 @@
-"""The present state, for the operator's screen: each target's value, its age, a trend and the alarms."""
+"""The present state, for the operator's screen: each target's value, its age, and the alarms."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 import numpy as np
 
-from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import Text, text
 from psobp_desktop.core.status import FLAG_WORDS, OK, Flag
-from psobp_desktop.core.table import ColumnSpec, Kind
-from psobp_desktop.core.times import DAY, time_values
+from psobp_desktop.core.table import ColumnSpec
+from psobp_desktop.core.times import DAY
 from psobp_desktop.core.verdict import Tone
 from psobp_desktop.evaluation.verdict import verdict
-from psobp_desktop.features.derivation import input_groups
-from psobp_desktop.model.chances import in_percent
 from psobp_desktop.model.limits import Standing
 from psobp_desktop.model.model import Model
-from psobp_desktop.model.prediction import derive
 from psobp_desktop.study.limits import STANDING_LABELS, STANDING_TONES
 from psobp_desktop.study.monitoring import clock
 from psobp_desktop.study.monitoring.alarms import Alarm, AlarmKind, alarms_during
-from psobp_desktop.study.monitoring.classes import LoggedClasses, followed_class
+from psobp_desktop.study.monitoring.classes import followed_class
 from psobp_desktop.study.monitoring.entries import Answer, Entry, entries_where
 from psobp_desktop.study.monitoring.log import Series
+from psobp_desktop.study.monitoring.movers import Mover, movers_between
 from psobp_desktop.study.monitoring.outlook import Outlook, outlook_of
-from psobp_desktop.study.monitoring.predicting import window_of
 from psobp_desktop.study.monitoring.results import usual_step
-from psobp_desktop.study.monitoring.tables import answer_figures, target_names
 from psobp_desktop.study.run import Run
 
 _STALE_STEPS, _SOONEST_STALE, _STALE_WITHOUT_STEP = 3, 60.0, 3600.0
@@ -49,16 +43,6 @@ class Freshness:
     def is_stale(self, now: float | None = None) -> bool:
         """By the clock, so that a screen which gets no more updates still turns stale."""
         return self.age(now) > self.lasts
-
-
-@dataclass(frozen=True)
-class Mover:
-    """An input, and by how much its change has moved a target."""
-
-    spec: ColumnSpec
-    before: float | str | None
-    now: float | str | None
-    effect: float
 
 
 @dataclass(frozen=True)
@@ -104,40 +88,6 @@ class Present:
         return STANDING_TONES[answer.standing], words
 
 
-@dataclass(frozen=True)
-class Trend:
-    """Logged rows as arrays, oldest first. Those after `times` are (rows, targets), with NaN for none."""
-
-    times: np.ndarray  # datetime64
-    predicted: np.ndarray
-    low: np.ndarray
-    high: np.ndarray
-    lower_limit: np.ndarray
-    upper_limit: np.ndarray
-    standing: np.ndarray
-    measured: np.ndarray
-    models: tuple[Text, ...] = ()  # that made the predictions
-    classes: LoggedClasses | None = None  # of a classifier, in place of the figures
-
-
-def trend_of(pages: Iterable[Sequence[Entry]], model: Model) -> Trend:
-    targets, head, classes = target_names(model), model.class_head, []
-    times, figures = list[float](), [np.zeros((7, 0, len(targets)))]
-    models = dict[Text, None]()
-    for page in filter(None, pages):
-        models |= {answer.model: None for entry in page for answer in entry.answers.values()}
-        times += [entry.seconds for entry in page]
-        classes += [LoggedClasses.of(head, page)] if head else []
-        results = (entry.results.get(name) for entry in page for name in targets)
-        numbers = [None if isinstance(own, str) else own for own in results]
-        measured = np.array(numbers, float).reshape(len(page), -1)
-        figures.append(np.concatenate([answer_figures(page, targets)[:-1], measured[None]]))
-    predicted, low, high, lower, upper, standing, measured = np.concatenate(figures, axis=1)
-    moments = time_values(np.array(times), Kind.TIME)
-    logged = LoggedClasses.joined(head, classes) if head else None
-    return Trend(moments, predicted, low, high, lower, upper, standing, measured, tuple(models), logged)
-
-
 def newest_rows(series: Series, count: int, now: float) -> list[Entry]:
     """The newest rows, newest first. A row that a slip has dated in the future does not hide them."""
     order = f"ORDER BY time DESC, id DESC LIMIT {count:d}"
@@ -163,7 +113,7 @@ def present_of(series: Series, run: Run, stale_after: float, now: float) -> Pres
     # The rows of a forecast's plan say nothing of the present.
     newest = outlook.origin if outlook else next(iter(rows), None)
     before = _compared_row(model, rows)
-    movers = _movers(series, model, before, newest) if newest and before else {}
+    movers = movers_between(series, model, before, newest) if newest and before else {}
     targets = []
     for target, spec in enumerate(model.target_specs):
         doubt, lab = _doubt(run, target, standing), _newest_result(series, spec.name)
@@ -205,37 +155,3 @@ def _compared_row(model: Model, rows: list[Entry]) -> Entry | None:
         return None
     recent = [row for row in rows[1:] if 0 < rows[0].seconds - row.seconds <= _COMPARED_SECONDS]
     return recent[-1] if recent and model.derivation.time_column else rows[1]
-
-
-def _movers(series: Series, model: Model, before: Entry, newest: Entry) -> dict[int, list[Mover]]:
-    """For each target or class, each input's effect: the mean of moving it first and of moving it last."""
-    try:
-        window = window_of(series, model, [before, newest])
-        derived = derive(model, window.table)[1]
-    except UserError:  # rows of an earlier model, which had other columns
-        return {}
-    if model.derivation.by_series and model.derivation.horizon:  # the two rows may be of different series
-        return {}
-    rows = window.rows + (model.derivation.horizon if len(derived.lacks_history) > len(window.table) else 0)
-    if derived.lacks_history[rows].any():
-        return {}
-    ends, groups = model.codes(derived.inputs, rows), input_groups(model.derivation)
-    codes = np.tile(ends, (len(groups) + 1, 1, 1))
-    for place, positions in enumerate(groups.values(), 1):
-        codes[place][:, positions] = ends[::-1, positions]
-    predicted = (
-        in_percent(model).predict(codes.reshape(-1, ends.shape[1])).predicted.reshape(len(codes), 2, -1)
-    )
-    changes = predicted[1:] - predicted[0]
-    effects, specs = (changes[:, 0] - changes[:, 1]) / 2, {s.name: s for s in model.known_specs}
-    return {
-        target: sorted(
-            (
-                Mover(specs[name], before.cells.get(name), newest.cells.get(name), float(effect))
-                for name, effect in zip(groups, effects[:, target], strict=True)
-                if abs(effect) > 0
-            ),
-            key=lambda mover: -abs(mover.effect),
-        )
-        for target in range(model.output_count)
-    }

@@ -12,7 +12,7 @@ from psobp_desktop.core.numerals import LARGEST_VALUE
 from psobp_desktop.core.table import Table
 from psobp_desktop.core.times import DAY
 from psobp_desktop.model.model import Model
-from psobp_desktop.study.monitoring.layout import Layout, clock_of, identify
+from psobp_desktop.study.monitoring.layout import Layout, identify
 from psobp_desktop.study.monitoring.log import Series, as_json
 
 _STEP_ROWS = 50
@@ -46,17 +46,18 @@ def lab_results(table: Table, model: Model, layout: Layout) -> list[LabResult]:
     columns = [column for name in targets if (column := find_column(table, name))]
     if not any(find_column(table, feed.source.name) for feed in model.derivation.feeds):  # it may give inputs
         columns = columns or require_columns(table, targets)
-    clock = clock_of(table, layout.clock) if layout.clock else None
-    clock = clock if clock and layout.clock and clock.kind is layout.clock.kind else None
+    time_column = layout.times_in(table)
+    if time_column and layout.time_column and time_column.kind is not layout.time_column.kind:
+        time_column = None
     label = layout.label if layout.label and find_column(table, layout.label.name) else None
-    if not (clock or label):
+    if not (time_column or label):
         raise UserError(
             text(
                 "{name} has neither times nor the rows' IDs, so its results cannot be placed.",
                 name=table.source,
             )
         )
-    own = identify(table, Layout(clock.spec if clock else None, label), table.source)
+    own = identify(table, Layout(time_column.spec if time_column else None, label), table.source)
     dated = own.times[~np.isnan(own.times)]
     span = DAY if len(dated) and not (dated % DAY).any() else 0.0
     return [

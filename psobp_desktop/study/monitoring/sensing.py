@@ -88,8 +88,8 @@ class _Pass:
     def __init__(self, series: Series, model: Model, progress: _Progress | None) -> None:
         self._series, self._model, self._progress = series, model, progress
         self._state = SensorState.from_bytes(progress.state) if progress else START
-        self._clock = model.derivation.time_column
-        self._is_dated = self._clock is not None and self._clock.kind is Kind.TIME
+        self._time_column = model.derivation.time_column
+        self._is_dated = self._time_column is not None and self._time_column.kind is Kind.TIME
 
     def through(self, entries: list[Entry]) -> tuple[list[Predicted], _Progress]:
         """Go on to the last of these rows. Others on the way, such as another model's, count as history."""
@@ -145,7 +145,7 @@ class _Pass:
         log = self._model.derivation.process_log(known_table(self._model, [result.entry]))
         for label in log.series.keys() & self._state.newest_times.keys():
             time = float(log.times[0])
-            if self._clock is None:  # it counts rows
+            if self._time_column is None:  # it counts rows
                 (since,) = self._series.run(
                     "SELECT count(*) FROM readings WHERE series = $series AND (time, id) > (?, ?)"
                     " AND (time, id) <= (?, ?) AND ? IN ('', label)",
@@ -160,7 +160,7 @@ class _Pass:
     def _advance(self, rows: list[Entry], wanted: set[int]) -> list[Predicted]:
         table = known_table(self._model, rows)
         log, newest = self._model.derivation.process_log(table), self._state.newest_times
-        if self._clock and any(
+        if self._time_column and any(
             log.times[own[0]] < newest.get(name, -np.inf) for name, own in log.series.items()
         ):
             self._state = START  # a clock that counts seconds has started again

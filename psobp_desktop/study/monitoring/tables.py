@@ -16,7 +16,7 @@ from psobp_desktop.model.limits import Conformity, Limit, Standing
 from psobp_desktop.model.model import Model
 from psobp_desktop.model.prediction import Prediction
 from psobp_desktop.study.monitoring.classes import LoggedClasses
-from psobp_desktop.study.monitoring.entries import Cells, Entry, Search, pages
+from psobp_desktop.study.monitoring.entries import Cells, Entry, Query, pages
 from psobp_desktop.study.monitoring.log import Log, Series
 
 _FIGURES = ("predicted", "low", "high", "lower_limit", "upper_limit", "standing", "probability")
@@ -91,10 +91,10 @@ def note_columns(series: Series, table: Table) -> None:
 
 def logged_table(log: Log, model: Model, stop: Event | None = None) -> Table:
     """All logged rows with their lab results, for the health check and for retraining."""
-    return logged_prediction(log, model, Search(), stop).table
+    return logged_prediction(log, model, Query(), stop).table
 
 
-def logged_prediction(log: Log, model: Model, search: Search, stop: Event | None = None) -> Prediction:
+def logged_prediction(log: Log, model: Model, search: Query, stop: Event | None = None) -> Prediction:
     """The logged rows with their lab results, and their predictions as they were made."""
     targets = target_names(model)
     with log.reading(targets) as series:

@@ -16,7 +16,7 @@ from psobp_desktop.core.times import moments
 from psobp_desktop.study.monitoring.clock import on_wall_clock
 from psobp_desktop.study.monitoring.following import Cursor, Piece, Signature, read_piece, rows_of, signatures
 from psobp_desktop.study.monitoring.intake import Intake
-from psobp_desktop.study.monitoring.layout import Layout, clock_of, identify
+from psobp_desktop.study.monitoring.layout import Layout, identify
 from psobp_desktop.study.monitoring.log import Log, Series
 from psobp_desktop.study.monitoring.parsing import Parser, Unreadable
 from psobp_desktop.study.monitoring.readings import Arrival, continued, follow_edits
@@ -140,14 +140,13 @@ class Watcher:
         parse = partial(self._parser.results if place.is_lab else self._parser.readings, path, stop)
         return [_Change(place, path, before, read_piece(path, before, parse, str(path) not in place.done))]
 
-    def _clock(self, table: Table) -> np.ndarray:
+    def _moments(self, table: Table) -> np.ndarray:
         """The moments that order a table's rows."""
-        layout = self._parser.layout
-        clock = clock_of(table, layout.clock) if layout and layout.clock else None
-        return moments(clock) if clock else np.zeros(len(table))
+        column = (self._parser.layout or Layout()).times_in(table)
+        return moments(column) if column else np.zeros(len(table))
 
     def _oldest_first(self, change: _Change) -> tuple[float, int, str]:
-        first = np.fmin.reduce(self._clock(change.piece.table), initial=np.inf)
+        first = np.fmin.reduce(self._moments(change.piece.table), initial=np.inf)
         return first, change.piece.cursor.signature[1], change.path.name
 
     def _take_rows(self, change: _Change, poll: Poll, now: float, stop: Event | None) -> None:
@@ -159,7 +158,7 @@ class Watcher:
         layout = self._parser.layout
         saved = on_wall_clock(cursor.signature[1] / 1e9)
         arrival = Arrival(table, identify(table, layout or Layout(), name), name, piece.first_row, saved)
-        order = np.argsort(self._clock(table), kind="stable")
+        order = np.argsort(self._moments(table), kind="stable")
         for block in list(blocks(len(table), _ROWS_AT_ONCE)) or [slice(0, 0)]:
             check_stop(stop)
             with self._log.writing(self._targets) as series:

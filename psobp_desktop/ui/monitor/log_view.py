@@ -5,7 +5,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit
 
 from psobp_desktop.core.language import _, text
-from psobp_desktop.study.monitoring.entries import Search, newest_entries
+from psobp_desktop.study.monitoring.entries import Query, newest_entries
 from psobp_desktop.study.monitoring.released_history import own_log
 from psobp_desktop.ui.monitor.jobs import MonitorJobs
 from psobp_desktop.ui.widgets.basics import ElidedLabel, button, chooser, column, fill, page, row, tip
@@ -49,8 +49,8 @@ class LogView(QFrame):
         self._shown: object = None  # what the log's newest rows were when it was searched
 
     @property
-    def _search(self) -> Search:
-        return Search(words=self.words.text(), not_passed=self.not_passed.isChecked())
+    def _search(self) -> Query:
+        return Query(words=self.words.text(), not_passed=self.not_passed.isChecked())
 
     def showEvent(self, event: QShowEvent) -> None:
         self._load()
@@ -60,7 +60,7 @@ class LogView(QFrame):
         screen, grid = self._state.screen, self.grid
         newest = screen and (screen.present.entry, [own.lab for own in screen.present.targets])
         busy = grid.verticalScrollBar().value() or grid.selectionModel().hasSelection()
-        if newest != self._shown and not (busy or self._search != Search() or self._tasks.running(_LANE)):
+        if newest != self._shown and not (busy or self._search != Query() or self._tasks.running(_LANE)):
             self._shown = newest
             self._load()
 
@@ -89,4 +89,4 @@ class LogView(QFrame):
                 else _("The newest {count:,} rows are shown. Search for older ones.", count=count)
             )
 
-        self._tasks.start(_LANE, text("Searching…") if search != Search() else None, work, show, owner=self)
+        self._tasks.start(_LANE, text("Searching…") if search != Query() else None, work, show, owner=self)

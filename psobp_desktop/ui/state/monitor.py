@@ -11,8 +11,9 @@ from psobp_desktop.core.language import Text, text
 from psobp_desktop.study.monitoring import clock
 from psobp_desktop.study.monitoring.monitor import POLL_SECONDS, Monitor, with_setup
 from psobp_desktop.study.monitoring.playing import STEP_SECONDS, Player
-from psobp_desktop.study.monitoring.present import Present, Trend
+from psobp_desktop.study.monitoring.present import Present
 from psobp_desktop.study.monitoring.setup import Setup
+from psobp_desktop.study.monitoring.trend import Trend
 from psobp_desktop.study.monitoring.watching import Poll
 from psobp_desktop.study.study import KeptRun
 from psobp_desktop.ui.state.runs import RunState

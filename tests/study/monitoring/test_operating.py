@@ -19,9 +19,9 @@ from psobp_desktop.model.prediction import predict
 from psobp_desktop.reading import read_table
 from psobp_desktop.study.limits import with_typed_limits
 from psobp_desktop.study.model_file import load_run, save_run
-from psobp_desktop.study.monitoring.entries import Search, newest_entries
+from psobp_desktop.study.monitoring.entries import Query, newest_entries
 from psobp_desktop.study.monitoring.monitor import Monitor, with_setup
-from psobp_desktop.study.monitoring.periods import Span, period_of
+from psobp_desktop.study.monitoring.periods import PeriodKind, period_of
 from psobp_desktop.study.monitoring.released_history import own_log
 from psobp_desktop.study.monitoring.setup import Setup
 from psobp_desktop.study.training import with_choices_of
@@ -92,7 +92,7 @@ def test_typed_rows_and_results():
     monitor.enter_result("strength", "95.5")
     monitor.enter_result("strength", "95.1")
     assert_array_equal(logged(monitor, "strength"), [94.2, GAP, 95.1])
-    assert [found.id for found in monitor.search(Search(words="b-17"))] == [entry.id]
+    assert [found.id for found in monitor.search(Query(words="b-17"))] == [entry.id]
     for wrong in ({"typed": "high"}, {"typed": "94", "label": "B-18"}):
         with pytest.raises(UserError):
             monitor.enter_result("strength", **wrong)
@@ -135,7 +135,7 @@ def test_an_excursion_is_one_alarm_that_stays_until_it_is_acknowledged(tmp_path)
     assert (alarm.raised.minute, alarm.cleared.minute) == (5, 11) and "out of specification" in str(
         alarm.words
     )
-    assert len(monitor.search(Search(not_passed=True))) == 3
+    assert len(monitor.search(Query(not_passed=True))) == 3
     monitor.acknowledge([alarm.id], "Li")
     assert not monitor.present().alarms
     assert monitor.alarms_between(START, START + timedelta(1))[0].acknowledged_by == "Li"
@@ -194,7 +194,7 @@ def test_the_released_history_is_taken_over_once():
     shutil.copytree(Path(__file__).parents[1] / "files" / "profile-1", app_folder(), dirs_exist_ok=True)
     Monitor(kiln_run(), Setup(), now=Clock(0)).enter_row({"heat": "910", "feed": "2"})
     (app_folder() / "history.sqlite").touch()
-    old, _new = newest_entries(own_log(), None, Search(), 10)
+    old, _new = newest_entries(own_log(), None, Query(), 10)
     answer = old.answers["strength"]
     assert old.cells == {"heat": 900, "feed": 1, "fuel": "gas"} and old.time.year == 2027
     assert (answer.predicted, answer.low) == (42.781191127902474, 41.85750394325827)
@@ -212,7 +212,7 @@ def test_the_set_up_is_saved_with_the_model(tmp_path):
 
 def test_periods():
     night = datetime(2024, 12, 31, 3, 20)
-    shift, month = period_of(Span.SHIFT, night, time(7, 30), 12), period_of(Span.MONTH, night)
+    shift, month = period_of(PeriodKind.SHIFT, night, time(7, 30), 12), period_of(PeriodKind.MONTH, night)
     assert (shift.start, shift.end) == (datetime(2024, 12, 30, 19, 30), datetime(2024, 12, 31, 7, 30))
     assert (month.start, month.end) == (datetime(2024, 12, 1), datetime(2025, 1, 1))
 
@@ -225,7 +225,7 @@ def test_a_reports_rates_worked_by_hand(tmp_path):
     frame = readings(5, start=START - timedelta(minutes=1))
     frame = frame.assign(heat=[880.0, 890, 900, 910, 920], feed=2.0, strength=[92, 93.4, 94, GAP, 97])
     monitor, _clock = watched(tmp_path, frame, run)
-    report = period_report(monitor, period_of(Span.DAY, START.to_pydatetime()))
+    report = period_report(monitor, period_of(PeriodKind.DAY, START.to_pydatetime()))
     grid = next(block for block in report.sections[0].blocks if isinstance(block, Grid))
     figures = {name: str(cell) for name, cell in grid.rows}
     assert figures["Pass rate, predicted beyond doubt (%)"] == "50.0" and figures["Doubtful rows"] == "1"
