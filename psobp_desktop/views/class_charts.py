@@ -45,6 +45,8 @@ def curve_charts(run: EvaluatedModel) -> list[Chart]:
             precision.append(_percents(name, recall, share, Style.MARK, VERMILION))
     part = part_label(evidence.judged_on, run)
     area = "" if scores.auc is None else f"  AUC = {scores.auc:.3f}"
+    if len(present) > len(PALETTE):
+        part = _("{part}, the {count} classes missed most", part=part, count=len(drawn))
     return [
         Chart(_("{part}: ROC curve", part=part) + area, _("False alarm rate %"), _("Recall %"), roc),
         Chart(_("{part}: precision and recall", part=part), _("Recall %"), _("Precision %"), precision),

@@ -10,7 +10,7 @@ from psobp_desktop.evaluation.comparison.entrants import METHOD_LABELS, entrant_
 from psobp_desktop.evaluation.comparison.record import RMSE, Comparison
 from psobp_desktop.views.charts import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION, Chart, Series, Style
 
-_COLOURS = (BLUE, ORANGE, GREEN, PURPLE, SKY, "#8C6D31", "#7E57C2", "#9AAE00", "#C2185B")
+_COLOURS = (BLUE, ORANGE, GREEN, PURPLE, SKY, "#7E57C2", "#8C6D31", "#9AAE00", "#C2185B")
 _BASELINE_COLOURS = {"bp": VERMILION, "linear": GREY}
 _SPARE_COLOURS = ("#004D40", "#5D4037", "#1A237E")
 _MEASURED = "#22272E"

@@ -82,7 +82,9 @@ def window_chart(steady: SteadyModel, window: OperatingWindow) -> Chart:
 
 def window_verdict(window: OperatingWindow) -> Verdict:
     safe, marginal = window.share(Zone.SAFE), window.share(Zone.MARGINAL)
-    details = [text("The other inputs are at their set points. Where the map is blank, a limit is missed.")]
+    details = [text("Where the map is blank, a limit is missed.")]
+    if len(window.advice.settings) > len(window.places):
+        details.insert(0, text("The other inputs are at their set points."))
     if safe:
         headline = text("All limits hold with a margin on {share:.1%} of the map.", share=safe)
         return Verdict(Tone.GOOD if window.advice.usable else Tone.CAUTION, headline, details)

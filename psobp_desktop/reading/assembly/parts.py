@@ -173,14 +173,18 @@ def _common_kind(columns: list[Column]) -> Kind:
 
 
 def _conform(file: _File, first: _File, specs: list[ColumnSpec], stop: Event | None) -> None:
-    """Read a file again by the common specs, if by itself it gave another sheet, kind or unit."""
+    """Read a file again by the common specs, if by itself it gave another sheet, kind or unit.
+
+    Their names also tell which sheet is meant, such as the data and not the instructions beside it.
+    """
     sheet, own = first.table.options.sheet, file.table
     if file.options.sheet is None and sheet in own.sheets and sheet != own.options.sheet:
         file.read(specs, stop, sheet=sheet)
         return
+    in_doubt = file.path != first.path and _leaves_open(own, "sheet")
     for spec in specs:
         column = find_column(own, spec.name)
-        if column is None or _meaning(column.spec) != _meaning(spec):
+        if in_doubt or column is None or _meaning(column.spec) != _meaning(spec):
             convert = (first if file.options.convert_units is None else file).options.convert_units
             file.read([_on_own_clock(spec, own) for spec in specs], stop, convert_units=convert)
             return

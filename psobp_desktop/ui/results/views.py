@@ -203,6 +203,8 @@ class Details(ResultView):
             label(_("Method and settings"), "strong"),
             GridView(training_grid(run), whole=True),
             *(label(remark, wrap=True) for remark in training_remarks(run)),
-            GridView(settings_grid(run), whole=True),
+            GridView(
+                Grid([], [own[:2] for own in settings_grid(run).rows]), whole=True
+            ),  # no names for scripts
         ):
             self._blocks.addWidget(widget)

@@ -1,10 +1,12 @@
 """A comparison's finding, tables and charts on one page that scrolls."""
 
-from PySide6.QtWidgets import QFrame
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QGridLayout
 
 from psobp_desktop.core.language import _, joined_sentences
 from psobp_desktop.evaluation.comparison.record import Comparison
 from psobp_desktop.evaluation.comparison.verdict import comparison_verdict, how_compared
+from psobp_desktop.ui.theme import GAP
 from psobp_desktop.ui.widgets.banner import Banner
 from psobp_desktop.ui.widgets.basics import STRETCH, chooser, column, fill, holding, label, row, scrolling
 from psobp_desktop.ui.widgets.chart_view import ChartView
@@ -14,6 +16,7 @@ from psobp_desktop.views.comparison_charts import convergence_charts, target_cha
 from psobp_desktop.views.comparison_tables import further_tables, summary_grid
 
 _CURVES_HEIGHT, _BOX_HEIGHT, _FRAME_HEIGHT = 270, 26, 100
+_PAIRED_WIDTH, _PAIRED_HEIGHT = 1300, 340  # from this width on, the charts stand in pairs
 _MOST_ROWS = 10
 
 
@@ -26,11 +29,12 @@ class ComparisonView(QFrame):
         self.table_choice.setMinimumWidth(200)
         self._shown: tuple[Comparison, int] | None = None
         self.charts: list[ChartView] = []
-        self._chart_column = column()
+        self._chart_count, self._chart_grid = 0, QGridLayout()
+        self._chart_grid.setSpacing(GAP)
         blocks = (
             self.comparison_verdict,
             self.summary,
-            self._chart_column,
+            self._chart_grid,
             row(self.table_choice, STRETCH),
             self.table,
             label(_("How they were compared"), "strong"),
@@ -57,10 +61,20 @@ class ComparisonView(QFrame):
         while len(self.charts) < len(charts):
             self.charts.append(view := ChartView())
             view.ignore_mouse()  # the wheel scrolls the page
-            self._chart_column.addWidget(view)
-        for position, view in enumerate(self.charts):
-            view.setVisible(position < len(charts))
         for view, chart in zip(self.charts, charts, strict=False):
-            boxes = len(chart.y_ticks)
-            view.setFixedHeight(_FRAME_HEIGHT + _BOX_HEIGHT * boxes if boxes else _CURVES_HEIGHT)
             view.show_chart(chart)
+        self._chart_count = len(charts)
+        self._arrange_charts()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange_charts()
+
+    def _arrange_charts(self) -> None:
+        paired = self.width() >= _PAIRED_WIDTH
+        boxes_height = _FRAME_HEIGHT + _BOX_HEIGHT * len(self.charts[0].chart.y_ticks) if self.charts else 0
+        for position, view in enumerate(self.charts):
+            self._chart_grid.removeWidget(view)
+            self._chart_grid.addWidget(view, *divmod(position, 2 if paired else 1))
+            view.setVisible(position < self._chart_count)
+            alone = _CURVES_HEIGHT if position else boxes_height
+            view.setFixedHeight(max(_PAIRED_HEIGHT, boxes_height) if paired else alone)

@@ -73,10 +73,9 @@ class GridView(CellView):
         natural, room = sum(self._natural_widths), self.viewport().width()
         if not natural:
             return
-        padding = min(6, -((room - natural) // len(self._natural_widths)))  # all that can be spared
-        widths = [
-            width * room // natural if natural <= room else width - padding for width in self._natural_widths
-        ]
+        # Equal shares keep a matrix even. Where room is short, 6 pixels of padding can be spared.
+        share = max(-6, (room - natural) // len(self._natural_widths))
+        widths = [width + share for width in self._natural_widths]
         widths[-1] += max(0, room - sum(widths))
         for column, width in enumerate(widths):
             self.setColumnWidth(column, width)

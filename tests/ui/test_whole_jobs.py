@@ -1,0 +1,84 @@
+"""What goes wrong only when one step of a job follows another."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from psobp_desktop.learners.settings import Settings
+from psobp_desktop.ui.widgets.plot import Plot
+from psobp_desktop.ui.workspace import Page
+from psobp_desktop.views.charts import BLUE, Chart, Series, Style
+from tests.tables import QUICK
+from tests.ui.test_classes import saved
+from tests.ui.test_deciding import view
+from tests.ui.test_forecasting import enter
+
+
+def runs(rows):
+    rng = np.random.default_rng(0)
+    heat, feed = rng.uniform(100, 200, (2, rows)).round(1)
+    return pd.DataFrame({"heat": heat, "feed": feed, "gain": (heat + feed + rng.normal(size=rows)).round(1)})
+
+
+def train_a_line(user):
+    user.workspace.data.set_settings(Settings(method="linear"))
+    user.wait()
+    user.click(user.go(Page.DATASET).train_button)
+
+
+def test_next_trials_are_appended_unasked_and_their_results_typed_downwards(user, tmp_path):
+    user.drop(saved(runs(20), tmp_path / "runs.csv"))
+    train_a_line(user)
+    user.go(Page.PREDICT)
+    points, state, data = view(user, "set_points"), user.workspace.set_points, user.workspace.data
+    for variable in state.steady.variables:
+        state.set_adjustable(variable, "")
+    state.find_trials(3)
+    user.wait()
+    user.click(points.workbook_button, trials := tmp_path / "trials.xlsx")
+    dataset = user.go(Page.DATASET)
+    user.click(view(user, "sources").append_button, trials)
+    assert len(data.table) == 23 and not data.table.questions
+    user.go(0, dataset.views)
+    user.click_cell(dataset.rows, 0, 2)
+    dataset.rows.setCurrentIndex(dataset.rows.cells.index(20, 2))
+    for result in ("301", "302", "303"):
+        enter(user, dataset.rows, result)
+    assert data.table["gain"].values[20:].tolist() == [301, 302, 303]
+
+
+def test_the_samples_axis_stays_when_only_the_target_changes(themed, qtbot):
+    qtbot.addWidget(plot := Plot())
+    plot.resize(700, 400)
+    plot.show()
+    samples = np.arange(183.0) + 1
+    for target, size in [("gain", 1)] * 8 + [("loss", 2), ("gain", 1)] * 4:  # once the range has settled
+        plot.draw(Chart("", "Sample", target, [Series("", samples, size * samples, Style.LINE, BLUE)]))
+        qtbot.wait(15)
+        plot.grab()
+        low, high = plot.plotItem.getAxis("bottom").range
+        assert low < 1 and 183 < high < 200
+
+
+def test_a_wide_window_shows_a_comparisons_charts_in_pairs(user, kiln_file):
+    user.drop(kiln_file)
+    tab = user.set(method="PSO-BP", **QUICK)
+    user.go(1, tab.views)
+    user.type(tab.compare.form.counts["repeats"], "1")
+    user.click(tab.compare.start_button)
+    first, second, *_others = tab.compare.view.charts
+    assert first.x() == second.x()
+    user.window.resize(1920, 1080)
+    user.qtbot.waitUntil(
+        lambda: first.y() == second.y() and first.width() == pytest.approx(second.width(), abs=1)
+    )
+
+
+def test_curves_that_leave_classes_out_say_so(user, tmp_path):
+    frame = runs(320)
+    frame["gain"] = pd.qcut(frame["gain"], 8, labels=list("ABCDEFGH"))
+    user.drop(saved(frame, tmp_path / "faults.csv"))
+    user.choose(user.tab.target, "gain")
+    train_a_line(user)
+    titles = [own.chart.title for own in user.tab.views.currentWidget().curves.views]
+    assert titles and all("the 6 classes missed most" in title for title in titles)
