@@ -26,7 +26,8 @@ from psobp_desktop.evaluation.standing import standing
 from psobp_desktop.evaluation.verdict import model_verdict, verdict
 from psobp_desktop.model.prediction import predict
 from psobp_desktop.reading.frames import frame_of, untouched_columns, with_words
-from psobp_desktop.study.limits import limit_words, with_typed_limits
+from psobp_desktop.study.limit_words import limit_words
+from psobp_desktop.study.limits import with_typed_limits
 from psobp_desktop.study.model_file import save_run
 from psobp_desktop.study.run import Run
 from psobp_desktop.views.class_tables import class_figures

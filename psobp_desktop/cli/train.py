@@ -13,7 +13,7 @@ from psobp_desktop.evaluation.verdict import model_verdict, verdict
 from psobp_desktop.model.equation import equation
 from psobp_desktop.model.footprint import plc_kilobytes
 from psobp_desktop.study.choices import trained_study, with_chosen_limits, with_typed_tolerances
-from psobp_desktop.study.limits import limit_lines
+from psobp_desktop.study.limit_words import limit_lines
 from psobp_desktop.study.model_file import save_run
 from psobp_desktop.study.run import Run
 from psobp_desktop.views.class_tables import class_figures, class_metrics_grid, confusion_grid

@@ -30,3 +30,10 @@ def plain(value: float) -> str:
 
 def with_unit(value: float, unit: str, digits: int = 3) -> str:
     return f"{figure(value, digits)} {unit}".rstrip()
+
+
+def probability_words(probability: float) -> str:
+    """A probability in whole percent; empty for NaN. No model is sure enough for 0% or 100%."""
+    if math.isnan(probability):
+        return ""
+    return "<1%" if probability < 0.01 else ">99%" if probability > 0.99 else f"{probability:.0%}"

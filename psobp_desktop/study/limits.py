@@ -1,6 +1,5 @@
-"""Specification limits as users type and read them, and how they get into a run."""
+"""Specification limits as users type them, and how they get into a run."""
 
-import math
 import re
 from collections.abc import Mapping, Sequence
 
@@ -8,14 +7,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from psobp_desktop.core.errors import UserError
-from psobp_desktop.core.language import Text, listing, text
+from psobp_desktop.core.language import listing, text
 from psobp_desktop.core.names import find_name, label_of, labelled, require_target
 from psobp_desktop.core.ranges import Range
-from psobp_desktop.core.status import OK
 from psobp_desktop.core.table import ColumnSpec
-from psobp_desktop.core.verdict import Tone
 from psobp_desktop.features.encoding import UNKNOWN_LEVEL, Category
-from psobp_desktop.model.limits import Conformity, Limit, Limits, Standing
+from psobp_desktop.model.limits import Limit, Limits
 from psobp_desktop.model.model import Model
 from psobp_desktop.reading.typed import parse_ends, parse_range
 from psobp_desktop.study.preferences import Preferences
@@ -25,18 +22,7 @@ TypedLimits = Mapping[str, Sequence[str]]  # for a target's name: "40:60", ":65@
 
 FOR_GRADE = re.compile(r"(?P<limits>.*?)[@＠](?P<by>[^=]+)=(?P<grade>.*)", re.DOTALL)
 
-STANDING_LABELS = {
-    Standing.OUTSIDE: text("Outside limits"),
-    Standing.PROBABLY_OUTSIDE: text("Probably outside"),
-    Standing.MAY_BE_OUTSIDE: text("May be outside"),
-    Standing.UNSURE: text("Cannot be judged"),
-    Standing.WITHIN: text("Within limits"),
-}
 NO_LIMIT_FOR_GRADE = text("no limit for this grade")  # why a row without flags cannot be judged
-STANDING_TONES = dict.fromkeys(Standing, Tone.CAUTION) | {
-    Standing.OUTSIDE: Tone.POOR,
-    Standing.WITHIN: Tone.GOOD,
-}
 
 
 def with_limits(run: Run, limits: Limits) -> Run:
@@ -124,68 +110,3 @@ def remember_limits(preferences: Preferences, model: Model, limits: Limits) -> N
         if (limit := limits.get(spec.name)) is not None and limit != model.limits.get(spec.name, Limit()):
             remembered = preferences.limits | {labelled(spec): limit.general}
             preferences.limits = {name: ends for name, ends in remembered.items() if ends.is_bounded}
-
-
-def limit_words(spec: ColumnSpec, limit: Limit, most: int | None = None) -> Text:
-    """A target's limits in one phrase, with those of the first `most` grades."""
-
-    def words(ends: Range) -> Text:
-        return text("{limit} {unit}", limit=ends.words, unit=spec.unit) if spec.unit else ends.words
-
-    if not limit.grades:
-        return words(limit.general)
-    phrases = [
-        text("{limit} for {name} = {grade}", limit=words(ends), name=limit.by, grade=grade)
-        for grade, ends in limit.grades.items()
-    ]
-    if limit.general.is_bounded:
-        phrases.append(text("otherwise {limit}", limit=words(limit.general)))
-    return listing(phrases, most=most or len(phrases))
-
-
-def limit_lines(model: Model, limits: Limits | None = None, most: int | None = None) -> list[Text]:
-    """A sentence for each target that has limits: in the model, unless others are given."""
-    limits = model.limits if limits is None else limits
-    return [
-        text("Specification of {name}: {limit}.", name=spec.name, limit=limit_words(spec, limit, most))
-        for spec in model.target_specs
-        if (limit := limits.get(spec.name))
-    ]
-
-
-def probability_words(probability: float) -> str:
-    """A pass probability in whole percent. No model is sure enough for 0% or 100%."""
-    if math.isnan(probability):
-        return ""
-    return "<1%" if probability < 0.01 else ">99%" if probability > 0.99 else f"{probability:.0%}"
-
-
-def result_text(standing: Standing, status: Text, detail: Text | str = "") -> Text:
-    """A row's standing in place of a plain "ok", followed by its flags if it has any."""
-    words = STANDING_LABELS[standing]
-    words = text("{problem}: {names}", problem=words, names=detail) if detail else words
-    return words if status.en == OK.en else Text(f"{words.en}; {status.en}", f"{words.zh}；{status.zh}")
-
-
-def overall_tally(standing: np.ndarray) -> Text:
-    passed, failed = (np.count_nonzero(standing == code) for code in (Standing.WITHIN, Standing.OUTSIDE))
-    return text(
-        "Pass: {passed}. Doubtful: {doubtful}. Fail: {failed}.",
-        passed=passed,
-        doubtful=len(standing) - passed - failed,
-        failed=failed,
-    )
-
-
-def tally(spec: ColumnSpec, found: Conformity) -> Text:
-    surely, probably, may, unsure, within = np.bincount(found.standing, minlength=len(Standing)).tolist()
-    return text(
-        "Rows outside: {breaks}. Of these, beyond doubt: {surely}. May be outside: {may}. "
-        "Cannot be judged: {unsure}. Within: {within}. Specification: {limit}.",
-        limit=limit_words(spec, found.limit, most=6),
-        breaks=surely + probably,
-        surely=surely,
-        may=may,
-        unsure=unsure,
-        within=within,
-    )

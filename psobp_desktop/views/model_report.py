@@ -8,7 +8,7 @@ from psobp_desktop.analysis.explaining import is_training_table
 from psobp_desktop.core.language import _, listing
 from psobp_desktop.core.table import Table
 from psobp_desktop.features.selection import Selection
-from psobp_desktop.study.limits import limit_lines
+from psobp_desktop.study.limit_words import limit_lines
 from psobp_desktop.study.run import Run
 from psobp_desktop.views.by_grade import grade_blocks, worst_grade_blocks
 from psobp_desktop.views.class_charts import curve_charts

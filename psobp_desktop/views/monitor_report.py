@@ -12,7 +12,7 @@ from psobp_desktop.core.results import Result
 from psobp_desktop.core.table import ColumnSpec
 from psobp_desktop.core.verdict import Tone
 from psobp_desktop.model.class_head import ClassHead
-from psobp_desktop.study.limits import limit_lines
+from psobp_desktop.study.limit_words import limit_lines
 from psobp_desktop.study.monitoring.alarms import Alarm, AlarmKind
 from psobp_desktop.study.monitoring.monitor import Monitor
 from psobp_desktop.study.monitoring.periods import Figures, Period, PeriodKind, figures_of

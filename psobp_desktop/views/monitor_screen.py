@@ -6,12 +6,12 @@ from datetime import datetime
 
 from psobp_desktop.core.language import _
 from psobp_desktop.core.names import labelled
-from psobp_desktop.core.numerals import NO_VALUE, figure, plain
+from psobp_desktop.core.numerals import NO_VALUE, figure, plain, probability_words
 from psobp_desktop.core.status import OK
 from psobp_desktop.core.verdict import TONE_LABELS, Tone
 from psobp_desktop.evaluation.verdict import verdict
 from psobp_desktop.model.chances import chance_name, in_percent
-from psobp_desktop.study.limits import STANDING_TONES, probability_words, result_text
+from psobp_desktop.study.limit_words import STANDING_TONES, result_text
 from psobp_desktop.study.monitoring.alarms import Alarm
 from psobp_desktop.study.monitoring.classes import followed_class
 from psobp_desktop.study.monitoring.clock import datetime_of, span_words

@@ -12,10 +12,7 @@ from psobp_desktop.core.table import Column, Kind, Table
 from psobp_desktop.evaluation.privacy import shareable_notices, used_columns
 from psobp_desktop.features.roles import Role
 from psobp_desktop.model.prediction import Prediction
-from psobp_desktop.study.limits import (
-    STANDING_TONES,
-    overall_tally,
-)
+from psobp_desktop.study.limit_words import STANDING_TONES, overall_tally
 from psobp_desktop.study.run import Run
 from psobp_desktop.views.document import (
     MOST_PRINTED_ROWS,

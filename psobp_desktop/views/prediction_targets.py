@@ -6,7 +6,7 @@ import numpy as np
 
 from psobp_desktop.core.language import _
 from psobp_desktop.core.names import find_column, in_units, labelled
-from psobp_desktop.core.numerals import decimals_for
+from psobp_desktop.core.numerals import decimals_for, probability_words
 from psobp_desktop.core.table import Column, Kind
 from psobp_desktop.core.verdict import Tone
 from psobp_desktop.evaluation.classes.standing import class_parts
@@ -14,13 +14,8 @@ from psobp_desktop.model.chances import in_probabilities
 from psobp_desktop.model.limits import Standing
 from psobp_desktop.model.prediction import Prediction
 from psobp_desktop.study.class_alarms import class_standings
-from psobp_desktop.study.limits import (
-    NO_LIMIT_FOR_GRADE,
-    STANDING_LABELS,
-    STANDING_TONES,
-    probability_words,
-    tally,
-)
+from psobp_desktop.study.limit_words import STANDING_LABELS, STANDING_TONES, tally
+from psobp_desktop.study.limits import NO_LIMIT_FOR_GRADE
 from psobp_desktop.study.run import Run
 from psobp_desktop.views.charts import BLUE, ORANGE, SKY, VERMILION, Chart, Series, Style
 from psobp_desktop.views.class_charts import chance_chart

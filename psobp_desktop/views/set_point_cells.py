@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from psobp_desktop.analysis.set_points.advice import Advice, Reach, chance_words
+from psobp_desktop.analysis.set_points.advice import Advice, Reach
 from psobp_desktop.analysis.set_points.problem import SetPointProblem
 from psobp_desktop.analysis.set_points.steady_state import DecisionVariable, SteadyModel
 from psobp_desktop.core.language import _, text
-from psobp_desktop.core.numerals import decimals_for, plain
+from psobp_desktop.core.numerals import decimals_for, plain, probability_words
 from psobp_desktop.views.document import Cell, Figure, figure_cell
 
 STATUSES = {
@@ -39,7 +39,7 @@ def set_cell(steady: SteadyModel, problem: SetPointProblem, place: int, settings
 
 
 def chance_cell(chance: float) -> Cell:
-    return None if np.isnan(chance) else chance_words(chance)
+    return None if np.isnan(chance) else probability_words(chance)
 
 
 def status_cell(advice: Advice) -> str:

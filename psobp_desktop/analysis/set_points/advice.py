@@ -16,7 +16,7 @@ from psobp_desktop.analysis.set_points.totals import impossible_total, total_rem
 from psobp_desktop.analysis.what_if import steady_state_notes
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import Text, listing, text
-from psobp_desktop.core.numerals import figure, plain
+from psobp_desktop.core.numerals import figure, plain, probability_words
 
 _NEAR_ENOUGH = 0.003  # of a target's spread
 _NEAR_ON_STEPS = 0.03, 0.1  # where steps rule out an exact value: the interval, as between these many spreads
@@ -192,15 +192,10 @@ def assess(steady: SteadyModel, problem: SetPointProblem, settings: np.ndarray) 
     return replace(advice, remarks=remarks + steady_state_notes(steady.model))
 
 
-def chance_words(chance: float) -> str:
-    """A chance in percent. The errors' far tails are not known well enough to promise 0 or 100."""
-    return "> 99%" if chance > 0.99 else "< 1%" if chance < 0.01 else f"{chance:.0%}"
-
-
 def _on_chance(advice: Advice) -> list[Text]:
     if not advice.chances:
         return []
-    return [text("Chance of meeting all the limits: {chance}.", chance=chance_words(advice.chance))]
+    return [text("Chance of meeting all the limits: {chance}.", chance=probability_words(advice.chance))]
 
 
 def _on_cost(steady: SteadyModel, advice: Advice) -> list[Text]:

@@ -13,7 +13,7 @@ from psobp_desktop.core.verdict import Tone
 from psobp_desktop.evaluation.verdict import verdict
 from psobp_desktop.model.limits import Standing
 from psobp_desktop.model.model import Model
-from psobp_desktop.study.limits import STANDING_LABELS, STANDING_TONES
+from psobp_desktop.study.limit_words import STANDING_LABELS, STANDING_TONES
 from psobp_desktop.study.monitoring import clock
 from psobp_desktop.study.monitoring.alarms import Alarm, AlarmKind, alarms_during
 from psobp_desktop.study.monitoring.classes import followed_class

@@ -9,13 +9,15 @@ from PySide6.QtWidgets import QSplitter
 
 from psobp_desktop.core.language import _, listing
 from psobp_desktop.core.names import find_column, in_units
+from psobp_desktop.core.numerals import probability_words
 from psobp_desktop.core.verdict import Tone
 from psobp_desktop.model.class_head import ClassHead
 from psobp_desktop.model.limits import Standing
 from psobp_desktop.model.model import Model
 from psobp_desktop.model.prediction import Prediction
 from psobp_desktop.study.class_alarms import class_standings
-from psobp_desktop.study.limits import NO_LIMIT_FOR_GRADE, STANDING_TONES, probability_words, result_text
+from psobp_desktop.study.limit_words import STANDING_TONES, result_text
+from psobp_desktop.study.limits import NO_LIMIT_FOR_GRADE
 from psobp_desktop.ui.theme import MARGIN, TIGHT
 from psobp_desktop.ui.widgets.basics import ElidedLabel
 from psobp_desktop.ui.widgets.cell_model import CellModel

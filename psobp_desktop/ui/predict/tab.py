@@ -7,7 +7,8 @@ from psobp_desktop.core.language import _, joined_sentences, text
 from psobp_desktop.core.names import labelled
 from psobp_desktop.evaluation.verdict import model_verdict, verdict_line
 from psobp_desktop.model.model import NOT_FOR_FORECASTS, Model
-from psobp_desktop.study.limits import limit_lines, limit_words, offered_limits
+from psobp_desktop.study.limit_words import limit_lines, limit_words
+from psobp_desktop.study.limits import offered_limits
 from psobp_desktop.ui.jobs import Jobs
 from psobp_desktop.ui.predict.from_file import FromFile
 from psobp_desktop.ui.predict.health import HealthView
