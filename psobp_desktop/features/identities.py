@@ -11,6 +11,7 @@ from psobp_desktop.core.statistics import average_ranks
 from psobp_desktop.core.table import Column, Kind
 
 _SAMPLED_ROWS = 2000
+_GLANCED_ROWS = 30  # they rule most columns out, which spares sorting the rest
 _FEWEST_VALUES = 12
 _FINE = 200  # steps of the last digit in a column's range; with fewer, the values may be settings
 _SMOOTH = 1e-4  # of the range: nearer to a smooth curve than measurements come
@@ -54,6 +55,8 @@ def is_monotone(x: np.ndarray, y: np.ndarray) -> bool:
     """Whether y never falls as x rises, or never rises. Only x may have gaps."""
     known = ~np.isnan(x)
     x, y = x[known], y[known]
+    if len(x) > _GLANCED_ROWS and not is_monotone(x[:_GLANCED_ROWS], y[:_GLANCED_ROWS]):
+        return False
     return any((np.diff(signed[np.lexsort((signed, x))]) >= 0).all() for signed in (y, -y))
 
 

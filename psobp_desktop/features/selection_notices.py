@@ -8,7 +8,7 @@ from psobp_desktop.features.classes import class_notices, code_notices
 from psobp_desktop.features.identities import monotone_copies
 from psobp_desktop.features.log_detection import is_elapsed_time
 from psobp_desktop.features.roles import Role, Roles, from_targets, named
-from psobp_desktop.features.row_hashes import row_hashes
+from psobp_desktop.features.row_hashes import repeat_count, row_hashes
 from psobp_desktop.features.selection import Selection
 from psobp_desktop.features.split import (
     Part,
@@ -57,7 +57,7 @@ def _formula_notices(roles: Roles, steps: Steps) -> list[Finding]:
 
 
 def _duplicate_notices(columns: list[Column], rows: np.ndarray) -> list[Finding]:
-    count = len(rows) - len(np.unique(row_hashes((column.values[rows] for column in columns), len(rows))))
+    count = repeat_count(row_hashes((column.values[rows] for column in columns), len(rows)))
     return [finding("duplicate_rows", count=count)] if count else []
 
 

@@ -17,7 +17,7 @@ from psobp_desktop.ui.tasks import TaskRunner
 
 MOST_SHOWN_AT_FIRST = 20
 MOST_TARGETS_TOGETHER = 4
-_LANE = "what-if start"
+_LANE, _MIXTURES_LANE = "what-if start", "mixtures"
 
 
 class Start(IntEnum):
@@ -117,14 +117,21 @@ class WhatIfState(QObject):
         self.note, self._dragged = note, set()
         self.restarted.emit()
 
+    def _take_mixtures(self, mixtures: list[Mixture]) -> None:
+        if mixtures:
+            self.mixtures = mixtures
+            self.start_from(self.start, self.start_number)
+
     def _adopt_model(self) -> None:
         self._tasks.drop(_LANE)
+        self._tasks.drop(_MIXTURES_LANE)
         if self._runs.current is None:
             return
         run = self._runs.current.run
+        self._tasks.start(_MIXTURES_LANE, None, lambda _stop: mixtures_of(run), self._take_mixtures)
         self.start, self.start_number, self.note = Start.TYPICAL, 0, None
-        self.mixtures, self._dragged = mixtures_of(run), set()
-        self.start_row = self.row = typical_row(run.model, self.mixtures)
+        self.mixtures, self._dragged = [], set()
+        self.start_row = self.row = typical_row(run.model)
         self.ranked = ranked_inputs(run.model, run.importance)
         self.shown = self.ranked[:MOST_SHOWN_AT_FIRST]
         head, count = run.model.class_head, run.model.output_count
