@@ -7,7 +7,7 @@ from threading import Event
 from msgspec import structs
 from PySide6.QtCore import QObject, Signal
 
-from psobp_desktop.core.errors import Stopped
+from psobp_desktop.core.errors import Stopped, check_stop
 from psobp_desktop.core.findings import Finding
 from psobp_desktop.core.language import Text, text
 from psobp_desktop.core.table import Kind, ReadOptions, Table
@@ -294,8 +294,9 @@ class DataState(QObject):
             self._select(study)
 
     def _select(self, study: Study) -> None:
-        def work(_stop: Event) -> tuple[Selection, list[Finding], str | None]:
+        def work(stop: Event) -> tuple[Selection, list[Finding], str | None]:
             selection = study.recipe.select(study.as_read)
+            check_stop(stop)  # the next step may have been made by now
             facts = data_facts(study.as_read, study.recipe, selection) if study.comparisons else None
             warnings = [*leak_notices(find_leaks(selection), study.recipe), *screen(selection)]
             return selection, warnings, facts.fingerprint if facts else None
