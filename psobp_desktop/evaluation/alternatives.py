@@ -1,6 +1,5 @@
 """Trying smaller models beside a trained one. Test rows take no part."""
 
-import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass
 from threading import Event
@@ -76,10 +75,7 @@ class CandidateFits:
             np.flatnonzero(points.parts != Part.TEST), [] if points.extremes is None else points.extremes
         )
         places = subsample(known, _MOST_ROWS)
-        kept = np.isin(selection.sequence, points.rows[places])
-        self.selection = dataclasses.replace(
-            selection, sequence=selection.sequence[kept], groups=selection.groups[kept]
-        )
+        self.selection = selection.subset(np.isin(selection.sequence, points.rows[places]))
         part = Part.TEST if run.data.folds else Part.VALIDATION
         unseen = [np.where(*points.of(target, part), np.nan) for target in range(len(run.scores))]
         self.measured, self._unseen = points.measured[places], np.column_stack(unseen)[places]

@@ -2,8 +2,6 @@
 
 import hashlib
 
-import numpy as np
-
 from psobp_desktop.core.table import Kind, Table
 from psobp_desktop.evaluation.evidence import DataFacts
 from psobp_desktop.evaluation.leakage import find_leaks, leak_notices
@@ -11,7 +9,6 @@ from psobp_desktop.evaluation.privacy import shareable_notices, shareable_recipe
 from psobp_desktop.evaluation.recipe import Recipe
 from psobp_desktop.evaluation.screening import screen
 from psobp_desktop.features.selection import Selection
-from psobp_desktop.features.split import Part
 
 
 def data_facts(table: Table, recipe: Recipe, selection: Selection) -> DataFacts:
@@ -19,7 +16,6 @@ def data_facts(table: Table, recipe: Recipe, selection: Selection) -> DataFacts:
     for column in selection.inputs + selection.targets:
         numeric = column.kind is Kind.NUMBER
         digest.update(column.values.tobytes() if numeric else repr(column.values.tolist()).encode())
-    training, validation, test, left_out = np.bincount(selection.parts, minlength=len(Part)).tolist()
     leaks = () if selection.series else find_leaks(selection)  # a forecast reads only the past and the known
     notices = (
         *table.notices,
@@ -33,7 +29,7 @@ def data_facts(table: Table, recipe: Recipe, selection: Selection) -> DataFacts:
         source=table.source,
         fingerprint=digest.hexdigest()[:16],
         split=selection.split,
-        part_rows=(training, validation, test, left_out),
+        part_rows=selection.part_rows,
         notices=shareable_notices(notices, used_columns(recipe)),
         leaks=leaks,
     )

@@ -1,5 +1,6 @@
 """What the data says of the known directions: a model that obeys them, beside one that was left free."""
 
+import dataclasses
 from collections.abc import Sequence
 from threading import Event
 from typing import Any
@@ -7,9 +8,10 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from psobp_desktop.core.errors import check_stop
+from psobp_desktop.core.errors import Stopped, check_stop
 from psobp_desktop.core.language import Text, joined_sentences, listing, text
 from psobp_desktop.core.numerals import with_unit
+from psobp_desktop.core.progress import finish
 from psobp_desktop.core.sampling import subsample
 from psobp_desktop.core.statistics import autocorrelation_time, is_clearly_larger
 from psobp_desktop.core.table import ColumnSpec
@@ -17,6 +19,8 @@ from psobp_desktop.core.verdict import Tone
 from psobp_desktop.features.directions import Direction
 from psobp_desktop.features.selection import Selection
 from psobp_desktop.learners.fitted import Fitted
+from psobp_desktop.learners.methods import fit
+from psobp_desktop.learners.settings import Settings
 from psobp_desktop.model.model import Model
 
 _MOST_ROWS = 1000
@@ -167,3 +171,17 @@ def directions_summary(directions: Sequence[Direction], check: DirectionCheck | 
         inputs[effect.column] |= figures
     cost = {"rows": check.rows, "rmse": check.rmse, "free_rmse": check.free_rmse, "costly": check.is_costly}
     return {"directions": {"inputs": inputs, **cost}}
+
+
+def checked_against_data(
+    selection: Selection, settings: Settings, obeying: Fitted, stop: Event
+) -> tuple[DirectionCheck, ...]:
+    """The checks, from a second fit that is left free. There are none without directions, or after Stop."""
+    if not selection.directions or stop.is_set():
+        return ()
+    try:
+        free = finish(fit(dataclasses.replace(selection, directions=()), settings, stop))
+        check_stop(stop)  # a fit cut short is no measure
+        return check_directions(selection, obeying, free, stop)
+    except Stopped:
+        return ()

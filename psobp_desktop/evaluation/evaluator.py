@@ -6,7 +6,6 @@ import numpy as np
 from msgspec.structs import replace
 
 from psobp_desktop.core.sampling import subsample
-from psobp_desktop.core.table import Kind
 from psobp_desktop.evaluation.baselines import LAST_VALUE, LINEAR, MEAN, STATIC
 from psobp_desktop.evaluation.calibration import calibrated
 from psobp_desktop.evaluation.cross_validation import CrossValidation
@@ -119,12 +118,11 @@ class Evaluator:
     def points(self) -> Points:
         even = subsample(np.arange(len(self._parts)), MOST_POINTS)
         kept = np.union1d(even, self._worst_rows()) if len(even) < len(self._parts) else even
-        rows, time_column = self._selection.sequence[kept], self._selection.time_column
-        dated = time_column is not None and time_column.kind is Kind.TIME and self._selection.split.sequential
+        rows = self._selection.sequence[kept]
         return Points(
             rows=rows,
             parts=self._parts[kept],
-            times=time_column.values[rows] if time_column and dated else None,
+            times=self._selection.dates(rows),
             measured=self._measured[kept],
             predicted=self._predicted[kept],
             out_of_fold=self._held[kept] if self._out_of_fold else None,

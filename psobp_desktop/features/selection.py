@@ -6,7 +6,7 @@ import numpy as np
 
 from psobp_desktop.core.findings import Finding
 from psobp_desktop.core.language import Text, text
-from psobp_desktop.core.table import Column
+from psobp_desktop.core.table import Column, Kind
 from psobp_desktop.features.classes import Classes
 from psobp_desktop.features.derivation import Derivation, Feed
 from psobp_desktop.features.directions import Direction
@@ -44,6 +44,21 @@ class Selection:
         """The same rows in other parts, such as those of one fold."""
         return replace(self, parts=parts, folds=())
 
+    def subset(self, places: np.ndarray) -> "Selection":
+        """Only the rows at these places of the sequence, given as a mask or as positions."""
+        return replace(self, sequence=self.sequence[places], groups=self.groups[places])
+
+    @property
+    def part_rows(self) -> tuple[int, int, int, int]:
+        """The number of rows in each `Part`."""
+        training, validation, test, left_out = np.bincount(self.parts, minlength=len(Part)).tolist()
+        return training, validation, test, left_out
+
+    def dates(self, rows: np.ndarray) -> np.ndarray | None:
+        """The dates and times of some rows, if the split follows them."""
+        column = self.time_column
+        return column.values[rows] if column and column.kind is Kind.TIME and self.split.sequential else None
+
     def rows(self, *parts: Part) -> np.ndarray:
         """The table's rows in these parts, oldest first."""
         return self.sequence[np.isin(self.parts[self.sequence], parts)]
@@ -63,7 +78,7 @@ class Selection:
 
     @property
     def summary(self) -> Text:
-        training, validation, test, _left_out = np.bincount(self.parts, minlength=len(Part))
+        training, validation, test, _left_out = self.part_rows
         if self.folds:
             return text(
                 "Rows: all {count} to train. So few are judged by cross-validation, in {folds} folds.",

@@ -80,10 +80,8 @@ def _without_wild_rows(selection: Selection) -> Selection:
 
 def _only(selection: Selection, kept: np.ndarray) -> Selection:
     """The selection that leaves out every row outside a mask."""
-    places, parts = kept[selection.sequence], np.where(kept, selection.parts, np.uint8(Part.LEFT_OUT))
-    return dataclasses.replace(
-        selection, sequence=selection.sequence[places], groups=selection.groups[places], parts=parts
-    )
+    parts = np.where(kept, selection.parts, np.uint8(Part.LEFT_OUT))
+    return selection.subset(kept[selection.sequence]).with_parts(parts)
 
 
 def history_of(selection: Selection) -> History:

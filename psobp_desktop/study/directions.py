@@ -1,25 +1,17 @@
-"""Marking inputs as raising or lowering a target, and holding a fit against the data."""
+"""Marking inputs as raising or lowering a target."""
 
-import dataclasses
 from collections.abc import Sequence
-from threading import Event
 
 from msgspec.structs import replace
 
-from psobp_desktop.core.errors import Stopped, UserError, check_stop
+from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import listing, text
 from psobp_desktop.core.names import find_column, require_columns, require_target
-from psobp_desktop.core.progress import finish
 from psobp_desktop.core.table import Column, Kind, Table
-from psobp_desktop.evaluation.directions import DirectionCheck, check_directions
 from psobp_desktop.evaluation.recipe import Recipe
 from psobp_desktop.features.derivation_fitting import lags_of
 from psobp_desktop.features.directions import Direction
 from psobp_desktop.features.roles import Role, named
-from psobp_desktop.features.selection import Selection
-from psobp_desktop.learners.fitted import Fitted
-from psobp_desktop.learners.methods import fit
-from psobp_desktop.learners.settings import Settings
 
 
 def can_have_direction(recipe: Recipe, column: Column) -> bool:
@@ -78,17 +70,3 @@ def _parsed(recipe: Recipe, table: Table, entry: str) -> tuple[str, str]:
             )
         )
     return name, targets[0]
-
-
-def checked_against_data(
-    selection: Selection, settings: Settings, obeying: Fitted, stop: Event
-) -> tuple[DirectionCheck, ...]:
-    """The checks, from a second fit that is left free. There are none without directions, or after Stop."""
-    if not selection.directions or stop.is_set():
-        return ()
-    try:
-        free = finish(fit(dataclasses.replace(selection, directions=()), settings, stop))
-        check_stop(stop)  # a fit cut short is no measure
-        return check_directions(selection, obeying, free, stop)
-    except Stopped:
-        return ()

@@ -4,7 +4,6 @@ from collections.abc import Generator, Iterator
 from threading import Event
 from time import perf_counter
 
-import numpy as np
 from msgspec.structs import replace
 
 from psobp_desktop import __version__
@@ -22,7 +21,6 @@ from psobp_desktop.evaluation.recipe import Recipe
 from psobp_desktop.features.constants import find_constants
 from psobp_desktop.features.row_hashes import distinctive_hashes
 from psobp_desktop.features.selection import Selection
-from psobp_desktop.features.split import Part
 from psobp_desktop.learners.fitted import Progress
 from psobp_desktop.learners.forecasting import with_linear_forecast
 from psobp_desktop.model.model import Model
@@ -45,7 +43,6 @@ def train_forecast(
     selection = with_linear_forecast(selection, stop, tested.model.derivation.forecast if tested else None)
     made = yield from fit_forecaster(selection, recipe.settings, stop, tested.model if tested else None)
     fitted, evaluator = made.fitted, Evaluator(selection, made.fitted, made.line, None)
-    training, validation, test, left_out = np.bincount(selection.parts, minlength=len(Part)).tolist()
     return Run(
         created=timestamp(),
         app_version=__version__,
@@ -53,7 +50,7 @@ def train_forecast(
         recipe=recipe,
         data=replace(
             facts,
-            part_rows=(training, validation, test, left_out),
+            part_rows=selection.part_rows,
             notices=(*facts.notices, *selection.notices[said:]),
         ),
         swarm=fitted.swarm,

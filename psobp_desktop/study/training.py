@@ -23,6 +23,7 @@ from psobp_desktop.evaluation.baselines import last_values
 from psobp_desktop.evaluation.classes.evaluator import ClassEvaluator
 from psobp_desktop.evaluation.cross_validation import cross_validate, with_errors_of
 from psobp_desktop.evaluation.data_facts import data_facts
+from psobp_desktop.evaluation.directions import checked_against_data
 from psobp_desktop.evaluation.evaluated import TYPICAL_ROWS
 from psobp_desktop.evaluation.evaluator import CrossValidatedEvaluator, Evaluator
 from psobp_desktop.evaluation.evidence import Points
@@ -42,7 +43,6 @@ from psobp_desktop.learners.settings import Settings
 from psobp_desktop.model.domain import fit_domain
 from psobp_desktop.model.model import Model
 from psobp_desktop.study.decisions import with_decision_of
-from psobp_desktop.study.directions import checked_against_data
 from psobp_desktop.study.forecasting import train_forecast
 from psobp_desktop.study.plc_budget import within_budget
 from psobp_desktop.study.run import Run, timestamp
@@ -209,10 +209,7 @@ def _sample(selection: Selection, fitted: Fitted) -> Selection:
     for rows in [*map(selection.rows, Part), *out_of_fold]:
         for target in selection.targets:
             kept[subsample(rows[~np.isnan(target.values[rows])], most // (3 * len(selection.targets)))] = True
-    places = kept[selection.sequence]
-    return dataclasses.replace(
-        selection, sequence=selection.sequence[places], groups=selection.groups[places]
-    )
+    return selection.subset(kept[selection.sequence])
 
 
 def refit(table: Table, run: Run, stop: Event | None = None) -> Generator[Progress, None, Run]:

@@ -5,7 +5,6 @@ from threading import Event
 import numpy as np
 
 from psobp_desktop.core.sampling import subsample
-from psobp_desktop.core.table import Kind
 from psobp_desktop.evaluation.classes.evidence import ClassEvidence, ClassRows
 from psobp_desktop.evaluation.cross_validation import CrossValidation
 from psobp_desktop.evaluation.evaluator import MOST_POINTS
@@ -56,9 +55,8 @@ class ClassEvaluator:
     def points(self) -> Points:
         """The rows of the parts, with their times. They have no column of numbers."""
         selection = self._selection
-        rows, clock = subsample(selection.sequence, MOST_POINTS), selection.time_column
-        dated = clock is not None and clock.kind is Kind.TIME and selection.split.sequential
-        times, none = clock.values[rows] if clock and dated else None, np.zeros((len(rows), 0))
+        rows = subsample(selection.sequence, MOST_POINTS)
+        times, none = selection.dates(rows), np.zeros((len(rows), 0))
         return Points(rows=rows, parts=selection.parts[rows], times=times, measured=none, predicted=none)
 
     def _probabilities(self, model: Model, places: np.ndarray) -> np.ndarray:

@@ -1,7 +1,5 @@
 """The splits of a comparison. Groups stay whole, and rows in time order are tested only after their past."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from psobp_desktop.core.errors import UserError
@@ -48,10 +46,7 @@ class Splitter:
             parts[known] = draw_parts(selection.split, groups, 0, share, self.seed(repeat, index), classes)
         all_parts = np.full_like(selection.parts, Part.LEFT_OUT)
         all_parts[selection.sequence[self._places]] = parts
-        used = self._places[known | test]
-        split = replace(
-            selection, sequence=selection.sequence[used], groups=selection.groups[used], parts=all_parts
-        )
+        split = selection.subset(self._places[known | test]).with_parts(all_parts)
         _check(split, needs_test_values=self._plan.scheme != "leave-one-out")
         return split
 

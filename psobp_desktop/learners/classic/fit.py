@@ -9,6 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from psobp_desktop.core.errors import Stopped
+from psobp_desktop.core.findings import Finding
 from psobp_desktop.core.progress import finish
 from psobp_desktop.core.sampling import subsample
 from psobp_desktop.engine.descent import descend
@@ -59,15 +60,9 @@ def fit_classic(
         settings = replace(
             settings, objective=CrossEntropy(l2=settings.objective.l2, goal=settings.objective.goal)
         )
-    ends = features.width, len(class_head.classes if class_head else heads)
-    networks = [
-        Network((ends[0], *hidden, ends[1]), settings.activation)
-        for hidden in candidate_sizes(settings, *ends)
-    ]
-    check_size(networks[-1], settings.swarm.population if make_swarm else 0)
-    algorithm, notes = fitting_trainer(networks[-1], settings.trainer.algorithm)
+    outputs = len(class_head.classes if class_head else heads)
+    networks, settings, notes = _planned(settings, features.width, outputs, make_swarm is not None)
     notes = notes if with_bp else ()
-    settings = replace(settings, trainer=replace(settings.trainer, algorithm=algorithm))
     training, validation, test = (
         scaled_rows(features, heads, selection, selection.rows(part), stop)
         for part in (Part.TRAINING, Part.VALIDATION, Part.TEST)
@@ -103,6 +98,17 @@ def fit_classic(
     else:  # a swarm cannot go on from one position
         weights, _swarm, _bp = yield from _fit_network(problem, validation, settings, make_swarm, with_bp)
     return dataclasses.replace(best, model=replace(best.model, members=(replace(member, weights=weights),)))
+
+
+def _planned(
+    settings: Settings, inputs: int, outputs: int, has_swarm: bool
+) -> tuple[list[Network], Settings, tuple[Finding, ...]]:
+    """The networks to try, the settings with a trainer that can take them, and a note if it is another."""
+    sizes = candidate_sizes(settings, inputs, outputs)
+    networks = [Network((inputs, *hidden, outputs), settings.activation) for hidden in sizes]
+    check_size(networks[-1], settings.swarm.population if has_swarm else 0)
+    algorithm, notes = fitting_trainer(networks[-1], settings.trainer.algorithm)
+    return networks, replace(settings, trainer=replace(settings.trainer, algorithm=algorithm)), notes
 
 
 def _carried_on(problem: Problem, weights: np.ndarray, settings: Settings, best_epoch: int) -> np.ndarray:

@@ -8,7 +8,7 @@ from enum import StrEnum
 from psobp_desktop.core.language import Text
 from psobp_desktop.core.verdict import Tone
 from psobp_desktop.study.monitoring.clock import datetime_of
-from psobp_desktop.study.monitoring.log import Series
+from psobp_desktop.study.monitoring.log import LogSeries
 
 _SAME_EXCURSION = 8 * 3600.0  # seconds: a shift
 
@@ -47,7 +47,7 @@ class Alarm:
 class Board:
     """The alarms that stand, within one transaction."""
 
-    def __init__(self, series: Series) -> None:
+    def __init__(self, series: LogSeries) -> None:
         self._series = series
         standing = series.run(
             "SELECT kind, subject, id FROM alarms WHERE series = $series AND cleared IS NULL"
@@ -81,14 +81,14 @@ class Board:
         return found is not None
 
 
-def acknowledge(series: Series, ids: Sequence[int], by: str, now: float) -> None:
+def acknowledge(series: LogSeries, ids: Sequence[int], by: str, now: float) -> None:
     series.run_each(
         "UPDATE alarms SET acknowledged = ?, acknowledged_by = ? WHERE id = ? AND acknowledged IS NULL",
         [(now, by, number) for number in ids],
     )
 
 
-def alarms_during(series: Series, start: float, end: float) -> list[Alarm]:
+def alarms_during(series: LogSeries, start: float, end: float) -> list[Alarm]:
     """The alarms that stood at some time from `start` until `end`, the newest first."""
     chosen = (
         "SELECT id, kind, subject, words, words_zh, raised, cleared, acknowledged, acknowledged_by"

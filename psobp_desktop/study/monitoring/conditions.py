@@ -19,7 +19,7 @@ from psobp_desktop.model.model import Model
 from psobp_desktop.model.prediction import Prediction
 from psobp_desktop.study.class_alarms import class_standings
 from psobp_desktop.study.monitoring.alarms import AlarmKind, Board
-from psobp_desktop.study.monitoring.log import Series
+from psobp_desktop.study.monitoring.log import LogSeries
 from psobp_desktop.study.monitoring.predicting import Predicted
 from psobp_desktop.study.run import Run
 
@@ -50,7 +50,7 @@ class _Memory(msgspec.Struct):
     runs: dict[str, _Runs] = {}
 
 
-def check_rows(series: Series, run: Run, predicted: Predicted, now: float) -> None:
+def check_rows(series: LogSeries, run: Run, predicted: Predicted, now: float) -> None:
     """Raise and clear alarms by rows that have just been predicted. Late rows of the past raise none."""
     memory, board, window = series.recall("conditions", _Memory) or _Memory(), Board(series), predicted.window
     times = np.minimum([entry.seconds for entry in window.entries], now)

@@ -12,13 +12,13 @@ from psobp_desktop.core.status import FLAG_WORDS, Flag
 from psobp_desktop.core.table import ColumnSpec
 from psobp_desktop.study.monitoring.alarms import AlarmKind, Board
 from psobp_desktop.study.monitoring.classes import class_numbers
-from psobp_desktop.study.monitoring.log import Series
+from psobp_desktop.study.monitoring.log import LogSeries
 from psobp_desktop.study.run import Run
 
 _DRIFT_RESULTS = 200
 
 
-def check_drift(series: Series, run: Run, model_id: int, now: float) -> None:
+def check_drift(series: LogSeries, run: Run, model_id: int, now: float) -> None:
     """Judge this model's newest errors against the lab as the health check does, and alarm as it would.
 
     A soft sensor is not blamed for rows on which it lacked history or a recent result.

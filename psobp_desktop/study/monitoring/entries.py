@@ -11,7 +11,7 @@ from psobp_desktop.core.language import Text
 from psobp_desktop.core.status import OK
 from psobp_desktop.model.limits import Standing
 from psobp_desktop.study.monitoring.clock import datetime_of, seconds_of
-from psobp_desktop.study.monitoring.log import Log, Series, as_json
+from psobp_desktop.study.monitoring.log import Log, LogSeries, as_json
 
 Cells = dict[str, float | str | None]  # by column; a time is in ISO form
 
@@ -69,12 +69,12 @@ def decode_cells(stored: str) -> Cells:
     return _CELLS.decode(stored)
 
 
-def entries_where(series: Series, clause: str, *values: object) -> list[Entry]:
+def entries_where(series: LogSeries, clause: str, *values: object) -> list[Entry]:
     """The series' rows that meet an SQL condition, which may end in an order and a limit."""
     return _entries(series.database, series.run(f"{_READINGS} WHERE series = $series AND {clause}", *values))
 
 
-def entries_by_id(series: Series, ids: Sequence[int]) -> list[Entry]:
+def entries_by_id(series: LogSeries, ids: Sequence[int]) -> list[Entry]:
     """These rows, oldest first."""
     chosen = f"{_READINGS} WHERE id IN (SELECT value FROM json_each(?)) ORDER BY time, id"
     return _entries(series.database, series.run(chosen, as_json(ids)))

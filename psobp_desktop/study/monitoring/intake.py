@@ -12,7 +12,7 @@ from psobp_desktop.study.monitoring.clock import seconds_of
 from psobp_desktop.study.monitoring.conditions import check_rows
 from psobp_desktop.study.monitoring.drift import check_drift
 from psobp_desktop.study.monitoring.entries import entries_by_id
-from psobp_desktop.study.monitoring.log import Series
+from psobp_desktop.study.monitoring.log import LogSeries
 from psobp_desktop.study.monitoring.predicting import log_predictions, names_inputs, predicted_rows
 from psobp_desktop.study.monitoring.readings import Arrival, Entered, enter_rows
 from psobp_desktop.study.monitoring.results import LabResult, match_again, take_results, withdraw_missing
@@ -38,7 +38,7 @@ class Intake:
         """The table with those targets and times that formulas give."""
         return self.run.model.derivation.completed(table, target_names(self.run.model))
 
-    def take_rows(self, series: Series, arrival: Arrival, rows: np.ndarray, now: float) -> Entered:
+    def take_rows(self, series: LogSeries, arrival: Arrival, rows: np.ndarray, now: float) -> Entered:
         """Log some rows of a table, and predict those that are new or corrected."""
         model, model_id = self.run.model, self._model_id(series)
         derivation, arrival = model.derivation, replace(arrival, table=self.completed(arrival.table))
@@ -64,7 +64,7 @@ class Intake:
         return entered
 
     def take_results(
-        self, series: Series, results: Sequence[LabResult], file: str, now: float, whole: bool = False
+        self, series: LogSeries, results: Sequence[LabResult], file: str, now: float, whole: bool = False
     ) -> int:
         """Log lab results, and return how many were new or changed. `whole`: the file has no others."""
         count = withdraw_missing(series, results, file, now) if whole else 0
@@ -73,7 +73,7 @@ class Intake:
             check_drift(series, self.run, self._model_id(series), now)
         return count
 
-    def _model_id(self, series: Series) -> int:
+    def _model_id(self, series: LogSeries) -> int:
         run = self.run
         made = run.corrections[-1].made if run.corrections else run.created
         return series.model_id(self.model_file, run.title, seconds_of(made))

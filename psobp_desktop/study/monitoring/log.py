@@ -69,7 +69,7 @@ CREATE INDEX alarms_by_end ON alarms (series, cleared);
 
 
 @dataclass(frozen=True)
-class Series:
+class LogSeries:
     """One series of a log, within a transaction."""
 
     database: sqlite3.Connection
@@ -120,13 +120,13 @@ class Log:
         self.path = path
 
     @contextmanager
-    def reading(self, targets: Sequence[str]) -> Iterator[Series]:
+    def reading(self, targets: Sequence[str]) -> Iterator[LogSeries]:
         """The series of these targets. Where the log has none, it is empty."""
         with self.transaction() as database:
-            yield Series(database, _series_id(database, targets) or 0)
+            yield LogSeries(database, _series_id(database, targets) or 0)
 
     @contextmanager
-    def writing(self, targets: Sequence[str]) -> Iterator[Series]:
+    def writing(self, targets: Sequence[str]) -> Iterator[LogSeries]:
         """Like `reading`, while no one else writes. All is saved at the end, or nothing is."""
         with self.transaction(write=True) as database:
             yield series_in(database, targets)
@@ -172,11 +172,11 @@ class Log:
         )
 
 
-def series_in(database: sqlite3.Connection, targets: Sequence[str]) -> Series:
+def series_in(database: sqlite3.Connection, targets: Sequence[str]) -> LogSeries:
     """The series of these targets, begun if it is new."""
     adding = "INSERT INTO series VALUES (NULL, ?) RETURNING id"
     found = _series_id(database, targets)
-    return Series(database, found or database.execute(adding, [as_json(sorted(targets))]).fetchone()[0])
+    return LogSeries(database, found or database.execute(adding, [as_json(sorted(targets))]).fetchone()[0])
 
 
 def _series_id(database: sqlite3.Connection, targets: Sequence[str]) -> int | None:

@@ -11,7 +11,7 @@ from psobp_desktop.model.chances import in_percent
 from psobp_desktop.model.model import Model
 from psobp_desktop.model.prediction import derive
 from psobp_desktop.study.monitoring.entries import Entry
-from psobp_desktop.study.monitoring.log import Series
+from psobp_desktop.study.monitoring.log import LogSeries
 from psobp_desktop.study.monitoring.predicting import window_of
 
 
@@ -25,7 +25,7 @@ class Mover:
     effect: float
 
 
-def movers_between(series: Series, model: Model, before: Entry, newest: Entry) -> dict[int, list[Mover]]:
+def movers_between(series: LogSeries, model: Model, before: Entry, newest: Entry) -> dict[int, list[Mover]]:
     """For each target or class, each input's effect: the mean of moving it first and of moving it last."""
     try:
         window = window_of(series, model, [before, newest])

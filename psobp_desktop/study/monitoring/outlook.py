@@ -10,7 +10,7 @@ from psobp_desktop.model.limits import Standing
 from psobp_desktop.model.model import Model
 from psobp_desktop.model.prediction import Prediction, predict
 from psobp_desktop.study.monitoring.entries import Answer, Entry, entries_where
-from psobp_desktop.study.monitoring.log import Series
+from psobp_desktop.study.monitoring.log import LogSeries
 from psobp_desktop.study.monitoring.predicting import window_of
 
 _RECENT_ROWS = 2000  # among which the newest measured one is sought
@@ -43,7 +43,7 @@ class Outlook:
         return int(steps[row]), answer
 
 
-def outlook_of(series: Series, model: Model) -> Outlook | None:
+def outlook_of(series: LogSeries, model: Model) -> Outlook | None:
     """The outlook of a forecasting model; None where the log gives it nothing to forecast."""
     recent = entries_where(series, f"1 ORDER BY time DESC, id DESC LIMIT {_RECENT_ROWS}")
     if (origin := next((entry for entry in recent if entry.results), None)) is None:

@@ -14,7 +14,7 @@ from psobp_desktop.model.model import Model
 from psobp_desktop.model.prediction import Prediction, derive, predict
 from psobp_desktop.study.class_alarms import class_standings
 from psobp_desktop.study.monitoring.entries import Entry, entries_where
-from psobp_desktop.study.monitoring.log import Series, as_json
+from psobp_desktop.study.monitoring.log import LogSeries, as_json
 from psobp_desktop.study.monitoring.tables import table_of, target_names
 
 _SPARE_ROWS = 20  # enough to tell the rows' step by
@@ -40,7 +40,7 @@ class Predicted:
     derived: Derived
 
 
-def predicted_rows(series: Series, model: Model, entries: list[Entry]) -> Predicted:
+def predicted_rows(series: LogSeries, model: Model, entries: list[Entry]) -> Predicted:
     window = window_of(series, model, entries)
     return Predicted(window, predict(model, window.table), derive(model, window.table)[1])
 
@@ -51,7 +51,7 @@ def known_table(model: Model, entries: list[Entry]) -> Table:
     return table_of(entries, _specs_met(model.known_specs, entries, targets), targets)
 
 
-def window_of(series: Series, model: Model, entries: list[Entry]) -> Window:
+def window_of(series: LogSeries, model: Model, entries: list[Entry]) -> Window:
     """The window of some rows, which are oldest first."""
     targets, derivation = target_names(model), model.derivation
     steady = [rule for rule in derivation.rules if rule.looks_back]
@@ -83,7 +83,7 @@ def window_of(series: Series, model: Model, entries: list[Entry]) -> Window:
     return Window(entries, table_of(around, specs, targets), np.array([places[e.id] for e in entries]))
 
 
-def _series_count(series: Series, model: Model) -> int:
+def _series_count(series: LogSeries, model: Model) -> int:
     if not model.derivation.by_series:
         return 1
     newest = entries_where(series, f"1 ORDER BY time DESC, id DESC LIMIT {_SPARE_ROWS * _MOST_GROUPS}")
@@ -114,7 +114,7 @@ def _specs_met(specs: list[ColumnSpec], entries: list[Entry], targets: list[str]
     return [spec for spec in specs if spec.name in names]
 
 
-def log_predictions(series: Series, model: Model, model_id: int, predicted: Predicted, now: float) -> None:
+def log_predictions(series: LogSeries, model: Model, model_id: int, predicted: Predicted, now: float) -> None:
     """Log the prediction of each row of the window, and with the last row its forecast, if there is one."""
     window, prediction = predicted.window, predicted.prediction
     places = [(entry, 0, row) for entry, row in zip(window.entries, window.rows.tolist(), strict=True)]

@@ -18,7 +18,7 @@ from psobp_desktop.study.monitoring import clock
 from psobp_desktop.study.monitoring.alarms import Alarm, AlarmKind, alarms_during
 from psobp_desktop.study.monitoring.classes import followed_class
 from psobp_desktop.study.monitoring.entries import Answer, Entry, entries_where
-from psobp_desktop.study.monitoring.log import Series
+from psobp_desktop.study.monitoring.log import LogSeries
 from psobp_desktop.study.monitoring.movers import Mover, movers_between
 from psobp_desktop.study.monitoring.outlook import Outlook, outlook_of
 from psobp_desktop.study.monitoring.results import usual_step
@@ -88,7 +88,7 @@ class Present:
         return STANDING_TONES[answer.standing], words
 
 
-def newest_rows(series: Series, count: int, now: float) -> list[Entry]:
+def newest_rows(series: LogSeries, count: int, now: float) -> list[Entry]:
     """The newest rows, newest first. A row that a slip has dated in the future does not hide them."""
     order = f"ORDER BY time DESC, id DESC LIMIT {count:d}"
     rows = entries_where(series, f"time <= ? {order}", now + _AHEAD)
@@ -98,13 +98,13 @@ def newest_rows(series: Series, count: int, now: float) -> list[Entry]:
     return (ahead + rows)[:count] if keep_coming else rows
 
 
-def freshness_of(series: Series, newest: Entry, stale_after: float) -> Freshness:
+def freshness_of(series: LogSeries, newest: Entry, stale_after: float) -> Freshness:
     step = usual_step(series)
     lasts = stale_after or (max(_SOONEST_STALE, _STALE_STEPS * step) if step else _STALE_WITHOUT_STEP)
     return Freshness(min(newest.seconds, newest.logged), lasts)
 
 
-def present_of(series: Series, run: Run, stale_after: float, now: float) -> Present:
+def present_of(series: LogSeries, run: Run, stale_after: float, now: float) -> Present:
     model, rows = run.model, newest_rows(series, _COMPARED_ROWS, now)
     alarms = alarms_during(series, now - DAY, np.inf)
     standing = sorted((a for a in alarms if not a.cleared), key=lambda a: list(AlarmKind).index(a.kind))
@@ -140,7 +140,7 @@ def _doubt(run: Run, target: int, standing: list[Alarm]) -> Text | None:
     return text("The model is poor") if verdict(run, target).tone is Tone.POOR else None
 
 
-def _newest_result(series: Series, target: str) -> tuple[datetime, float | str] | None:
+def _newest_result(series: LogSeries, target: str) -> tuple[datetime, float | str] | None:
     found = series.run(
         "SELECT coalesce(time - span, logged), value FROM results INDEXED BY results_by_time"
         " WHERE series = $series AND target = ? AND withdrawn IS NULL ORDER BY time DESC, id DESC LIMIT 1",

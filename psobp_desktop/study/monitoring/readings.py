@@ -8,7 +8,7 @@ import numpy as np
 from psobp_desktop.core.table import Kind, Table
 from psobp_desktop.study.monitoring.entries import Cells, decode_cells
 from psobp_desktop.study.monitoring.layout import RowIdentity
-from psobp_desktop.study.monitoring.log import Series, as_json
+from psobp_desktop.study.monitoring.log import LogSeries, as_json
 from psobp_desktop.study.monitoring.results import result_for_row, take_results
 from psobp_desktop.study.monitoring.tables import cells_of
 
@@ -34,7 +34,7 @@ class Entered:
     results: int = 0
 
 
-def continued(series: Series, arrival: Arrival) -> Arrival:
+def continued(series: LogSeries, arrival: Arrival) -> Arrival:
     """A file's new lines, with their repeats counted on from the lines before them."""
     earlier = dict(
         series.run(
@@ -50,7 +50,7 @@ def continued(series: Series, arrival: Arrival) -> Arrival:
     return replace(arrival, identity=replace(own, repeats=repeats))
 
 
-def follow_edits(series: Series, arrival: Arrival) -> None:
+def follow_edits(series: LogSeries, arrival: Arrival) -> None:
     """Note which rows a whole file has lost, and follow those whose very key was corrected.
 
     In a file that has mostly stayed as it was, a new key in the place of one that is gone is a correction.
@@ -79,7 +79,7 @@ def follow_edits(series: Series, arrival: Arrival) -> None:
 
 
 def enter_rows(
-    series: Series, arrival: Arrival, rows: np.ndarray, used: set[str], targets: Sequence[str], now: float
+    series: LogSeries, arrival: Arrival, rows: np.ndarray, used: set[str], targets: Sequence[str], now: float
 ) -> Entered:
     """Log some rows of the table, oldest first, with the results in them. `used` are the model's columns."""
     own, entered, results = arrival.identity, Entered(), []
@@ -120,7 +120,7 @@ def enter_rows(
     return entered
 
 
-def _revise(series: Series, number: int, before: Cells, cells: Cells, used: set[str], now: float) -> bool:
+def _revise(series: LogSeries, number: int, before: Cells, cells: Cells, used: set[str], now: float) -> bool:
     """Store a row's present cells. Returns whether the model's own have changed, and not just a remark."""
     changed = any(before[name] != cells[name] for name in used & before.keys() & cells.keys())
     if changed:

@@ -13,7 +13,7 @@ from psobp_desktop.core.profile import app_folder
 from psobp_desktop.core.status import OK
 from psobp_desktop.study.monitoring.clock import seconds_of
 from psobp_desktop.study.monitoring.entries import Cells
-from psobp_desktop.study.monitoring.log import Log, Series, as_json, series_in
+from psobp_desktop.study.monitoring.log import Log, LogSeries, as_json, series_in
 from psobp_desktop.study.monitoring.setup import Setup
 
 
@@ -42,7 +42,7 @@ def own_log() -> Log:
         return log
     signature = old.stat().st_size, old.stat().st_mtime_ns
     with log.transaction() as database:
-        if Series(database, 0).recall("history", tuple[int, int]) == signature:
+        if LogSeries(database, 0).recall("history", tuple[int, int]) == signature:
             return log
     try:
         with closing(sqlite3.connect(old)) as database:
@@ -58,7 +58,7 @@ def own_log() -> Log:
             with suppress(msgspec.DecodeError):
                 key = f"history {number} {blake2b(content, digest_size=8).hexdigest()}"
                 _take_over(database, key, msgspec.json.decode(content, type=_Entry))
-        Series(database, 0).keep("history", signature)
+        LogSeries(database, 0).keep("history", signature)
     return log
 
 

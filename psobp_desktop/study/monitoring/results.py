@@ -13,7 +13,7 @@ from psobp_desktop.core.table import Table
 from psobp_desktop.core.times import DAY
 from psobp_desktop.model.model import Model
 from psobp_desktop.study.monitoring.layout import Layout, identify
-from psobp_desktop.study.monitoring.log import Series, as_json
+from psobp_desktop.study.monitoring.log import LogSeries, as_json
 
 _STEP_ROWS = 50
 _OWN_ROW = "row "  # starts the key of a result that was given for one row, and needs no matching
@@ -77,13 +77,13 @@ def lab_results(table: Table, model: Model, layout: Layout) -> list[LabResult]:
     ]
 
 
-def are_logged(series: Series, results: Sequence[LabResult]) -> bool:
+def are_logged(series: LogSeries, results: Sequence[LabResult]) -> bool:
     """Whether the log has a result for any of these samples."""
     same = f"SELECT 1 FROM results WHERE {_STANDING} AND target = ? AND key = ?"
     return any(series.run(same, result.target, result.key).fetchone() for result in results)
 
 
-def take_results(series: Series, results: Sequence[LabResult], file: str, now: float) -> int:
+def take_results(series: LogSeries, results: Sequence[LabResult], file: str, now: float) -> int:
     """Log the new and changed results, and return their number. An earlier value is kept, withdrawn."""
     count, step = 0, usual_step(series) if results else 0.0
     for result in results:
@@ -105,7 +105,7 @@ def take_results(series: Series, results: Sequence[LabResult], file: str, now: f
     return count
 
 
-def withdraw_missing(series: Series, results: Sequence[LabResult], file: str, now: float) -> int:
+def withdraw_missing(series: LogSeries, results: Sequence[LabResult], file: str, now: float) -> int:
     """Withdraw what was struck out of a lab's file. Results that an export has rolled past still stand."""
     kept = {(result.target, result.key) for result in results}
     logged = series.run(
@@ -121,7 +121,7 @@ def withdraw_missing(series: Series, results: Sequence[LabResult], file: str, no
     return len(gone)
 
 
-def match_again(series: Series, times: Sequence[float], labels: Sequence[str]) -> int:
+def match_again(series: LogSeries, times: Sequence[float], labels: Sequence[str]) -> int:
     """Give rows that have just come the results that came before them. Returns how many moved."""
     step, chosen = usual_step(series), f"SELECT id, time, span, label, reading FROM results WHERE {_STANDING}"
     unbound = f"key NOT LIKE '{_OWN_ROW}%'"
@@ -143,7 +143,7 @@ def match_again(series: Series, times: Sequence[float], labels: Sequence[str]) -
 
 
 def _reading_of(
-    series: Series, time: float | None, span: float, label: str | None, step: float
+    series: LogSeries, time: float | None, span: float, label: str | None, step: float
 ) -> int | None:
     """The last row at or before the sample: among those with its ID, or else within a step and a half."""
     newest = "SELECT id, time FROM readings WHERE series = $series AND {} ORDER BY time DESC, id DESC LIMIT 1"
@@ -160,7 +160,7 @@ def _reading_of(
     return found[0] if found else None
 
 
-def usual_step(series: Series) -> float:
+def usual_step(series: LogSeries) -> float:
     """The median time between the newest rows; 0 where that is not known."""
     newest = f"SELECT time FROM readings WHERE series = $series ORDER BY time DESC LIMIT {_STEP_ROWS}"
     steps = np.diff(np.unique([time for (time,) in series.run(newest)]))

@@ -17,7 +17,7 @@ from psobp_desktop.model.sensor import START, LabEvent, SensorState, sense, take
 from psobp_desktop.study.monitoring.alarms import AlarmKind, Board
 from psobp_desktop.study.monitoring.clock import datetime_of
 from psobp_desktop.study.monitoring.entries import Entry, entries_by_id, entries_where
-from psobp_desktop.study.monitoring.log import Series, as_json
+from psobp_desktop.study.monitoring.log import LogSeries, as_json
 from psobp_desktop.study.monitoring.predicting import Predicted, Window, known_table
 from psobp_desktop.study.monitoring.tables import target_names
 
@@ -49,7 +49,7 @@ class _LateResult:
 
 
 def sensed_rows(
-    series: Series, model: Model, model_id: int, entries: list[Entry], new: set[int]
+    series: LogSeries, model: Model, model_id: int, entries: list[Entry], new: set[int]
 ) -> Iterator[Predicted]:
     """Predictions for some rows, which are oldest first. Those whose numbers are not `new` were corrected."""
     name = f"sensor {model_id}"
@@ -70,7 +70,7 @@ def sensed_rows(
     series.keep(name, progress)
 
 
-def _withdrawn_up_to(series: Series, last_result: int) -> int:
+def _withdrawn_up_to(series: LogSeries, last_result: int) -> int:
     """How many of the results up to this one no longer stand."""
     counting = (
         "SELECT count(withdrawn) FROM results NOT INDEXED WHERE id BETWEEN ? AND ? AND series = $series"
@@ -85,7 +85,7 @@ def _place(entry: Entry) -> Place:
 class _Pass:
     """One pass of the sensor over a stretch of the log."""
 
-    def __init__(self, series: Series, model: Model, progress: _Progress | None) -> None:
+    def __init__(self, series: LogSeries, model: Model, progress: _Progress | None) -> None:
         self._series, self._model, self._progress = series, model, progress
         self._state = SensorState.from_bytes(progress.state) if progress else START
         self._time_column = model.derivation.time_column

@@ -17,7 +17,7 @@ from psobp_desktop.model.model import Model
 from psobp_desktop.model.prediction import Prediction
 from psobp_desktop.study.monitoring.classes import LoggedClasses
 from psobp_desktop.study.monitoring.entries import Cells, Entry, Query, pages
-from psobp_desktop.study.monitoring.log import Log, Series
+from psobp_desktop.study.monitoring.log import Log, LogSeries
 
 _FIGURES = ("predicted", "low", "high", "lower_limit", "upper_limit", "standing", "probability")
 
@@ -72,12 +72,12 @@ def _column(spec: ColumnSpec, cells: list[float | str | None]) -> Column:
     return Column(spec, np.array(numbers, dtype=float), words)
 
 
-def logged_columns(series: Series) -> list[ColumnSpec]:
+def logged_columns(series: LogSeries) -> list[ColumnSpec]:
     """Every column that the series has met, in the order of its files."""
     return series.recall("columns", list[ColumnSpec]) or []
 
 
-def note_columns(series: Series, table: Table) -> None:
+def note_columns(series: LogSeries, table: Table) -> None:
     """Add the table's columns to the series'. One that changes its kind, as remarks do, becomes text."""
     before = logged_columns(series)
     specs = {spec.name: spec for spec in before}

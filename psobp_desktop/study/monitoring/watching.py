@@ -17,7 +17,7 @@ from psobp_desktop.study.monitoring.clock import on_wall_clock
 from psobp_desktop.study.monitoring.following import Cursor, Piece, Signature, read_piece, rows_of, signatures
 from psobp_desktop.study.monitoring.intake import Intake
 from psobp_desktop.study.monitoring.layout import Layout, identify
-from psobp_desktop.study.monitoring.log import Log, Series
+from psobp_desktop.study.monitoring.log import Log, LogSeries
 from psobp_desktop.study.monitoring.parsing import Parser, Unreadable
 from psobp_desktop.study.monitoring.readings import Arrival, continued, follow_edits
 from psobp_desktop.study.monitoring.results import are_logged, lab_results
@@ -203,7 +203,7 @@ class Watcher:
         poll.results += count
         return None
 
-    def _require_turn(self, series: Series, change: _Change) -> None:
+    def _require_turn(self, series: LogSeries, change: _Change) -> None:
         layout, cursor = (
             series.recall("layout", Layout),
             series.recall(_cursor_name(change.place, change.path), Cursor),
@@ -224,7 +224,7 @@ def _logged(piece: Piece, cursor: Cursor) -> Cursor:
     return structs.replace(cursor, signature=(cursor.signature[0] - 1, -1)) if piece.held_back else cursor
 
 
-def _keep_cursor(series: Series, change: _Change, cursor: Cursor) -> None:
+def _keep_cursor(series: LogSeries, change: _Change, cursor: Cursor) -> None:
     if (cursor := _logged(change.piece, cursor)) != change.before:
         series.keep(_cursor_name(change.place, change.path), cursor)
 
