@@ -13,11 +13,7 @@ from psobp_desktop.core.files import check_destination, stamp_of
 from psobp_desktop.core.language import text
 from psobp_desktop.core.table import Table
 from psobp_desktop.features.formulas import split_formula
-from psobp_desktop.study.choices import (
-    RecipeChoices,
-    chosen_study,
-    reading_notices,
-)
+from psobp_desktop.study.choices import RecipeChoices, chosen_study, reading_notices
 from psobp_desktop.study.decisions import TypedDecision
 from psobp_desktop.study.letterhead import letterhead_of
 from psobp_desktop.study.limits import FOR_GRADE, TypedLimits

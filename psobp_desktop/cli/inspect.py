@@ -38,12 +38,7 @@ def run(arguments: Namespace) -> None:
 
 def _facts(column: Column) -> dict[str, Any]:
     values = column.values[~column.gaps]
-    facts = {
-        "name": column.name,
-        "kind": column.kind,
-        "unit": column.spec.unit,
-        "missing": column.gap_count,
-    }
+    facts = {"name": column.name, "kind": column.kind, "unit": column.spec.unit, "missing": column.gap_count}
     if column.kind is Kind.NUMBER:
         figures = {"mean": np.mean, "min": np.min, "max": np.max}
         return facts | {key: float(of(values)) if len(values) else None for key, of in figures.items()}  # type: ignore[operator]

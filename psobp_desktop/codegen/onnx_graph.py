@@ -137,10 +137,7 @@ def _model(program: Program, graph: bytes) -> bytes:
 def _number(graph: _Graph, entry: NumberInput, x: str) -> tuple[str, str, dict[Flag, str]]:
     node, item = graph.node, entry.item
     coded = [graph.compare(x, "=", code) for code in item.spec.gap_codes]
-    flags = {
-        Flag.GAP: graph.any([node("IsNaN", x), *coded]),
-        Flag.NOT_A_NUMBER: node("IsInf", x),
-    }
+    flags = {Flag.GAP: graph.any([node("IsNaN", x), *coded]), Flag.NOT_A_NUMBER: node("IsInf", x)}
     gap = graph.any(list(flags.values()))
     for flag, tests in entry.alarms.items():
         flags[flag] = node("And", node("Not", gap), graph.any([graph.compare(x, *test) for test in tests]))

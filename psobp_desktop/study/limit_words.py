@@ -2,13 +2,15 @@
 
 import numpy as np
 
-from psobp_desktop.core.language import Text, listing, text
+from psobp_desktop.core.language import Text, _, listing, text
+from psobp_desktop.core.numerals import probability_words
 from psobp_desktop.core.ranges import Range
 from psobp_desktop.core.status import OK
 from psobp_desktop.core.table import ColumnSpec
 from psobp_desktop.core.verdict import Tone
 from psobp_desktop.model.limits import Conformity, Limit, Limits, Standing
 from psobp_desktop.model.model import Model
+from psobp_desktop.model.prediction import Prediction
 
 STANDING_LABELS = {
     Standing.OUTSIDE: text("Outside limits"),
@@ -19,6 +21,7 @@ STANDING_LABELS = {
 }
 
 
+NO_LIMIT_FOR_GRADE = text("no limit for this grade")  # why a row without flags cannot be judged
 STANDING_TONES = dict.fromkeys(Standing, Tone.CAUTION) | {
     Standing.OUTSIDE: Tone.POOR,
     Standing.WITHIN: Tone.GOOD,
@@ -81,3 +84,19 @@ def tally(spec: ColumnSpec, found: Conformity) -> Text:
         unsure=unsure,
         within=within,
     )
+
+
+def row_result(prediction: Prediction, row: int) -> str:
+    """A row's status, led by its standing to the limits: which targets are to blame, or how likely a pass."""
+    if not prediction.conformity:
+        return str(prediction.status(row))
+    standing, detail = Standing(prediction.standing[row]), ""
+    blamed = {name: own for name, own in prediction.conformity.items() if own.standing[row] == standing}
+    if standing < Standing.UNSURE and prediction.predicted.shape[1] > 1:
+        detail = str(listing(blamed, most=4))
+    elif Standing.OUTSIDE < standing < Standing.UNSURE and not prediction.status_of_row[row]:
+        (own,) = blamed.values()
+        detail = _("{chance} to pass", chance=probability_words(own.probability[row]))
+    elif standing is Standing.UNSURE and not prediction.status_of_row[row]:
+        detail = str(NO_LIMIT_FOR_GRADE)
+    return str(result_text(standing, prediction.status(row), detail))

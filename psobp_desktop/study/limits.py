@@ -22,8 +22,6 @@ TypedLimits = Mapping[str, Sequence[str]]  # for a target's name: "40:60", ":65@
 
 FOR_GRADE = re.compile(r"(?P<limits>.*?)[@＠](?P<by>[^=]+)=(?P<grade>.*)", re.DOTALL)
 
-NO_LIMIT_FOR_GRADE = text("no limit for this grade")  # why a row without flags cannot be judged
-
 
 def with_limits(run: Run, limits: Limits) -> Run:
     """The run with new limits for the named targets; this very one if nothing changes.

@@ -89,11 +89,7 @@ class Pages(QTabWidget):
             return workspace.monitor.kept is not None
 
         for icon_name, title, page in (
-            (
-                "table",
-                _("Dataset"),
-                _LazyPage(StartPage(workspace, jobs), has_data, dataset_tab),
-            ),
+            ("table", _("Dataset"), _LazyPage(StartPage(workspace, jobs), has_data, dataset_tab)),
             ("network", _("Model"), _LazyPage(needs_data(), has_data, model_tab)),
             ("chart", _("Results"), _LazyPage(needs_run("chart"), has_run, results_tab)),
             ("aim", _("Predict"), _LazyPage(needs_run("aim"), has_run, predict_tab)),

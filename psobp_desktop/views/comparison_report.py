@@ -3,14 +3,9 @@
 from psobp_desktop.core.language import _
 from psobp_desktop.core.names import labelled
 from psobp_desktop.core.results import Result
-from psobp_desktop.evaluation.comparison.record import (
-    Comparison,
-)
+from psobp_desktop.evaluation.comparison.record import Comparison
 from psobp_desktop.evaluation.comparison.verdict import comparison_verdict, how_compared
-from psobp_desktop.views.comparison_charts import (
-    convergence_charts,
-    target_charts,
-)
+from psobp_desktop.views.comparison_charts import convergence_charts, target_charts
 from psobp_desktop.views.comparison_tables import (
     fits_grid,
     further_tables,

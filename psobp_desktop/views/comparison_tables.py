@@ -22,13 +22,7 @@ from psobp_desktop.evaluation.comparison.record import (
 from psobp_desktop.evaluation.comparison.verdict import lead
 from psobp_desktop.learners.methods import METHODS
 from psobp_desktop.learners.settings import declared
-from psobp_desktop.views.document import (
-    Cell,
-    Figure,
-    Grid,
-    error_decimals,
-    figure_cell,
-)
+from psobp_desktop.views.document import Cell, Figure, Grid, error_decimals, figure_cell
 from psobp_desktop.views.run_tables import setting_words
 
 _LEAST_P = 0.0001

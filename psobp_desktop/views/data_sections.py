@@ -23,18 +23,9 @@ from psobp_desktop.views.document import (
     figure_cell,
     grid_of_columns,
 )
-from psobp_desktop.views.report_parts import (
-    more_in,
-    refit_note,
-    sample_note,
-)
-from psobp_desktop.views.run_charts import (
-    part_label,
-)
-from psobp_desktop.views.run_tables import (
-    data_grid,
-    inputs_grid,
-)
+from psobp_desktop.views.report_parts import more_in, refit_note, sample_note
+from psobp_desktop.views.run_charts import part_label
+from psobp_desktop.views.run_tables import data_grid, inputs_grid
 
 _MOST_IN_MATRIX = 20  # columns; more are given against the targets alone
 _MOST_LEVELS = 20

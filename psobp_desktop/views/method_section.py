@@ -2,24 +2,10 @@
 
 from psobp_desktop.core.language import _, joined_sentences, text
 from psobp_desktop.study.run import Run
-from psobp_desktop.views.class_report import (
-    class_terms,
-)
-from psobp_desktop.views.document import (
-    Cell,
-    Grid,
-    Heading,
-    Paragraph,
-    Section,
-)
-from psobp_desktop.views.run_charts import (
-    training_charts,
-)
-from psobp_desktop.views.run_tables import (
-    settings_grid,
-    training_grid,
-    training_remarks,
-)
+from psobp_desktop.views.class_report import class_terms
+from psobp_desktop.views.document import Cell, Grid, Heading, Paragraph, Section
+from psobp_desktop.views.run_charts import training_charts
+from psobp_desktop.views.run_tables import settings_grid, training_grid, training_remarks
 
 
 def method_section(run: Run) -> Section:

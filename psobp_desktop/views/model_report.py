@@ -12,10 +12,7 @@ from psobp_desktop.study.limit_words import limit_lines
 from psobp_desktop.study.run import Run
 from psobp_desktop.views.by_grade import grade_blocks, worst_grade_blocks
 from psobp_desktop.views.class_charts import curve_charts
-from psobp_desktop.views.class_report import (
-    class_rows_section,
-    threshold_blocks,
-)
+from psobp_desktop.views.class_report import class_rows_section, threshold_blocks
 from psobp_desktop.views.comparison_report import comparison_section
 from psobp_desktop.views.data_sections import (
     correlations_section,
@@ -23,14 +20,7 @@ from psobp_desktop.views.data_sections import (
     rows_section,
     statistics_section,
 )
-from psobp_desktop.views.document import (
-    Block,
-    Document,
-    Heading,
-    Paragraph,
-    Section,
-    paragraphs,
-)
+from psobp_desktop.views.document import Block, Document, Heading, Paragraph, Section, paragraphs
 from psobp_desktop.views.explanation import Ranking, explanation_section
 from psobp_desktop.views.further_sections import ALWAYS_IN_WORKBOOKS, MODEL_SECTIONS
 from psobp_desktop.views.method_section import method_section
@@ -45,10 +35,7 @@ from psobp_desktop.views.report_parts import (
 )
 from psobp_desktop.views.report_summary import first_page, gravest_first
 from psobp_desktop.views.residual_charts import residual_charts
-from psobp_desktop.views.run_charts import (
-    by_row_chart,
-    regression_charts,
-)
+from psobp_desktop.views.run_charts import by_row_chart, regression_charts
 from psobp_desktop.views.simplicity import equation_note, equations, size_remarks
 
 _MOST_GRADES_IN_WORDS = 6

@@ -51,11 +51,7 @@ def scaling_grid(model: Model) -> Grid:
 
 
 def weights_section(model: Model) -> Section:
-    blocks: list[Block] = [
-        Heading(_("Scaling")),
-        *paragraphs(model.describe()),
-        scaling_grid(model),
-    ]
+    blocks: list[Block] = [Heading(_("Scaling")), *paragraphs(model.describe()), scaling_grid(model)]
     title = _("Appendix: weights")
     if (count := model.weight_count) > MOST_REPORTED_WEIGHTS:
         words = _(

@@ -14,8 +14,7 @@ from psobp_desktop.model.chances import in_probabilities
 from psobp_desktop.model.limits import Standing
 from psobp_desktop.model.prediction import Prediction
 from psobp_desktop.study.class_alarms import class_standings
-from psobp_desktop.study.limit_words import STANDING_LABELS, STANDING_TONES, tally
-from psobp_desktop.study.limits import NO_LIMIT_FOR_GRADE
+from psobp_desktop.study.limit_words import NO_LIMIT_FOR_GRADE, STANDING_LABELS, STANDING_TONES, tally
 from psobp_desktop.study.run import Run
 from psobp_desktop.views.charts import BLUE, ORANGE, SKY, VERMILION, Chart, Series, Style
 from psobp_desktop.views.class_charts import chance_chart

@@ -9,10 +9,7 @@ from psobp_desktop.analysis.set_points.trials import Trials
 from psobp_desktop.core.language import text
 from psobp_desktop.core.verdict import Tone, Verdict
 from psobp_desktop.evaluation.verdict import resting_on
-from psobp_desktop.views.set_point_choices import (
-    trials_verdict,
-    window_verdict,
-)
+from psobp_desktop.views.set_point_choices import trials_verdict, window_verdict
 
 Answer = Advice | SetPointTable | Front | OperatingWindow | Trials
 

@@ -13,12 +13,7 @@ from psobp_desktop.views.document import Block, Cell, Document, Grid, Heading, P
 from psobp_desktop.views.report_parts import identity_grid, verdict_blocks, verdict_paragraph
 from psobp_desktop.views.run_tables import accuracy_line
 from psobp_desktop.views.set_point_answers import Answer, advice_in, set_point_verdict
-from psobp_desktop.views.set_point_choices import (
-    front_chart,
-    front_grid,
-    trials_grid,
-    window_chart,
-)
+from psobp_desktop.views.set_point_choices import front_chart, front_grid, trials_grid, window_chart
 from psobp_desktop.views.set_point_tables import (
     advice_grid,
     basis_grid,

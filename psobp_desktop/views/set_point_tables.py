@@ -12,31 +12,10 @@ from psobp_desktop.core.language import Text, _, text
 from psobp_desktop.core.names import labelled
 from psobp_desktop.core.numerals import plain
 from psobp_desktop.core.verdict import Tone
-from psobp_desktop.views.document import (
-    Block,
-    Cell,
-    Figure,
-    Grid,
-    Heading,
-    Paragraph,
-    figure_cell,
-)
-from psobp_desktop.views.set_point_answers import (
-    TONES,
-    Answer,
-    advice_in,
-)
-from psobp_desktop.views.set_point_cells import (
-    chance_cell,
-    set_cell,
-    setting_cell,
-    status_cell,
-    target_cell,
-)
-from psobp_desktop.views.set_point_choices import (
-    front_grid,
-    trials_grid,
-)
+from psobp_desktop.views.document import Block, Cell, Figure, Grid, Heading, Paragraph, figure_cell
+from psobp_desktop.views.set_point_answers import TONES, Answer, advice_in
+from psobp_desktop.views.set_point_cells import chance_cell, set_cell, setting_cell, status_cell, target_cell
+from psobp_desktop.views.set_point_choices import front_grid, trials_grid
 
 
 def answer_grids(steady: SteadyModel, answer: Answer) -> list[Grid]:

@@ -13,13 +13,7 @@ import numpy as np
 
 from psobp_desktop.core.table import Column, ColumnSpec, Kind, Table
 from psobp_desktop.core.written import TEXTS, Written
-from psobp_desktop.views.column_text import (
-    label_texts,
-    number_texts,
-    restore_words,
-    time_texts,
-    time_unit,
-)
+from psobp_desktop.views.column_text import label_texts, number_texts, restore_words, time_texts, time_unit
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?%?", re.ASCII)
 _FIXED = re.compile(r"-?(?:0|[1-9]\d*)(\.\d+)?(%?)", re.ASCII)

@@ -8,16 +8,7 @@ from psobp_desktop.features.row_rules import Rule
 from psobp_desktop.ui.dataset.rule_editor import RuleEditor
 from psobp_desktop.ui.dataset.shown_view import ShownView
 from psobp_desktop.ui.widgets.banner import Banner
-from psobp_desktop.ui.widgets.basics import (
-    STRETCH,
-    column,
-    empty,
-    holding,
-    label,
-    page,
-    removable,
-    scrolling,
-)
+from psobp_desktop.ui.widgets.basics import STRETCH, column, empty, holding, label, page, removable, scrolling
 from psobp_desktop.ui.workspace import Workspace
 
 

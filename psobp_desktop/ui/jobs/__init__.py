@@ -19,10 +19,7 @@ from psobp_desktop.ui.jobs.reports import ReportJobs
 from psobp_desktop.ui.jobs.study import StudyJobs
 from psobp_desktop.ui.widgets.basics import run_modal
 from psobp_desktop.ui.widgets.cell_view import copied
-from psobp_desktop.ui.widgets.file_dialogs import (
-    ask_for_files,
-    ask_for_folder,
-)
+from psobp_desktop.ui.widgets.file_dialogs import ask_for_files, ask_for_folder
 from psobp_desktop.ui.workspace import Workspace
 
 

@@ -10,9 +10,7 @@ from psobp_desktop.core.language import _, text
 from psobp_desktop.study.study import KeptRun
 from psobp_desktop.ui.jobs.base import FileJobs, file_stem
 from psobp_desktop.ui.widgets.basics import run_modal
-from psobp_desktop.ui.widgets.file_dialogs import (
-    ask_where_to_save,
-)
+from psobp_desktop.ui.widgets.file_dialogs import ask_where_to_save
 
 
 class ExportJobs(FileJobs):

@@ -113,11 +113,7 @@ class CompareView(QFrame):
             return ""
         if state.outdated:
             return _("The data or settings have changed since.")
-        return _(
-            "Repeats finished: {done} of {planned}.",
-            done=shown.repeats,
-            planned=shown.plan.repeats,
-        )
+        return _("Repeats finished: {done} of {planned}.", done=shown.repeats, planned=shown.plan.repeats)
 
     def _draw(self, comparison: Comparison) -> None:
         target = min(max(self.target.currentIndex(), 0), len(comparison.targets) - 1)

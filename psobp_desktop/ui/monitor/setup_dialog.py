@@ -42,10 +42,7 @@ class SetupDialog(QDialog):
         fill(self.shift_hours, (_("{count} h", count=hours) for hours in self._hours), 0)
         self.shift_start.setTime(QTime(preferences.shift_start.hour, preferences.shift_start.minute))
         self.sheets = [
-            QLineEdit(
-                options.sheet or "",
-                placeholderText=_("Sheet"),
-            )
+            QLineEdit(options.sheet or "", placeholderText=_("Sheet"))
             for options in (before.reading, before.lab_reading)
         ]
         self.source.setMinimumWidth(320)

@@ -7,17 +7,15 @@ from PySide6.QtCore import QModelIndex, Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter
 
-from psobp_desktop.core.language import _, listing
+from psobp_desktop.core.language import _
 from psobp_desktop.core.names import find_column, in_units
-from psobp_desktop.core.numerals import probability_words
 from psobp_desktop.core.verdict import Tone
 from psobp_desktop.model.class_head import ClassHead
 from psobp_desktop.model.limits import Standing
 from psobp_desktop.model.model import Model
 from psobp_desktop.model.prediction import Prediction
 from psobp_desktop.study.class_alarms import class_standings
-from psobp_desktop.study.limit_words import STANDING_TONES, result_text
-from psobp_desktop.study.limits import NO_LIMIT_FOR_GRADE
+from psobp_desktop.study.limit_words import STANDING_TONES, row_result
 from psobp_desktop.ui.theme import MARGIN, TIGHT
 from psobp_desktop.ui.widgets.basics import ElidedLabel
 from psobp_desktop.ui.widgets.cell_model import CellModel
@@ -80,7 +78,7 @@ class AnswerCells(CellModel):
         if prediction is None or position is None:
             return ""
         if column == len(self.headers) - 1:
-            return _result(prediction, position)
+            return row_result(prediction, position)
         if self._head:
             if prediction.classes is None or (number := prediction.classes[position]) < 0:
                 return ""
@@ -139,22 +137,6 @@ class AnswerCells(CellModel):
             return None if self._is_answer(column) else "muted"
         # A green "ok" would mislead beside a predicted failure.
         return "muted" if self._head and not self._flagged(row) else self._tone(row).value
-
-
-def _result(prediction: Prediction, row: int) -> str:
-    """A row's status, led by its standing to the limits: which targets are to blame, or how likely a pass."""
-    if not prediction.conformity:
-        return str(prediction.status(row))
-    standing, detail = Standing(prediction.standing[row]), ""
-    blamed = {name: own for name, own in prediction.conformity.items() if own.standing[row] == standing}
-    if standing < Standing.UNSURE and prediction.predicted.shape[1] > 1:
-        detail = str(listing(blamed, most=4))
-    elif Standing.OUTSIDE < standing < Standing.UNSURE and not prediction.status_of_row[row]:
-        (own,) = blamed.values()
-        detail = _("{chance} to pass", chance=probability_words(own.probability[row]))
-    elif standing is Standing.UNSURE and not prediction.status_of_row[row]:
-        detail = str(NO_LIMIT_FOR_GRADE)
-    return str(result_text(standing, prediction.status(row), detail))
 
 
 def _grade_limits(prediction: Prediction, row: int) -> Iterator[str]:

@@ -30,12 +30,7 @@ from psobp_desktop.ui.widgets.basics import (
 from psobp_desktop.ui.widgets.chart_view import ChartView
 from psobp_desktop.ui.widgets.grid_view import GridView
 from psobp_desktop.ui.workspace import Page, Workspace
-from psobp_desktop.views.health_report import (
-    contest_grid,
-    health_findings,
-    health_report,
-    shifts_grid,
-)
+from psobp_desktop.views.health_report import contest_grid, health_findings, health_report, shifts_grid
 
 _WIDEST_TARGET = 220  # pixels
 

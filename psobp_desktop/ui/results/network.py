@@ -11,12 +11,7 @@ from psobp_desktop.ui.widgets.diagram_view import DiagramView
 from psobp_desktop.ui.widgets.grid_view import GridView
 from psobp_desktop.views.figures import NetworkPicture
 from psobp_desktop.views.flow_chart import flow_chart
-from psobp_desktop.views.network_tables import (
-    layer_grid,
-    member_titles,
-    parameters_grid,
-    scaling_grid,
-)
+from psobp_desktop.views.network_tables import layer_grid, member_titles, parameters_grid, scaling_grid
 
 
 class NetworkView(ResultView):

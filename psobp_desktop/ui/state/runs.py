@@ -127,10 +127,7 @@ class RunState(QObject):
             self.opened.emit(path)
 
         self._tasks.start(
-            f"open {path}",
-            text("Opening {name}…", name=path.name),
-            lambda _stop: load_run(path),
-            done,
+            f"open {path}", text("Opening {name}…", name=path.name), lambda _stop: load_run(path), done
         )
 
     def choose(self, kept: KeptRun) -> None:

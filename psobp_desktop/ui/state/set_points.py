@@ -172,13 +172,7 @@ class SetPointState(QObject):
 
         def work(stop: Event) -> Any:
             problem = make_problem(
-                steady,
-                goals,
-                present,
-                adjustable,
-                cost=cost,
-                constraints=[constraints],
-                steps=steps,
+                steady, goals, present, adjustable, cost=cost, constraints=[constraints], steps=steps
             )
             return solve(steady, problem, stop)
 

@@ -89,10 +89,7 @@ class WhatIfView(QFrame):
         parts = (_("Predicted"), _("90% low"), _("90% high"))
         rows = [[_("Input"), _("Value"), *(f"{s.name} {part}" for s in model.target_specs for part in parts)]]
         for position, sweep in self.profile.sweeps.items():
-            item, figures = (
-                model.inputs[position],
-                np.dstack([sweep.predicted, sweep.low, sweep.high]),
-            )
+            item, figures = model.inputs[position], np.dstack([sweep.predicted, sweep.low, sweep.high])
             values = sweep.codes.tolist() if isinstance(item, Quantity) else item.levels
             for value, line in zip(values, figures, strict=False):
                 rows.append([item.spec.name, str(value), *map(str, line.ravel().tolist())])
