@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from enum import IntEnum
 from pathlib import Path
-from threading import Event
+from threading import Event, Lock
 
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 
 from psobp_desktop import RESOURCES
 from psobp_desktop.core.errors import SystemRefusal
-from psobp_desktop.core.files import check_destination
+from psobp_desktop.core.files import NO_FILE, Stamp, check_destination, stamp_of
 from psobp_desktop.core.language import Text, _, text
 from psobp_desktop.model.limits import Limits
 from psobp_desktop.study import run_edits
@@ -51,7 +51,7 @@ class Workspace(QObject):
 
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
-        self.preferences = preferences
+        self.preferences, self._saving_study = preferences, Lock()
         self.tasks = TaskRunner(self)
         self.study = StudyState(self)
         self.data = DataState(self.tasks, self.study)
@@ -111,27 +111,38 @@ class Workspace(QObject):
             self.data.open(path, more=more)
 
     def _open_study(self, path: Path) -> None:
-        def done(study: Study) -> None:
-            self.study.replace(study, path.absolute())
+        def done(found: tuple[Stamp, Study]) -> None:
+            stamp, study = found
+            self.study.replace(study, path.absolute(), stamp)
             self.preferences.remember(path, study=True)
             self._show_study()
 
         label = text("Opening {name}…", name=path.name)
-        self.tasks.start(READING_LANE, label, lambda _stop: load_study(path), done)
+        self.tasks.start(READING_LANE, label, lambda _stop: (stamp_of(path), load_study(path)), done)
 
-    def save_study(self, path: Path, then: Callable[[], object] | None = None) -> None:
+    def save_study(
+        self, path: Path, then: Callable[[], object] | None = None, seen: Stamp | None = None
+    ) -> None:
+        """Save the study; with `seen`, only over that state of the file."""
         state, serial = self.study, self.study.serial
         study, stored = state.now, self.runs.study_with_choice()
+        written = NO_FILE
+
+        def write(_stop: Event) -> None:
+            nonlocal written
+            with self._saving_study:  # or a slow save could end after a later one, and undo it
+                save_study(stored, path, seen)
+                written = stamp_of(path)
 
         def saved() -> None:
             self.preferences.remember(path, study=True)
             if state.serial != serial:  # another study was opened meanwhile
                 return
-            state.mark_saved(study, path)
+            state.mark_saved(study, path, written)
             if then:
                 then()
 
-        self.save(path, lambda _stop: save_study(stored, path), saved)
+        self.save(path, write, saved)
 
     def train(self) -> None:
         if self.data.table is not None and not self.runs.training:

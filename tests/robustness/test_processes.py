@@ -23,6 +23,7 @@ from psobp_desktop.study.preferences import Preferences
 from psobp_desktop.study.study import Study
 from psobp_desktop.study.study_file import load_study, save_study
 from psobp_desktop.ui.application import launch, open_window
+from psobp_desktop.ui.jobs import study as study_jobs
 from psobp_desktop.ui.state import recovery
 from psobp_desktop.ui.state.spare_folder import SpareFolder
 from tests.study.monitoring.plant import kiln_run, monitor_of, readings, save
@@ -143,21 +144,72 @@ def test_no_logged_row_is_lost_or_doubled(processes, tmp_path, work):
     np.testing.assert_allclose(logged.table["strength"].values, frame.strength)
 
 
-def remember_limits(name, together):
-    preferences = Preferences.load()
+def run_together(processes, path, *works):
+    together = processes.Barrier(len(works))
+    own = [processes.Process(target=at_home, args=(app_folder(), work, path, together)) for work in works]
+    for process in own:
+        process.start()
+    for process in own:
+        process.join(60)
+        process.kill()
+    assert [process.exitcode for process in own] == [0] * len(own)
+
+
+def count_in_a_window(path, together):
+    """Add 1 to the study's title ten times. After a refusal, open the study again."""
+    (app, window), saves = new_window(path), []
+    workspace, study_jobs.ask = window.workspace, lambda *_question: None  # Cancel
+    workspace.saved.connect(saves.append)
     together.wait(60)
+    while len(saves) < 10:
+        workspace.open(path)
+        settle(app, window)
+        workspace.study.change(workspace.study.now.with_title(str(int(workspace.study.now.title) + 1)))
+        window.jobs.study.save()
+        settle(app, window)
+    workspace.tasks.shut_down()
+
+
+def test_windows_that_save_one_study_at_once_lose_no_change(processes, tmp_path):
+    save_study(Study.of(table_of(kiln(40)), None).with_title("0"), path := tmp_path / "s.psobp-study")
+    run_together(processes, path, *[count_in_a_window] * 2)
+    assert load_study(path).title == "20"
+
+
+def remember_limits(_path, together):
+    preferences, own = Preferences.load(), together.wait(60)
     for number in range(30):
-        preferences.limits[f"{name}{number}"] = Range(0.0, 1.0)
+        preferences.limits[f"{own} {number}"] = Range(0.0, 1.0)
         preferences.save()
 
 
 def test_programs_that_save_preferences_at_once_lose_none(processes):
-    together = processes.Barrier(3)
-    own = [
-        processes.Process(target=at_home, args=(app_folder(), remember_limits, n, together)) for n in "abc"
-    ]
-    for process in own:
-        process.start()
-    for process in own:
-        process.join()
+    run_together(processes, None, *[remember_limits] * 3)
     assert len(Preferences.load().limits) == 90
+
+
+def watch_once(path, together):
+    watching._ROWS_AT_ONCE = 20
+    together.wait(60)
+    line = ["watch", path, path.with_name("exports"), "--log", path.with_name("log.sqlite"), "--once"]
+    assert main(list(map(str, line))) == 0
+
+
+def poll_in_a_window(path, together):
+    watching._ROWS_AT_ONCE = 20
+    together.wait(60)
+    _app, window = new_window(path)
+    assert window.workspace.monitor.watching and not window.workspace.monitor.problems
+    window.workspace.tasks.shut_down()
+
+
+def test_two_windows_and_a_command_log_a_folder_once(processes, tmp_path):
+    (folder := tmp_path / "exports").mkdir()
+    frame, run = readings(400), kiln_run("lags")
+    for start in range(0, 400, 100):
+        save(frame[start : start + 100], folder / f"{start}.csv")
+    monitor = monitor_of(folder, run)
+    save_run(with_setup(run, monitor.setup), path := tmp_path / "m.psobp")
+    run_together(processes, path, poll_in_a_window, poll_in_a_window, watch_once)
+    whole = read_table(save(frame, tmp_path / "whole.csv"))
+    np.testing.assert_allclose(monitor.logged().predicted, predict(run.model, whole).predicted)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from psobp_desktop.core.files import NO_FILE, stamp_of
 from psobp_desktop.core.language import _
 from psobp_desktop.study.study_file import STUDY_SUFFIX
 from psobp_desktop.ui.widgets.file_dialogs import ask_where_to_save, kinds_of
@@ -20,11 +21,9 @@ class StudyJobs:
 
     def save(self, then: Then | None = None) -> None:
         path = self._workspace.study.path
-        if (
-            path
-            and self._workspace.study.saved_elsewhere
-            and not self._workspace.tasks.running(f"save {path}")
-        ):
+        # A save of this window's own that is still under way is about to change the file.
+        seen = stamp_of(path) if path and not self._workspace.tasks.running(f"save {path}") else None
+        if path and seen not in (None, NO_FILE, self._workspace.study.stamp):
             question = _(
                 "“{name}” was saved by another window or program after you opened it.\n"
                 "To overwrite it would lose those changes.",
@@ -34,7 +33,7 @@ class StudyJobs:
                 return
             path = path if answer == 1 else None
         if path:
-            self._workspace.save_study(path, then)
+            self._workspace.save_study(path, then, seen)
         else:
             self.save_as(then)
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from psobp_desktop.core.files import NO_FILE, Stamp, stamp_of
+from psobp_desktop.core.files import NO_FILE, Stamp
 from psobp_desktop.study.study import Study
 from psobp_desktop.study.unsaved import holds_work
 
@@ -30,11 +30,6 @@ class StudyState(QObject):
         return holds_work(self.now, self._baseline)
 
     @property
-    def saved_elsewhere(self) -> bool:
-        """Whether another window or program has written the study's file since this one read or wrote it."""
-        return self.path is not None and stamp_of(self.path) not in (NO_FILE, self.stamp)
-
-    @property
     def is_models_only(self) -> bool:
         """Whether there are at most models, as an operator has: nothing that calls for a study file."""
         return not self.now.has_table and self.path is None
@@ -45,17 +40,14 @@ class StudyState(QObject):
             self.changed.emit(before, False)
 
     def replace(
-        self, study: Study, path: Path | None = None, stamp: Stamp | None = None, *, recovered: bool = False
+        self, study: Study, path: Path | None = None, stamp: Stamp = NO_FILE, *, recovered: bool = False
     ) -> None:
         """Put another study in this one's place. `stamp` is of the state of its file that it comes from."""
         before, self.now, self.path = self.now, study, path
-        self._baseline, self.stamp = (
-            None if recovered else study,
-            stamp or (stamp_of(path) if path else NO_FILE),
-        )
+        self._baseline, self.stamp = None if recovered else study, stamp
         self.serial += 1
         self.changed.emit(before, True)
 
-    def mark_saved(self, study: Study, path: Path) -> None:
-        self._baseline, self.path, self.stamp = study, path.absolute(), stamp_of(path)
+    def mark_saved(self, study: Study, path: Path, stamp: Stamp) -> None:
+        self._baseline, self.path, self.stamp = study, path.absolute(), stamp
         self.file_changed.emit()
