@@ -68,7 +68,7 @@ class Pages(QTabWidget):
         def model_tab() -> QWidget:
             from psobp_desktop.ui.model.tab import ModelTab
 
-            return ModelTab(workspace)
+            return ModelTab(workspace, jobs)
 
         def results_tab() -> QWidget:
             from psobp_desktop.ui.results.tab import ResultsTab

@@ -29,7 +29,7 @@ _FRAME_MS = 200
 
 
 class CompareView(QFrame):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, jobs: Jobs) -> None:
         super().__init__()
         self._workspace, self._state = workspace, workspace.comparing
         self._drawn: tuple[Comparison | None, int] = (None, 0)
@@ -45,7 +45,7 @@ class CompareView(QFrame):
         for box in (self.target, self.method):
             box.setMinimumWidth(120)
         self.train_button = button(_("Train this method"), self._train, "play")
-        self.report_button = button(_("Report…"), Jobs(self, workspace).save_comparison_report, "report")
+        self.report_button = button(_("Report…"), jobs.save_comparison_report, "report")
         self._actions = holding(row(self.target, self.method, self.train_button, self.report_button))
         foot = row(self.status, self._actions, grow=self.status)
         self.setLayout(

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame, QTabWidget
 from psobp_desktop.core.language import _
 from psobp_desktop.learners.methods import METHODS
 from psobp_desktop.learners.settings import Settings, declared
+from psobp_desktop.ui.jobs import Jobs
 from psobp_desktop.ui.model.compare import CompareView
 from psobp_desktop.ui.model.live_plots import LivePlots
 from psobp_desktop.ui.model.settings_form import SettingsForm
@@ -29,7 +30,7 @@ _BASIC = ("method", "effort", "hidden", "test_share", "seed")
 
 
 class ModelTab(QFrame):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, jobs: Jobs) -> None:
         super().__init__()
         self._workspace = workspace
         self.basic = SettingsForm(workspace.data, (declared()[name] for name in _BASIC))
@@ -40,7 +41,7 @@ class ModelTab(QFrame):
         self.train_button = button("", self._train_or_stop, look="primary")
         self.train_button.setMinimumHeight(44)
         self.problem, self.plots = Banner(), LivePlots(workspace)
-        self.compare, self.views = CompareView(workspace), QTabWidget()
+        self.compare, self.views = CompareView(workspace, jobs), QTabWidget()
         self.views.addTab(page(self.plots), _("Training curves"))
         self.views.addTab(self.compare, _("Compare"))
         self.views.currentChanged.connect(self._remember_view)
