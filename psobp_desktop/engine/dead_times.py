@@ -189,7 +189,7 @@ class _Search:
         return (first_order_lag(self._log.readings[source], self._carried(lag)) - centre) / spread
 
     def _terms(self, paths: list[InputPath]) -> np.ndarray:
-        """(paths, 2, results): each path's values when the samples were taken, and their squares."""
+        """Each path's values when the samples were taken, and their squares, (paths, 2, results)."""
         values = np.array([self._lagged(source, lag)[self._places(dead)] for source, dead, lag in paths])
         values -= values.mean(axis=1, keepdims=True)
         values /= values.std(axis=1, keepdims=True) + 1e-3

@@ -30,7 +30,7 @@ class BlockedRidge:
         return cls(products, np.array([(sized := own * size).T @ sized for own, size in parts]))
 
     def forward_errors(self, kept: np.ndarray) -> np.ndarray:
-        """(penalties,): the sum of squared errors of the later blocks, with only the `kept` terms."""
+        """The sum of squared errors of the later blocks, (penalties,), with only the `kept` terms."""
         before, errors = np.cumsum(self.products, axis=0), np.zeros(len(PENALTIES))
         for block in range(_FIRST_JUDGED, BLOCKS):
             weights = _solved(before[block - 1], kept, PENALTIES)
@@ -39,14 +39,14 @@ class BlockedRidge:
         return errors
 
     def weights(self, kept: np.ndarray, penalty: float) -> np.ndarray:
-        """(blocks + 1, terms + 1), the constant first: without each block in turn, and then with all."""
+        """The weights (blocks + 1, terms + 1), constant first: without each block, and then with all."""
         whole = self.products.sum(axis=0)
         sums = [*(whole - own for own in self.products), whole]
         return np.array([_solved(own, kept, np.array([penalty]))[:, 0] for own in sums])
 
 
 def _solved(products: np.ndarray, kept: np.ndarray, penalties: np.ndarray) -> np.ndarray:
-    """(terms + 1, penalties): the weights. The penalty is on standardised terms, and not the constant."""
+    """The weights (terms + 1, penalties). The penalty is on standardised terms, and not the constant."""
     weights = np.zeros((len(products) - 1, len(penalties)))
     if not (count := products[0, 0]):
         return weights

@@ -61,7 +61,7 @@ class Logistic:
 
     @property
     def outputs(self) -> np.ndarray:
-        """(fits, classes, rows)."""
+        """The logits, (fits, classes, rows)."""
         return self._outputs(self._weights)
 
     def layer(self, fit: int = 0) -> np.ndarray:

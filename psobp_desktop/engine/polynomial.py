@@ -35,12 +35,12 @@ class Polynomial(msgspec.Struct, frozen=True):
         return [[at for at in product if at != NO_FACTOR] for product in self.products.tolist()]
 
     def outputs(self, x: np.ndarray) -> np.ndarray:
-        """(rows, 1), for x (rows, values)."""
+        """The outputs (rows, 1), for x (rows, values)."""
         terms = polynomial_terms(x - self.origins, self.products)
         return Network((terms.shape[1], 1)).forward(self.weights, terms)
 
 
 def polynomial_terms(x: np.ndarray, products: np.ndarray) -> np.ndarray:
-    """(rows, values + products): the values, and then their products."""
+    """The values, and then their products, (rows, values + products)."""
     first, second, third = np.column_stack([x, np.ones(len(x))]).T[products.T]
     return np.hstack([x, (first * second * third).T])

@@ -36,14 +36,14 @@ class RadialBasis(msgspec.Struct, frozen=True):
 
     @property
     def distance_layer(self) -> np.ndarray:
-        """(inputs + 1, units): |u - centre|² is |u|² plus this affine map of the divided values u."""
+        """The affine map (inputs + 1, units) of the divided values u that gives |u - centre|² - |u|²."""
         return np.vstack([-2 * self.centres.T, np.square(self.centres).sum(axis=1)])
 
     def reads(self, width: int) -> bool:
         return are_positions(self.sources, width)
 
     def outputs(self, x: np.ndarray) -> np.ndarray:
-        """(rows, outputs), for x (rows, values). A row rounds the same alone as in a batch."""
+        """The outputs (rows, outputs), for x (rows, values). A row rounds the same alone as in a batch."""
         (units, inputs), layer = self.centres.shape, self.distance_layer.ravel()
         outputs = np.empty((len(x), self.output_count))
         for block in blocks(len(x), _BLOCK_ROWS):

@@ -70,7 +70,7 @@ def _head(selection: Selection, fitted: Fitted, target: int, stop: Event | None)
 
 
 def _gap_margins(model: Model, selection: Selection, stop: Event | None) -> np.ndarray:
-    """(inputs, targets): how far the outputs move, at the 90% level, when an input is filled in."""
+    """How far the outputs move, at the 90% level, when an input is filled in, (inputs, targets)."""
     most = int(np.clip(_GAP_WORK / (len(model.inputs) * model.weight_count), 8, 300))
     codes = model.codes(selection.inputs, subsample(selection.known_rows, most))
     outputs, margins = model.ensemble(codes)[0], np.zeros((len(model.inputs), len(model.heads)))

@@ -147,12 +147,14 @@ class CrossValidatedEvaluator(Evaluator):
     def _target_scores(self, target: int, last: np.ndarray | None) -> TargetScores:
         pooled, measured = self.pooled, self._measured[:, target]
         known, means = ~np.isnan(measured), pooled.means[:, target]
-        own, linear = (
-            PartScores(
-                learnt := score(measured, fit[:, target]), None, score(measured, unseen[:, target]), learnt
+
+        def part_scores(fit: np.ndarray, unseen: np.ndarray) -> PartScores:
+            learnt = score(measured, fit[:, target])
+            return PartScores(
+                training=learnt, validation=None, test=score(measured, unseen[:, target]), all=learnt
             )
-            for fit, unseen in ((self._predicted, pooled.predicted), (self._linear, pooled.linear))
-        )
+
+        own, linear = part_scores(self._predicted, pooled.predicted), part_scores(self._linear, pooled.linear)
         baselines = {MEAN: score(measured, means), LINEAR: linear.test}
         # A fold's mean leans away from its test rows, so the mean of all rows must be beaten too.
         levels: list[float | np.ndarray] = [means[known], self._training_mean(target)]

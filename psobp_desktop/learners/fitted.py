@@ -161,7 +161,7 @@ def fit_class_head(selection: Selection) -> ClassHead:
 
 
 def feature_signs(features: Features, selection: Selection) -> np.ndarray | None:
-    """(features, targets): the known directions as 1 or -1, and else 0. None if there are none."""
+    """The known directions (features, targets) as 1 or -1, and else 0. None if there are none."""
     if not selection.directions:
         return None
     marks = {(own.column, own.target): own.sign for own in selection.directions}

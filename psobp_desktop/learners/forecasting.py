@@ -123,7 +123,7 @@ class Pairs:
 
     @property
     def residuals(self) -> np.ndarray:
-        """(pairs, targets): what the linear forecast leaves, in scales."""
+        """What the linear forecast leaves, in scales, (pairs, targets)."""
         return (self.measured - self.anchors.linear) / self.anchors.scales
 
     def as_selection(self, selection: Selection) -> Selection:

@@ -101,7 +101,7 @@ def _design(x: np.ndarray, curved: bool) -> np.ndarray:
 
 
 def _out_of_fold(design: np.ndarray, targets: np.ndarray, folds: np.ndarray) -> np.ndarray:
-    """(rows, targets): cross-validated ridge predictions, each target with the penalty that suits it best."""
+    """Cross-validated ridge predictions (rows, targets), each target with the penalty that suits it best."""
     paths = np.empty((len(_PENALTIES), *targets.shape))
     for fold in np.unique(folds):
         held = folds == fold

@@ -211,10 +211,8 @@ def retraining_verdict(retrained: Retrained) -> Verdict:
         tone = Tone.CAUTION
         headline = text("The new model is better, but far less accurate than the old one once was.")
     elif not any(c.is_clear for c in retrained.contests if c):
-        tone, headline = (
-            Tone.CAUTION,
-            text("The new model has less error on these rows, but that may be chance."),
-        )
+        tone = Tone.CAUTION
+        headline = text("The new model has less error on these rows, but that may be chance.")
     else:
         tone, headline = Tone.GOOD, text("The new model has less error than the old one.")
     own, rows = model_verdict(retrained.run), retrained.earlier_rows

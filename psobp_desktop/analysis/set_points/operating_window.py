@@ -65,10 +65,8 @@ def map_window(steady: SteadyModel, advice: Advice, places: Sequence[int] = ()) 
     for constraint in problem.constraints:
         ruled_out |= constraint.excess(steady.columns(settings, response.predicted)) > ALLOWED_EXCESS
     ruled_out |= bool(steady.outside(advice.settings, but=places))
-    met, safe = (
-        problem.within(response.predicted),
-        problem.within(response.low) & problem.within(response.high),
-    )
+    met = problem.within(response.predicted)
+    safe = problem.within(response.low) & problem.within(response.high)
     zones = np.select([ruled_out, ~met, ~safe], [Zone.RULED_OUT, Zone.OUTSIDE, Zone.MARGINAL], Zone.SAFE)
     return OperatingWindow(advice, (places[0], places[1]), x, y, zones.reshape(len(y), len(x)))
 

@@ -13,7 +13,7 @@ from psobp_desktop.analysis.set_points.formulas import (
     parse_cost,
 )
 from psobp_desktop.analysis.set_points.steady_state import DecisionVariable, SteadyModel
-from psobp_desktop.analysis.set_points.steps import Step
+from psobp_desktop.analysis.set_points.steps import ValueStep
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import Text, listing, text
 from psobp_desktop.core.names import find_name, require_target
@@ -60,7 +60,7 @@ class SetPointProblem:
     given: frozenset[int] = frozenset()  # the variables whose present value is the user's, not a typical one
     cost: TypedExpression | None = None
     constraints: tuple[Constraint, ...] = ()
-    steps: dict[int, Step] = field(default_factory=dict)  # the user's, in place of those in the data
+    steps: dict[int, ValueStep] = field(default_factory=dict)  # the user's, in place of those in the data
     by_limits: frozenset[int] = frozenset()  # the targets whose goal is their specification limits
     exploring: bool = False  # operating limits then hold even beyond the training range
 
@@ -91,7 +91,7 @@ class SetPointProblem:
             t for t, spec in enumerate(steady.model.target_specs) if t in self.goals or spec.name in named
         ]
 
-    def step(self, steady: SteadyModel, place: int) -> Step:
+    def step(self, steady: SteadyModel, place: int) -> ValueStep:
         """A variable's step. One from the data gives way to limits that lie between two of its values."""
         if place in self.steps:
             return self.steps[place]
@@ -99,7 +99,7 @@ class SetPointProblem:
         if limits.low is None or limits.high is None:
             return found
         low, high = found.within(limits.low, limits.high)
-        return found if low <= high else Step()
+        return found if low <= high else ValueStep()
 
     def bounds(self, steady: SteadyModel, place: int) -> tuple[float, float]:
         """A free variable's operating limits, narrowed to its training range and to its steps."""
@@ -185,13 +185,13 @@ def _by_place(steady: SteadyModel, entries: Mapping[str, str]) -> dict[int, str]
     return {variable_named(steady, name): typed for name, typed in entries.items() if typed.strip()}
 
 
-def parse_step(variable: DecisionVariable, typed: str) -> Step:
+def parse_step(variable: DecisionVariable, typed: str) -> ValueStep:
     """The multiples of a typed step; any value for 0."""
     if not variable.is_number or (size := parse_number(variable.spec, typed)) < 0:
         raise UserError(
             text("The step of {name} must be a number, or 0 for any value.", name=variable.spec.name)
         )
-    return Step(size if size > 1e-9 * np.ptp(variable.range) else 0.0)
+    return ValueStep(size if size > 1e-9 * np.ptp(variable.range) else 0.0)
 
 
 def chance_goals(head: ClassHead, goals: Mapping[str, str]) -> dict[str, str]:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from psobp_desktop.analysis.set_points.steps import Step, find_step
+from psobp_desktop.analysis.set_points.steps import ValueStep, find_step
 from psobp_desktop.analysis.what_if import mixtures_of
 from psobp_desktop.core.ranges import Range
 from psobp_desktop.core.table import ColumnSpec
@@ -122,10 +122,10 @@ class SteadyModel:
         return with_totals(np.array([middles]), self.mixtures, self.ranges)[0]
 
     @cached_property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[ValueStep]:
         """The step that each variable kept to in training. A category's levels are 1 apart."""
         return [
-            find_step(self.run.typical_inputs[:, next(iter(own.feeds))]) if own.is_number else Step(1.0)
+            find_step(self.run.typical_inputs[:, next(iter(own.feeds))]) if own.is_number else ValueStep(1.0)
             for own in self.variables
         ]
 

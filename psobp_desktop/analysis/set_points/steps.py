@@ -12,7 +12,7 @@ _MOST_DECIMAL_STEPS = 30  # more steps of 0.1 or 0.01 are only the digits that w
 
 
 @dataclass(frozen=True)
-class Step:
+class ValueStep:
     """The values `origin` + a whole number times `size`. A size of 0 allows any value."""
 
     size: float = 0.0
@@ -32,19 +32,19 @@ class Step:
         return round(self.origin + count * self.size, 12)
 
 
-def find_step(values: np.ndarray) -> Step:
+def find_step(values: np.ndarray) -> ValueStep:
     """The step that a column's values (rows,) keep to. Gaps are NaN."""
     values = values[np.isfinite(values)]
     if not len(values) or np.abs(values).max() > 1e9:
-        return Step()
+        return ValueStep()
     levels = np.unique(values.round(_DECIMALS))
     if len(levels) < 2 or not np.allclose(values, values.round(_DECIMALS), rtol=1e-12, atol=0):
-        return Step()
+        return ValueStep()
     ticks = int(np.gcd.reduce(np.rint(np.diff(levels) * 10**_DECIMALS).astype(np.int64)))
     size = ticks / 10**_DECIMALS
     steps = np.ptp(levels) / size
     repeated = len(levels) > 2 and len(values) >= _ROWS_PER_LEVEL * (steps + 1)
     decimal = size < 1 and str(ticks).rstrip("0") == "1"
     if repeated and steps <= _MOST_DECIMAL_STEPS if decimal else repeated or len(levels) >= _SURE_LEVELS:
-        return Step(size, float(levels[0]))
-    return Step(1.0) if (levels % 1 == 0).all() else Step()
+        return ValueStep(size, float(levels[0]))
+    return ValueStep(1.0) if (levels % 1 == 0).all() else ValueStep()

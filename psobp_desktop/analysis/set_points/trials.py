@@ -12,7 +12,7 @@ from psobp_desktop.analysis.set_points.scoring import Scorer
 from psobp_desktop.analysis.set_points.search import Search
 from psobp_desktop.analysis.set_points.space import SettingSpace
 from psobp_desktop.analysis.set_points.steady_state import Response, SteadyModel
-from psobp_desktop.analysis.set_points.steps import Step
+from psobp_desktop.analysis.set_points.steps import ValueStep
 from psobp_desktop.analysis.set_points.totals import impossible_total
 from psobp_desktop.core.errors import UserError, check_stop
 from psobp_desktop.core.language import text
@@ -131,7 +131,7 @@ def _candidates(
     around += rng.choice(_NEARBY, (_CANDIDATES, 1)) * rng.standard_normal(around.shape)
     positions = np.clip(np.vstack([rng.uniform(-1.1, 1.1, around.shape), around]), -1, 1)
     digits = {
-        place: Step(10.0 ** -decimals_for(high - low, 4))
+        place: ValueStep(10.0 ** -decimals_for(high - low, 4))
         for place, low, high, step in zip(space.free, space.low, space.high, space.steps, strict=True)
         if not step and high - low > 1e-6
     }

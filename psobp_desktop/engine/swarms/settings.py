@@ -7,6 +7,8 @@ from msgspec import Meta
 
 
 class SwarmSettings(msgspec.Struct, frozen=True, kw_only=True):
+    """The settings of all swarms. Each reads its own."""
+
     population: Annotated[int, Meta(ge=4, le=1000)] = 30
     iterations: Annotated[int, Meta(ge=1, le=100000)] = 100
     position_range: Literal["fixed", "layer"] = "fixed"

@@ -9,6 +9,8 @@ TrainerName = Literal["lm", "br", "scg", "gdm"]
 
 
 class TrainerSettings(msgspec.Struct, frozen=True, kw_only=True):
+    """The settings of all gradient trainers. Each reads its own."""
+
     algorithm: TrainerName = msgspec.field(default="lm", name="trainer")
     start: Literal["random", "nguyen-widrow"] = "random"
     epochs: Annotated[int, Meta(ge=1, le=100000)] = 1000

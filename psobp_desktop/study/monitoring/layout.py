@@ -104,9 +104,8 @@ def identify(table: Table, layout: Layout, scope: str) -> RowIdentity:
         if time_column and time_column.kind is Kind.TIME
         else np.full(len(table), np.nan)
     )
-    is_counted = (
-        time_column and time_column.kind is not Kind.TIME and not label
-    )  # a lab's result is then known by that
+    # Without an ID, a lab's result is known by its row's count.
+    is_counted = time_column and time_column.kind is not Kind.TIME and not label
     return RowIdentity(keys, repeats, moments if is_counted else labels, times)
 
 

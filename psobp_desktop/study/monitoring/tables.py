@@ -143,7 +143,7 @@ def logged_prediction(log: Log, model: Model, search: Query, stop: Event | None 
 
 
 def answer_figures(entries: Sequence[Entry], targets: Sequence[str]) -> np.ndarray:
-    """(7, rows, targets): prediction, low, high, both limits, standing and probability; NaN for none."""
+    """The answers' `_FIGURES`, (figures, rows, targets); NaN for none."""
     answers = [entry.answers.get(name) for entry in entries for name in targets]
     figures = [[getattr(answer, name, None) for answer in answers] for name in _FIGURES]
     return np.array(figures, dtype=float).reshape(len(_FIGURES), len(entries), len(targets))

@@ -204,10 +204,8 @@ class Watcher:
         return None
 
     def _require_turn(self, series: LogSeries, change: _Change) -> None:
-        layout, cursor = (
-            series.recall("layout", Layout),
-            series.recall(_cursor_name(change.place, change.path), Cursor),
-        )
+        layout = series.recall("layout", Layout)
+        cursor = series.recall(_cursor_name(change.place, change.path), Cursor)
         if (cursor or Cursor()) != change.before or layout not in (None, self._parser.layout):
             raise _Later
         if layout is None and self._parser.layout:
