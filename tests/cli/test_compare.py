@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from openpyxl import load_workbook
 
@@ -56,3 +57,15 @@ def test_a_count_of_another_scheme_is_named(psobp, options, ignored):
     printed = psobp(f"{COMPARE} --methods linear --repeats 1 {options}")
     assert printed.status == 0
     assert f"are ignored: {ignored}." in printed.err if ignored else "ignored" not in printed.err
+
+
+@pytest.mark.parametrize("scheme", ["holdout", "folds", "growing --sizes 2"])
+def test_uneven_groups_give_each_repeat_its_own_number_of_test_rows(psobp, scheme):
+    rng = np.random.default_rng(0)
+    heat = rng.normal(size=200)
+    lots = [f"lot {number}" for number in rng.integers(30, size=200)]
+    pd.DataFrame({"lot": lots, "heat": heat, "y": heat + rng.normal(size=200)}).to_csv(
+        "lots.csv", index=False
+    )
+    options = "--group lot --methods linear --set epochs=2 --repeats 8 --json"
+    assert psobp(f"compare lots.csv --target y {options} --scheme {scheme}").json["repeats"] == 8

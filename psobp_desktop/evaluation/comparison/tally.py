@@ -64,7 +64,8 @@ class Tally:
     def _keep(self, method: str, trials: list[TrialResult]) -> None:
         kept, counted = self._kept[method], trials[self._counted]
         residuals = np.concatenate([result.residuals for result in counted])
-        self._predicted.setdefault(method, self._measured + residuals[self._charted])
+        if not self._repeats:  # a later hold-out tests other rows, and perhaps fewer
+            self._predicted[method] = self._measured + residuals[self._charted]
         errors = np.linalg.norm(residuals, axis=1, keepdims=True) if self._of_classes else residuals
         if self._pooled:
             measured = self._splitter.selection.measured(self._tested)
