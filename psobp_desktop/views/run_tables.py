@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from psobp_desktop.core.language import _, listing
 from psobp_desktop.core.names import labelled
-from psobp_desktop.core.numerals import figure, with_unit
+from psobp_desktop.core.numerals import decimals_for, figure, plain, with_unit
 from psobp_desktop.core.verdict import TONE_LABELS
 from psobp_desktop.evaluation.baselines import BASELINE_LABELS
 from psobp_desktop.evaluation.classes.remarks import tally_words
@@ -118,7 +118,8 @@ def metrics_notes(run: Run, target: int) -> list[str]:
 
 def valid_values(item: Input) -> str:
     if isinstance(item, Quantity):
-        return _("{low} to {high}", low=f"{item.low:.6g}", high=f"{item.high:.6g}")
+        low, high = (plain(round(end, decimals_for(end, 6))) for end in (item.low, item.high))
+        return _("{low} to {high}", low=low, high=high)
     return str(listing(item.levels, most=8))
 
 

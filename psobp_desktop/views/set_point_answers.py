@@ -40,7 +40,11 @@ def set_point_verdict(steady: SteadyModel, answer: Answer) -> Verdict:
             own = window_verdict(answer)
         case Trials():
             own = trials_verdict(steady, answer)
-    return resting_on(steady.run, own)
+    found = resting_on(steady.run, own)
+    if found.tone is Tone.POOR and own.tone is not Tone.POOR and not isinstance(answer, Trials):
+        # A failed model's promise must not lead. Trials are how such a model gets better.
+        return Verdict(found.tone, text("Do not rely on these settings."), [*found.details, own.headline])
+    return found
 
 
 def _advice_verdict(advice: Advice) -> Verdict:

@@ -10,6 +10,7 @@ from psobp_desktop.ui.workspace import Page
 from psobp_desktop.views.charts import BLUE, Chart, Series, Style
 from tests.tables import QUICK
 from tests.ui.test_classes import saved
+from tests.ui.test_deciding import enter as enter_goal
 from tests.ui.test_deciding import view
 from tests.ui.test_forecasting import enter
 
@@ -74,7 +75,7 @@ def test_a_wide_window_shows_a_comparisons_charts_in_pairs(user, kiln_file):
     )
 
 
-def test_curves_that_leave_classes_out_say_so(user, tmp_path):
+def test_curves_say_that_they_leave_classes_out_and_no_class_is_called_ok(user, tmp_path):
     frame = runs(320)
     frame["gain"] = pd.qcut(frame["gain"], 8, labels=list("ABCDEFGH"))
     user.drop(saved(frame, tmp_path / "faults.csv"))
@@ -82,3 +83,21 @@ def test_curves_that_leave_classes_out_say_so(user, tmp_path):
     train_a_line(user)
     titles = [own.chart.title for own in user.tab.views.currentWidget().curves.views]
     assert titles and all("the 6 classes missed most" in title for title in titles)
+    user.go(Page.PREDICT)
+    user.click((page := view(user, "from_file")).table_button)
+    statuses = {page.sides.cells.cell(row, 2) for row in range(len(frame))}
+    assert "inputs ok" in statuses and "ok" not in statuses
+
+
+def test_a_poor_models_settings_lead_with_a_warning(user, tmp_path):
+    frame = runs(60)
+    frame["gain"] = np.random.default_rng(1).normal(size=60).round(2)
+    user.drop(saved(frame, tmp_path / "noise.csv"))
+    assert not view(user, "sources").averaging.isVisible()  # there is no time to average over
+    train_a_line(user)
+    user.go(Page.PREDICT)
+    points, state = view(user, "set_points"), user.workspace.set_points
+    state.set_adjustable(state.steady.variables[0], "")
+    enter_goal(user, points.goals, 0, 1, "max")
+    user.click(points.find_button)
+    assert points.message.headline.text() == "Do not rely on these settings."

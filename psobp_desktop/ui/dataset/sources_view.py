@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QMenu
 from psobp_desktop.core.language import Text, _
 from psobp_desktop.core.numerals import plain
 from psobp_desktop.features.durations import parse_duration
+from psobp_desktop.features.roles import Role
 from psobp_desktop.reading.assembly.sheets import unused_sheets
 from psobp_desktop.ui.dataset.shown_view import ShownView
 from psobp_desktop.ui.dataset.source_card import SourceCard
@@ -57,9 +58,11 @@ class SourcesView(ShownView):
             self.durations["delay"],
             STRETCH,
         )
+        self.averaging = holding(averaging)
         tools = row(self.append_button, self.folder_button, self.join_button, self.sheet_button, STRETCH)
-        self.setLayout(column(page(tools, self.problem, cards, averaging, grow=cards)))
+        self.setLayout(column(page(tools, self.problem, cards, self.averaging, grow=cards)))
         self._data.table_changed.connect(self.outdate)
+        self._data.recipe_changed.connect(self.outdate)
         workspace.problem.connect(self._undo_choices)
 
     def redraw(self) -> None:
@@ -68,6 +71,8 @@ class SourcesView(ShownView):
             widget.setEnabled(sources is not None)
         for name, line in self.durations.items():
             line.setText(f"{plain(getattr(self._data.recipe.steps, name) / 60)} min")
+        recipe = self._data.recipe
+        self.averaging.setVisible(recipe.steps.averages or Role.TIME in recipe.roles.values())
         sheets = unused_sheets(sources, table) if sources and table is not None else []
         self.sheet_button.setVisible(bool(sheets))
         self.sheet_menu.clear()

@@ -37,7 +37,7 @@ class EntrantDialog(QDialog):
         area = scrolling(holding(column(self.form, STRETCH, margin=GAP)))
         buttons = row(STRETCH, self.add_button, button(_("Cancel"), self.reject))
         self.setLayout(column(area, self.summary, buttons, grow=area, margin=MARGIN))
-        self.resize(440, 480)
+        self.resize(440, max(480, parent.window().height() * 4 // 5))
         self.form.problems_changed.connect(self._show_entrant)
         self._show_entrant()
 

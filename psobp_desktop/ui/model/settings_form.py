@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QFrame, QLabel, QLineEdit
 
 from psobp_desktop.core.errors import UserError
+from psobp_desktop.core.language import _
 from psobp_desktop.evaluation.recipe import Recipe
 from psobp_desktop.learners.labels import Group
 from psobp_desktop.learners.settings import Setting, Settings, changed
@@ -98,7 +99,7 @@ class SettingsForm(QFrame):
             elif isinstance(editor, QComboBox):
                 editor.setCurrentIndex(list(setting.choices).index(value))
             elif setting.name not in self.problems and not _reads_as(setting, editor.text(), value):
-                editor.setText(setting.typed(settings))
+                editor.setText(_("auto") if value is None else setting.typed(settings))
             set_look(editor, "problem" if setting.name in self.problems else "")
         shown = {setting.group for setting in self._settings if setting.applies(settings)}
         for group, heading in self.headings.items():

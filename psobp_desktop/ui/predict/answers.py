@@ -78,7 +78,9 @@ class AnswerCells(CellModel):
         if prediction is None or position is None:
             return ""
         if column == len(self.headers) - 1:
-            return row_result(prediction, position)
+            # A bare "ok" beside a predicted fault would read as a healthy part.
+            is_plain = self._head and not self._flagged(row)
+            return _("inputs ok") if is_plain else row_result(prediction, position)
         if self._head:
             if prediction.classes is None or (number := prediction.classes[position]) < 0:
                 return ""

@@ -13,6 +13,7 @@ from psobp_desktop.views.axes import log_ticks, tick_text, time_ticks
 from psobp_desktop.views.charts import Chart, Series, Style, lone_points
 
 MOST_DOTS = 4000
+_FEW_DOTS = 60  # are drawn larger, or they would be lost in the plot
 _DATE_WIDTH = 80  # pixels
 _TOP, _RIGHT = 6, 10  # margins, in pixels
 _MOST_SMOOTH_POINTS = 400  # a wide antialiased line leaves Qt's fast path
@@ -143,11 +144,11 @@ class Plot(pg.PlotWidget):
             item = pg.BarGraphItem(x0=0, y=[], width=[], height=0.66, brush=series.colour, pen=series.colour)
         elif series.style is Style.MARK:
             pen = pg.mkPen(series.colour, width=2)
-            item = pg.PlotDataItem(pen=None, symbol="o", symbolSize=12, symbolPen=pen, symbolBrush=None)
+            item = pg.PlotDataItem(pen=None, symbol="o", symbolPen=pen, symbolBrush=None)
         elif series.style is Style.DOTS:
             brush = QColor(series.colour)
             brush.setAlpha(150)
-            item = pg.PlotDataItem(pen=None, symbol="o", symbolSize=5, symbolPen=None, symbolBrush=brush)
+            item = pg.PlotDataItem(pen=None, symbol="o", symbolPen=None, symbolBrush=brush)
         else:
             item = pg.PlotDataItem(connect="finite")
         self.plotItem.addItem(item)
@@ -166,7 +167,8 @@ def _set_data(item: Any, series: Series) -> None:
         item.setOpts(y=y, width=x, height=min(0.66, 0.1 * (len(y) + 1)))
     elif series.style in (Style.DOTS, Style.MARK):
         dots = series.thinned(MOST_DOTS)
-        item.setData(plotted(dots.x), dots.y, antialias=True)
+        size = 12 if series.style is Style.MARK else 8 if len(dots.x) <= _FEW_DOTS else 5
+        item.setData(plotted(dots.x), dots.y, antialias=True, symbolSize=size)
     else:
         smooth = len(x) <= _MOST_SMOOTH_POINTS
         dashes = Qt.PenStyle.DashLine if series.style is Style.DASHED else Qt.PenStyle.SolidLine
