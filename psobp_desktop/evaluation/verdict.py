@@ -220,6 +220,11 @@ def _as_soft_sensor(own: TargetStanding, unit: str) -> list[Remark]:
 def _against_linear(own: TargetStanding, unit: str) -> Remark:
     """How a line compares. That is advice on the method, and says nothing against the model's accuracy."""
     rmse, linear = own.scores.rmse, own.baselines[LINEAR]
+    if linear > (1 + CLEAR_GAIN) * max(rmse, own.baselines[MEAN]):  # a gain over that would flatter
+        words = text(
+            "It beats a straight-line fit, which fails here (RMSE {error}).", error=with_unit(linear, unit)
+        )
+        return Tone.GOOD, words
     if rmse < (1 - CLEAR_GAIN) * linear:
         gain = min(0.99, 1 - rmse / linear)
         return Tone.GOOD, text("That is {gain:.0%} less error than a straight-line fit.", gain=gain)

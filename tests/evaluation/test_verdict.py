@@ -203,3 +203,12 @@ def test_a_hit_rate_on_few_independent_rows_needs_room_to_spare():
     run = replace(run, scores=(replace(own, skill=skill),))
     tones = [verdict(replace(run, tolerances={"y": Tolerance(size)}), 0).tone for size in (0.25, 0.75)]
     assert tones == ["caution", "good"]
+
+
+def test_no_gain_is_claimed_over_a_line_that_is_worse_than_the_mean():
+    columns = line() | {"time": minutes(300)}
+    columns["a"][-1] = 1000  # a test row that throws a line far off, while a network levels out
+    columns["y"] = np.tanh(10 * (columns["a"] - 0.5))
+    judged = verdict(trained(columns, hidden=1), 0)
+    words = " ".join(detail.en for detail in judged.details)
+    assert "straight-line fit, which fails here" in words and "less error" not in words

@@ -16,9 +16,11 @@ from psobp_desktop.learners.settings import Settings
 from psobp_desktop.model.limits import Limit
 from psobp_desktop.reading import read_table
 from psobp_desktop.study.monitoring import clock
+from psobp_desktop.study.monitoring.setup import Setup
 from psobp_desktop.study.samples import SAMPLES
 from psobp_desktop.ui.workspace import Page
 from tests.tables import write_csv
+from tests.ui.test_soft_sensing import plant as sensed_plant
 
 NOW = datetime.now().replace(second=0, microsecond=0)
 HEADER = "time,batch,heat,feed,strength\n"
@@ -257,3 +259,25 @@ def test_a_long_poll_is_told_of(user, plant, monkeypatch):
     state.timer.stop()
     user.wait()
     assert user.tab.source.text() == "Watching plant.csv"
+
+
+def test_a_move_that_no_input_explains_is_put_down_to_the_lab(user, tmp_path):
+    columns = sensed_plant()
+    user.drop(write_csv(tmp_path / "log.csv", columns))
+    user.workspace.data.set_settings(Settings(method="linear"))
+    user.wait()
+    user.click(user.tab.suggestion.make_button)
+    user.click(user.tab.train_button)
+    # Steady inputs, while the lab's results climb.
+    rows = (
+        f"{NOW - timedelta(minutes=2 * (300 - n))},15,15,{'' if n % 10 else 47 + n / 100}\n"
+        for n in range(301)
+    )
+    (source := tmp_path / "now.csv").write_text("time,flow,other,quality\n" + "".join(rows))
+    now = user.go(Page.MONITOR).now
+    user.workspace.monitor.set_up(Setup(source=str(source)))
+    user.wait()
+    predicted = user.workspace.monitor.screen.trend.predicted[:, 0]
+    name, _change, effect = (part.text() for part in now.movers.lines[0])
+    assert name == "Correction by the lab"
+    assert float(effect) == pytest.approx(predicted[-1] - predicted[-16], abs=0.06)

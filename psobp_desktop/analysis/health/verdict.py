@@ -36,7 +36,7 @@ def health_verdict(check: Check, target: int) -> Verdict:
             then=with_unit(found.reference.rmse, unit),
         )
         health, headline = found.judgement.health, _headline(found, unit)
-        details = [figures, *_explanations(found, unit)]
+        details = [figures, *_explanations(found, unit, check.times)]
     if (trained := verdict(check.run, target)).tone is not Tone.GOOD:
         details.append(text("When it was trained: {reason}", reason=trained.details[0]))
     if shifted := [shift.spec.name for shift in check.shifts if shift.shifted]:
@@ -110,7 +110,7 @@ _ADVICE = {
 }
 
 
-def _explanations(found: TargetCheck, unit: str) -> list[Text]:
+def _explanations(found: TargetCheck, unit: str, times: np.ndarray | None) -> list[Text]:
     judged = found.judgement
     words = [
         text(
@@ -124,11 +124,11 @@ def _explanations(found: TargetCheck, unit: str) -> list[Text]:
         error, rows = _rmse(found.corner_errors, unit), len(found.corner_errors)
         words.append(text("On {rows} rows there, the RMSE is {error}.", rows=rows, error=error))
     if judged.health is not Health.RETRAIN and judged.reason is not Reason.BLANK_INPUT:
-        words += _on_the_level(found, unit)
+        words += _on_the_level(found, unit, times)
     return [*words, _ADVICE[judged.reason]] if judged.reason in _ADVICE else words
 
 
-def _on_the_level(found: TargetCheck, unit: str) -> list[Text]:
+def _on_the_level(found: TargetCheck, unit: str, times: np.ndarray | None) -> list[Text]:
     judged, words = found.judgement, []
     if judged.since:
         newest = found.errors[judged.since :]
@@ -143,10 +143,16 @@ def _on_the_level(found: TargetCheck, unit: str) -> list[Text]:
         size = with_unit(judged.tolerance, unit, 2)
         words.append(text("A bias under {size} would not show.", size=size))
     if len(wild := found.rows[is_wild(judged.unexplained, found.reference)]):
-        words.append(
-            text("Check the very large errors, in data rows: {rows}.", rows=listing(wild + 1, most=4))
-        )
+        words.append(_wild_words(wild, times))
     return words
+
+
+def _wild_words(rows: np.ndarray, times: np.ndarray | None) -> Text:
+    """Where the very large errors are: at their times if they have any, since a log shows no row numbers."""
+    if times is None or times.dtype.kind != "M" or np.isnat(times[rows]).any():
+        return text("Check the very large errors, in data rows: {rows}.", rows=listing(rows + 1, most=4))
+    minutes = (str(time).replace("T", " ").removesuffix(" 00:00") for time in times[rows].astype("M8[m]"))
+    return text("Check the very large errors, at {times}.", times=listing(minutes, most=3))
 
 
 def _rmse(errors: np.ndarray, unit: str) -> str:

@@ -111,6 +111,6 @@ class FromFile(QFrame):
 
 def _summary(prediction: Prediction) -> str:
     words = f"{prediction.table.source} · {prediction.summary}"
-    return (
-        f"{words} {overall_tally(prediction.standing[prediction.asked])}" if prediction.conformity else words
-    )
+    if not prediction.conformity:
+        return words
+    return f"{overall_tally(prediction.standing[prediction.asked])} {words}"  # a small screen cuts the end
