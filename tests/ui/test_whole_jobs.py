@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from psobp_desktop.learners.settings import Settings
+from psobp_desktop.ui.theme import GAP
 from psobp_desktop.ui.widgets.plot import Plot
 from psobp_desktop.ui.workspace import Page
 from psobp_desktop.views.charts import BLUE, Chart, Series, Style
@@ -67,12 +68,13 @@ def test_a_wide_window_shows_a_comparisons_charts_in_pairs(user, kiln_file):
     user.go(1, tab.views)
     user.type(tab.compare.form.counts["repeats"], "1")
     user.click(tab.compare.start_button)
-    first, second, *_others = tab.compare.view.charts
+    first, second, third, *_others = tab.compare.view.charts
     assert first.x() == second.x()
     user.window.resize(1920, 1080)
     user.qtbot.waitUntil(
         lambda: first.y() == second.y() and first.width() == pytest.approx(second.width(), abs=1)
     )
+    user.qtbot.waitUntil(lambda: third.y() - first.y() == first.height() + GAP)
 
 
 def test_curves_say_that_they_leave_classes_out_and_no_class_is_called_ok(user, tmp_path):

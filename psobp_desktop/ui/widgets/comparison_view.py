@@ -1,7 +1,7 @@
 """A comparison's finding, tables and charts on one page that scrolls."""
 
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QGridLayout
+from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy
 
 from psobp_desktop.core.language import _, joined_sentences
 from psobp_desktop.evaluation.comparison.record import Comparison
@@ -60,6 +60,7 @@ class ComparisonView(QFrame):
     def _show_charts(self, charts: list[Chart]) -> None:
         while len(self.charts) < len(charts):
             self.charts.append(view := ChartView())
+            view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             view.ignore_mouse()  # the wheel scrolls the page
         for view, chart in zip(self.charts, charts, strict=False):
             view.show_chart(chart)
