@@ -29,15 +29,15 @@ class FileCells(TableCells):
         self.known = {column.name: column for column in known}
         self.show_table(prediction.table if prediction else None, keep_place)
 
-    def _is_future(self, row: int) -> bool:
+    def is_future(self, row: int) -> bool:
         prediction = self._state.from_file
         return bool(prediction and prediction.origins and prediction.origins.future[row])
 
     def _takes_typing(self, row: int, column: int) -> bool:
-        return self.columns[column].name in self.known and self._is_future(row)
+        return self.columns[column].name in self.known and self.is_future(row)
 
     def wash(self, row: int, column: int) -> str | None:
-        cannot_be_known = self._is_future(row) and not self._takes_typing(row, column)
+        cannot_be_known = self.is_future(row) and not self._takes_typing(row, column)
         return None if cannot_be_known else super().wash(row, column)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
@@ -72,7 +72,8 @@ class FileRows(CellView):
     def _fill(self, row: int, column: int, typed: str) -> None:
         """Give what was typed to all the selected rows: a plan often holds for many hours."""
         rows, name = self.selected_block()[0], self.cells.columns[column].name
-        self._enter({(own, name): typed for own in (rows if row in rows else [row])})
+        filled = (own for own in rows if self.cells.is_future(own)) if row in rows else [row]
+        self._enter({(own, name): typed for own in filled})
 
     def _enter(self, cells: dict[tuple[int, str], str]) -> None:
         try:
