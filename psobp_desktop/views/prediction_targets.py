@@ -192,7 +192,10 @@ class TargetPart:
             series = [Series(_("90% interval"), *_strokes((x, x), (low, high)), Style.LINE, SKY)]
         if self._measured is not None:
             series.append(Series(_("Measured"), x, self._measured[rows], Style.DOTS, ORANGE))
-        series.append(Series(_("Predicted"), x, predicted, Style.DOTS if apart else Style.LINE, BLUE))
+        if apart:  # a spreadsheet may draw these over the marks of the rows outside
+            series.append(Series(_("Predicted"), x[~breaks], predicted[~breaks], Style.DOTS, BLUE))
+        else:
+            series.append(Series(_("Predicted"), x, predicted, Style.LINE, BLUE))
         ends = (self._limit.lower[rows], self._limit.upper[rows]) if self._limit else ()
         # Limits that change with the grade every few rows would hide the predictions.
         calm = (
@@ -203,7 +206,9 @@ class TargetPart:
             if (end == end[0]).all():
                 series.append(Series(name, x[[0, -1]], end[[0, -1]], Style.DASHED, VERMILION))
             elif apart:
-                series.append(Series(name, *_strokes((x - 0.5, x + 0.5), (end, end)), Style.LINE, VERMILION))
+                series.append(
+                    Series(name, *_strokes((x - 0.45, x + 0.45), (end, end)), Style.LINE, VERMILION)
+                )
             else:
                 series.append(Series(name, x, end, Style.DASHED, VERMILION))
         if breaks.any():

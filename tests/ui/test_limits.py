@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QApplication
 from psobp_desktop.core.ranges import Range
 from psobp_desktop.model.limits import Limit
 from psobp_desktop.ui.workspace import Page
+from tests.tables import kiln, write_csv
 
 
 def paste(user, predict):
@@ -61,3 +62,19 @@ def test_a_row_tells_of_its_grades_limits_and_its_status_is_not_cut_short(user, 
     assert cells.cell(1, 3) == "Cannot be judged: no limit for this grade"
     assert sides.answers.columnWidth(3) > sides.answers.fontMetrics().horizontalAdvance(cells.cell(1, 3)) + 12
     assert not sides.answers.horizontalScrollBar().maximum()
+
+
+def test_the_limits_of_many_targets_fit_a_small_screen(user, tmp_path):
+    columns = kiln()
+    targets = {f"index {letter}": columns["strength"] ** (1 + n / 9) for n, letter in enumerate("ABCD")}
+    user.drop(write_csv(tmp_path / "ore.csv", {"heat": columns["heat"], "feed": columns["feed"], **targets}))
+    user.workspace.study.change(user.workspace.study.now.with_targets(list(targets)))
+    user.wait()
+    user.train()
+    user.workspace.set_limits(dict.fromkeys(targets, Limit(Range(1, 2))))
+    predict = user.go(Page.PREDICT)
+    assert predict.accuracy.text().endswith("Further targets: 3") and "index D" in predict.accuracy.toolTip()
+    assert user.window.height() == 540 and predict.accuracy.height() >= predict.accuracy.heightForWidth(205)
+    user.window.resize(1366, 730)
+    user.wait()
+    assert predict.accuracy.text().endswith("Further targets: 1")

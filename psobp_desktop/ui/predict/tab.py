@@ -1,6 +1,7 @@
 """The model in use on the left; rows to predict in the centre."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QListWidget
 
 from psobp_desktop.core.language import _, joined_sentences, text
@@ -22,6 +23,7 @@ from psobp_desktop.ui.workspace import Workspace
 from psobp_desktop.views.run_tables import accuracy_line, valid_values
 
 _MOST_TARGETS_SHOWN = 3
+_ROOMY_HEIGHT = 620  # pixels. A lower tab has room for one target's figures
 _WIDEST_LIST = 700
 
 
@@ -74,6 +76,10 @@ class PredictTab(QFrame):
         workspace.health.wanted.connect(self._reveal_health)
         self._show_model()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if (event.oldSize().height() >= _ROOMY_HEIGHT) != (self.height() >= _ROOMY_HEIGHT):
+            self._show_accuracy()
+
     def _show_choice(self) -> None:
         if self._runs.current:
             fill(
@@ -114,7 +120,8 @@ class PredictTab(QFrame):
             if limit := limits.get(spec.name):
                 lines.append(_("Specification: {limit}", limit=limit_words(spec, limit, most=3)))
             blocks.append("\n".join(lines))
-        shown, rest = blocks[:_MOST_TARGETS_SHOWN], blocks[_MOST_TARGETS_SHOWN:]
+        most = _MOST_TARGETS_SHOWN if self.height() >= _ROOMY_HEIGHT else 1
+        shown, rest = blocks[:most], blocks[most:]
         if rest:
             shown.append(_("Further targets: {count}", count=len(rest)))
         judged = model_verdict(run)
