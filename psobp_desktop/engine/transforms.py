@@ -6,6 +6,13 @@ import numpy as np
 from psobp_desktop.engine.network import Network
 
 
+def bend(features: np.ndarray, chosen: np.ndarray, centres: np.ndarray, widths: np.ndarray) -> np.ndarray:
+    """A copy of features (rows, features), with asinh((x - centre) / width) in place of the chosen ones."""
+    values = features.copy()
+    values[:, chosen] = np.arcsinh((features[:, chosen] - centres) / widths)
+    return values
+
+
 class InputTransform(msgspec.Struct, frozen=True):
     """The inputs of one target's networks: asinh on some features, then an affine map of all."""
 
@@ -26,9 +33,7 @@ class InputTransform(msgspec.Struct, frozen=True):
 
     def asinh(self, features: np.ndarray) -> np.ndarray:
         """The features (rows, features) before the affine map."""
-        chosen, values = self.asinh_features, features.copy()
-        values[:, chosen] = np.arcsinh((features[:, chosen] - self.centres) / self.widths)
-        return values
+        return bend(features, self.asinh_features, self.centres, self.widths)
 
     def apply(self, features: np.ndarray) -> np.ndarray:
         return Network((len(self.mix) - 1, self.mix.shape[1])).forward(self.mix.ravel(), self.asinh(features))

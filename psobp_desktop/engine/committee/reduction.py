@@ -22,9 +22,17 @@ class Reduction:
         return self.mix.shape[1]
 
     @property
-    def asinh_candidates(self) -> np.ndarray:
-        """The features that may take an asinh: none beside components, which are found on the raw ones."""
-        return self.features if len(self.features) == self.count else self.features[:0]
+    def used(self) -> np.ndarray:
+        """A mask (features,) of those that reach an output."""
+        return self.mix.any(axis=1)
+
+
+def is_spectrum(x: np.ndarray) -> bool:
+    """Whether x (rows, features) is wide, and a few principal components hold nearly all its variance."""
+    if x.shape[1] <= WIDE:
+        return False
+    centred, _scales = _levelled(x)
+    return _hold_nearly_all(_components(centred)[0], centred)
 
 
 def reduce_inputs(x: np.ndarray, y: np.ndarray) -> Reduction:
@@ -32,15 +40,9 @@ def reduce_inputs(x: np.ndarray, y: np.ndarray) -> Reduction:
     rows, width = x.shape
     if width <= WIDE:
         return _of(np.arange(width), np.zeros((width, 0)), np.zeros(0))
-    # Features are scaled by their usual spread, so a few with wild values would own every component.
-    spreads = x.std(axis=0, dtype=float)
-    scales = np.where(spreads > TUNING.wild_spread, spreads, 1)[:, None]
-    centred = (x - x.mean(axis=0, dtype=float)) / scales.T
-    sizes, directions = _components(
-        centred, min(TUNING.most_components, max(1, rows // TUNING.rows_per_input))
-    )
-    explained = (sizes**2).sum() / (centred**2).sum()
-    if explained > TUNING.nearly_all:  # spectra and the like: a few components hold it all
+    centred, scales = _levelled(x)
+    sizes, directions = _components(centred)
+    if _hold_nearly_all(sizes, centred):
         return _of(np.arange(0), directions / scales, sizes)
     correlated = sizes**2 > 2 * (1 + np.sqrt(width / rows)) ** 2 * (centred**2).sum() / width  # beyond chance
     kept = np.flatnonzero(correlated)[: TUNING.components_beside_features]
@@ -49,14 +51,28 @@ def reduce_inputs(x: np.ndarray, y: np.ndarray) -> Reduction:
     return _of(selected, directions[:, kept] / scales, np.ones(len(kept)))
 
 
+def _levelled(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The centred features with a variance of at most 1, and their divisors (features, 1).
+
+    Features come scaled by their usual spread, so a few with wild values would own every component.
+    """
+    scales = np.maximum(x.std(axis=0, dtype=float), 1)
+    return (x - x.mean(axis=0, dtype=float)) / scales, scales[:, None]
+
+
+def _hold_nearly_all(sizes: np.ndarray, centred: np.ndarray) -> bool:
+    return bool((sizes**2).sum() > TUNING.nearly_all * (centred**2).sum())
+
+
 def _of(features: np.ndarray, directions: np.ndarray, sizes: np.ndarray) -> Reduction:
     picks = np.arange(len(directions))[:, None] == features
     log_sizes = np.log(sizes) - np.log(sizes).mean() if len(sizes) else sizes
     return Reduction(np.hstack([picks, directions]), np.append(np.zeros(len(features)), log_sizes), features)
 
 
-def _components(centred: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+def _components(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The largest singular values, and their directions (features, components)."""
+    most = min(TUNING.most_components, max(1, len(centred) // TUNING.rows_per_input))
     tall = len(centred) >= centred.shape[1]
     squares, vectors = np.linalg.eigh(centred.T @ centred if tall else centred @ centred.T)
     order = np.argsort(-squares)[:most]

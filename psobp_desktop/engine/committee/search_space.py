@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
-from psobp_desktop.engine.committee.reduction import Reduction, reduce_inputs
+from psobp_desktop.engine.committee.reduction import Reduction, is_spectrum, reduce_inputs
 from psobp_desktop.engine.committee.tuning import TUNING
-from psobp_desktop.engine.transforms import InputTransform
+from psobp_desktop.engine.transforms import InputTransform, bend
 
 RIDGE, RBF_SCALE, WHITENING, COMPONENTS = range(4)
 _FIXED_GENES = 4
@@ -82,11 +82,18 @@ class SearchSpace:
 
 
 def make_search_space(x: np.ndarray, y: np.ndarray) -> SearchSpace:
-    reduction = reduce_inputs(x, y)
-    fits = [(feature, *fit) for feature in reduction.asinh_candidates if (fit := _best_asinh(x[:, feature]))]
+    """The space for x (rows, features). Lopsided features are bent first, and the table narrowed after.
+
+    The channels of a spectrum are not bent, since what they tell lies in their small differences.
+    """
+    columns = () if is_spectrum(x) else x.T
+    fits = [(feature, *fit) for feature, column in enumerate(columns) if (fit := _best_asinh(column))]
     fits.sort(key=lambda fit: fit[2])
-    features, centres, widths = np.array(fits).reshape(-1, 3).T
-    return SearchSpace(x, reduction, features.astype(int), centres, widths)
+    places, centres, widths = np.array(fits).reshape(-1, 3).T
+    features, bent = places.astype(int), widths < TUNING.straight_width
+    reduction = reduce_inputs(bend(x, features[bent], centres[bent], widths[bent]), y)
+    used = reduction.used[features]
+    return SearchSpace(x, reduction, features[used], centres[used], widths[used])
 
 
 def _best_asinh(values: np.ndarray) -> tuple[float, float] | None:
