@@ -1,5 +1,6 @@
 """What must hold however large the table and however many the cores."""
 
+import threading
 import tracemalloc
 from itertools import count
 from threading import Event
@@ -49,6 +50,7 @@ def test_memory_does_not_grow_with_the_rows(make_rows, train, monkeypatch):
     network, peaks = Network((3, 3, 1)), []
     for length in (65_536, 400_000):
         rows = make_rows(network, length, gaps=0.1)
+        monkeypatch.setattr(threads, "_local", threading.local())  # no scratch memory from earlier work
         tracemalloc.start()
         train(network, rows)
         peaks.append(tracemalloc.get_traced_memory()[1])

@@ -155,7 +155,7 @@ def test_the_flexible_gradient_against_finite_differences_of_the_saved_members()
     rng = np.random.default_rng(0)
     x, y = rng.normal(size=(40, 2)).astype(np.float32), rng.normal(size=40).astype(np.float32)
     data = make_folds(x, y, np.arange(40), False, 2, rng)
-    plan = FlexiblePlan(Network((4, 3, 3, 1), "relu"), 2, 4, 100, 40, 0.01, 0.0, 0.0)
+    plan = FlexiblePlan(Network((4, 3, 3, 1), "relu"), 2, 4, 100, 40, 0.0)
     trainer = FlexibleTrainer(data, [0, 1], plan, PiecewiseBasis(x, 4), rng)
     gradient = np.concatenate([layer.ravel() for layer in trainer.back_propagate(np.arange(40))])
 

@@ -9,6 +9,7 @@ import numpy as np
 from psobp_desktop.engine.committee.fitted_network import FittedNetwork
 from psobp_desktop.engine.committee.flexible import PiecewiseBasis
 from psobp_desktop.engine.network import Network
+from psobp_desktop.engine.soap import Soap
 from psobp_desktop.engine.softmax import softmax
 
 _BATCH = 64
@@ -16,14 +17,13 @@ _RATE, _LINE_RATE = 0.02, 0.04
 _DECAY, _LASSO = 0.2, 0.15  # of the network, and of the lines
 _JITTER = 0.3
 _FIRST_SLOPE, _FIRST_SPREAD = 0.3, 0.05
-_FORGET_MEAN, _FORGET_SQUARE = 0.1, 0.01  # Adam's 1 - beta
 _WARM_UP = 0.1  # of the steps
 _LINE_SHARE = 0.4  # of the weights, at most
 _MOST_PIECES, _MOST_UNITS = 32, 64
 
 
 class Networks:
-    """One network for each mask in `trains` (fits, rows), trained by AdamW (Loshchilov and Hutter 2019).
+    """One network for each mask in `trains` (fits, rows), trained by `Soap` with weight decay.
 
     Each has about `room` weights. They share each batch, and each masks the rows that are not its own.
     """
@@ -49,8 +49,9 @@ class Networks:
         self._network = [networks[0], *(own for own in networks if own.weight_count <= room)][-1]
         dense = [self._network.random_weights(rng) for _fit in trains]
         self.weights = np.concatenate([lines.ravel(), *dense], dtype=np.float32)
-        self._gradient, self._mean, self._square = np.zeros((3, len(self.weights)), np.float32)
+        self._gradient = np.zeros_like(self.weights)
         self._line_count, self._done = lines.size, 0
+        self._soap = Soap(len(self.weights), lambda flat: self._network.layers(self._split(flat)[1])[:-1])
 
     def _split(self, flat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Views of the lines (inputs, fits, pieces + 1), and of the networks (fits, weights)."""
@@ -70,7 +71,7 @@ class Networks:
         for rows in self._rng.integers(len(self._x), size=(count, _BATCH)):
             self._done += 1
             noise = self._rng.standard_normal((_BATCH, self._x.shape[1]), np.float32)
-            self._adam(self.back_propagate(rows, _JITTER * noise))
+            self._descend(self.back_propagate(rows, _JITTER * noise))
 
     def back_propagate(self, rows: np.ndarray, noise: np.ndarray) -> np.ndarray:
         """The gradient of the summed log loss on these rows, with noise (rows, inputs) after the lines."""
@@ -89,15 +90,12 @@ class Networks:
         np.matmul(np.ascontiguousarray(deltas.transpose(2, 0, 1)), basis.swapaxes(1, 2), out=line_gradient)
         return self._gradient
 
-    def _adam(self, gradient: np.ndarray) -> None:
+    def _descend(self, gradient: np.ndarray) -> None:
         """One step, whose rate rises briefly and then falls to 0. The lasso is a soft threshold after it."""
-        gradient += 1e-12  # the moments of a dead unit would sink to subnormal numbers, which are slow
-        self._mean += _FORGET_MEAN * (gradient - self._mean)
-        self._square += max(_FORGET_SQUARE, 1 / self._done) * (np.square(gradient) - self._square)
         progress = self._done / self._steps
         pace = min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
         lines, dense = self._split(self.weights)
-        line_step, dense_step = self._split(self._mean / (np.sqrt(self._square) + 1e-6))
+        line_step, dense_step = self._split(self._soap.direction(gradient))
         dense -= pace * _RATE * (dense_step + _DECAY * dense)
         lines -= pace * _LINE_RATE * line_step
         threshold = pace * _LINE_RATE * _LASSO

@@ -13,13 +13,7 @@ LINEAR = Family("linear", lambda _setup: [])
 FAMILIES = [
     Family("surface", start_surface, transformed=False),
     Family("radial", start_radial, finds_scales=True),
-    Family(
-        "smooth",
-        start_smooth,
-        can_obey=True,
-        discount=TUNING.smooth_discount,
-        patience=TUNING.smooth_patience,
-    ),
+    Family("smooth", start_smooth, can_obey=True, patience=TUNING.smooth_patience),
     Family(
         "flexible",
         start_flexible,

@@ -91,9 +91,7 @@ class Family:
     finds_scales: bool = False  # whether it weighs its inputs itself, and so may do without the swarm
     can_obey: bool = False  # whether its members follow `FoldedData.signs`; if not, it then takes no part
     discount: float = 1.0  # the part of a lone member's error that their mean keeps, but for noise
-    slack: float = (
-        1 + TUNING.least_gain
-    )  # a round is kept if its error is within this multiple of the lowest so far
+    slack: float = 1 + TUNING.least_gain  # a round within this multiple of the lowest error is kept
     patience: float = np.inf  # the rounds without a gain after which it stops
 
 

@@ -1,6 +1,6 @@
-"""ReLU networks behind piecewise-linear embeddings, for steps and kinks, trained side by side by AdamW.
+"""ReLU networks behind piecewise-linear embeddings, for steps and kinks, trained side by side by SOAP.
 
-The embeddings are those of Gorishniy, Rubachev and Babenko (2022); AdamW is Loshchilov and Hutter's (2019).
+The embeddings are those of Gorishniy, Rubachev and Babenko (2022). Weight decay is decoupled, as in AdamW.
 """
 
 from dataclasses import dataclass
@@ -18,6 +18,7 @@ from psobp_desktop.engine.committee.plan import ROUNDS
 from psobp_desktop.engine.committee.tuning import TUNING
 from psobp_desktop.engine.monotone import Bounds, weight_bounds
 from psobp_desktop.engine.network import Network
+from psobp_desktop.engine.soap import Soap
 from psobp_desktop.engine.transforms import PiecewiseLinear
 
 _STEPS_BETWEEN_DELTAS = 25
@@ -25,7 +26,6 @@ _STEPS_BETWEEN_AVERAGES = 4
 _AVERAGED_PART = 8  # the mean reaches back over about this part of the steps so far
 _WARM_UP_STEPS = 30
 _NOISE_PATTERNS = 64
-_FORGET_MEAN, _FORGET_SQUARE = 0.1, 0.02  # Adam's 1 - beta
 _KNOT_ROWS, _CENTRING_ROWS = 20_000, 2000
 _BESIDE_PIECES = 3  # a line has this many more weights than pieces
 
@@ -39,8 +39,6 @@ class FlexiblePlan:
     pieces: int
     steps: int
     batch: int
-    rate: float
-    decay: float
     jitter: float  # noise added to the network's inputs in training
 
 
@@ -56,15 +54,14 @@ def flexible_plan(data: FoldedData, noise: float, work: float, room: int) -> Fle
     network = [networks[0], *(network for network in networks if network.weight_count <= room)][-1]
     if large:
         steps = TUNING.large_steps * rows**TUNING.large_steps_growth
-        batch, decay, jitter = TUNING.large_batch * (1 + (rows >= TUNING.huge_rows)), TUNING.large_decay, 0.0
+        batch, jitter = TUNING.large_batch, 0.0
     else:
         steps = np.interp(np.log(noise), np.log(TUNING.noise_levels), TUNING.steps_at_noise_levels)
         steps, batch = min(steps, TUNING.steps_per_row * rows), min(TUNING.batch, rows)
         # Noise is what small tables overfit, and regularisation costs a clean one its precision.
-        jitter = TUNING.caution * min(noise, TUNING.most_noise)
-        decay = TUNING.least_decay + jitter
+        jitter = TUNING.caution * noise
     steps = ROUNDS * max(1, round(steps * work / ROUNDS))
-    return FlexiblePlan(network, each, pieces, steps, batch, TUNING.rate, decay, jitter)
+    return FlexiblePlan(network, each, pieces, steps, batch, jitter)
 
 
 def start_flexible(setup: Setup) -> list[Trainer]:
@@ -127,9 +124,8 @@ class FlexibleTrainer(Trainer):
         self._shapes = [(inputs, members * plan.embedding_size, plan.pieces + 1)]
         self._shapes += [(members, fan_out, fan_in + 1) for fan_in, fan_out in pairwise(sizes)]
         count = sum(int(np.prod(shape)) for shape in self._shapes)
-        self._weights, self._gradient, self._mean, self._square, self._decay = np.zeros(
-            (5, count), np.float32
-        )
+        self._weights, self._gradient, self._decay = np.zeros((3, count), np.float32)
+        self._soap = Soap(count, lambda flat: self._split(flat)[1:-1])
         self._layers, self._gradients = self._split(self._weights), self._split(self._gradient)
         self._activity = [np.ones((members, fan_in + 1, plan.batch), np.float32) for fan_in in sizes[:-1]]
         self._own_folds = np.array(folds)[:, None]
@@ -167,7 +163,7 @@ class FlexibleTrainer(Trainer):
         lines.reshape(inputs, members, self._plan.embedding_size, -1)[:, :, 0, 0] = 1
         for layer in dense:
             layer[:] = self._rng.normal(0, layer.shape[2] ** -0.5, layer.shape)
-        self._decay[:] = self._plan.decay
+        self._decay[:] = TUNING.decay + self._plan.jitter
         line_decay, *dense_decays = self._split(self._decay)
         line_decay[..., 0] = 0
         for decay in dense_decays:
@@ -191,7 +187,7 @@ class FlexibleTrainer(Trainer):
             check_stop(stop)
             self._step += 1
             self.back_propagate(self._next_batch())
-            self._adam()
+            self._descend()
 
     def _next_batch(self) -> np.ndarray:
         while len(self._queue) < self._plan.batch:
@@ -215,7 +211,7 @@ class FlexibleTrainer(Trainer):
         errors = (dense[-1] @ activity[-1])[:, 0] - data.y[rows]
         errors *= data.folds[rows] != self._own_folds
         if self._step % _STEPS_BETWEEN_DELTAS == 1:
-            self._huber_delta = max(max(map(huber_delta, errors)), TUNING.flexible_least_delta)
+            self._huber_delta = max(max(map(huber_delta, errors)), TUNING.least_delta)
         deltas = np.clip(errors, -self._huber_delta, self._huber_delta)[:, None]
         for depth in reversed(range(len(dense))):
             np.matmul(deltas, activity[depth].swapaxes(1, 2), out=self._gradients[depth + 1])
@@ -227,14 +223,11 @@ class FlexibleTrainer(Trainer):
         np.matmul(by_line, basis.swapaxes(1, 2), out=self._gradients[0])
         return self._gradients
 
-    def _adam(self) -> None:
-        """One AdamW step, with a brief warm-up of the learning rate and then a linear decay to 0."""
-        step, gradient = self._step, self._gradient
-        rate = self._plan.rate * min(step / _WARM_UP_STEPS, 1) * max(0, 1 - step / (self._plan.steps + 1))
-        gradient += 1e-12  # the moments of a dead unit would sink to subnormal numbers, which are slow
-        self._mean += _FORGET_MEAN * (gradient - self._mean)
-        self._square += max(_FORGET_SQUARE, 1 / step) * (gradient * gradient - self._square)
-        self._weights -= rate * (self._mean / (np.sqrt(self._square) + 1e-6) + self._decay * self._weights)
+    def _descend(self) -> None:
+        """One step, with a brief warm-up of the learning rate and then a linear decay to 0."""
+        step = self._step
+        rate = TUNING.rate * min(step / _WARM_UP_STEPS, 1) * max(0, 1 - step / (self._plan.steps + 1))
+        self._weights -= rate * (self._soap.direction(self._gradient) + self._decay * self._weights)
         if self._bounds:
             self._weights[:] = self._bounds.clipped(self._weights)
         if step % _STEPS_BETWEEN_AVERAGES == 0:

@@ -44,9 +44,8 @@ class FoldedData:
     @cached_property
     def sample_weight(self) -> np.ndarray:
         """The weights of `oof_rows`, summing to 1. If ordered, the newest are most like those to come."""
-        weights = (1 + TUNING.recency * (self.oof_rows / len(self.y)) ** 2 * self.ordered) * self.inlier_mask[
-            self.oof_rows
-        ]
+        newness = (self.oof_rows / len(self.y)) ** 2 * self.ordered
+        weights = (1 + TUNING.recency * newness) * self.inlier_mask[self.oof_rows]
         return weights / weights.sum()
 
     @cached_property

@@ -85,9 +85,8 @@ def fit_kernel(x: np.ndarray, y: np.ndarray, rng: np.random.Generator, stop: Eve
     for step in range(1, TUNING.kernel_steps + 1):
         check_stop(stop)
         rows = rng.permutation(len(y))[: TUNING.kernel_rows]
-        gradient = evidence_gradient(logs, x[rows], y[rows]) - (logs - means) / spreads**2 * len(rows) / len(
-            y
-        )
+        prior_pull = (logs - means) / spreads**2 * len(rows) / len(y)
+        gradient = evidence_gradient(logs, x[rows], y[rows]) - prior_pull
         moment += max(TUNING.kernel_forgetting, 1 / step) * (gradient - moment)
         square += max(TUNING.kernel_forgetting**2, 1 / step) * (gradient**2 - square)
         rate = TUNING.kernel_rate * (1 - step / (TUNING.kernel_steps + 1))

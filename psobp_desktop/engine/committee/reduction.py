@@ -24,7 +24,7 @@ class Reduction:
     @property
     def used(self) -> np.ndarray:
         """A mask (features,) of those that reach an output."""
-        return self.mix.any(axis=1)
+        return np.count_nonzero(self.mix, axis=1) > 0
 
 
 def is_spectrum(x: np.ndarray) -> bool:

@@ -5,6 +5,7 @@ The rules are MacKay's (1992), with automatic relevance determination.
 
 from collections.abc import Callable
 from functools import partial
+from math import ceil
 from threading import Event
 
 import numpy as np
@@ -37,11 +38,10 @@ def smooth_network(inputs: int, most_weights: int) -> Network:
 
 
 def start_smooth(setup: Setup) -> list[Trainer]:
-    data, work, clean = setup.data, setup.effort.work, setup.noise < TUNING.clean_noise
+    data, work = setup.data, setup.effort.work
     rows, inputs = data.x.shape
-    most, epochs = TUNING.smooth_if_clean if clean else TUNING.smooth_if_noisy
-    weights = min(most, TUNING.smooth_weights_per_row * rows) * min(work, 1) ** 0.5
-    network, epochs = smooth_network(inputs, int(weights)), max(1, round(epochs * work))
+    weights = min(TUNING.smooth_weights, TUNING.smooth_weights_per_row * rows) * min(work, 1) ** 0.5
+    network, epochs = smooth_network(inputs, int(weights)), ceil(TUNING.smooth_epochs * work)
     rngs = enumerate(setup.rng.spawn(data.members))
     return [
         SmoothTrainer(data, fold, network, int(TUNING.smooth_rows * work), epochs, rng) for fold, rng in rngs
@@ -96,7 +96,7 @@ class SmoothTrainer(Trainer):
     def _train_one_epoch(self) -> None:
         activity = propagate(self._network, self._weights.astype(np.float32), self._x, self._y)
         residuals = activity.residuals[0]
-        delta = max(huber_delta(residuals), TUNING.smooth_least_delta)
+        delta = max(huber_delta(residuals), TUNING.least_delta)
         moments = _moments(next(factors(self._network, activity)), delta, len(self._weights))
         curvature, gradient = moments[:-1, :-1], moments[:-1, -1]
         if self._epoch and self._epoch % _EPOCHS_BETWEEN_ESTIMATES == 0:

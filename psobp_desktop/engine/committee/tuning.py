@@ -7,13 +7,12 @@ from dataclasses import dataclass
 class Tuning:
     """Inputs and targets are standardised, so errors and noise are shares of the target's variance.
 
-    The values marked * were ablated: leaving the rule out made errors larger. See docs/auto.md.
+    docs/auto.md says what leaving out each rule costs.
     """
 
     # Kinds of table
     few_rows: int = 100  # up to here, even a choice of a few parameters recalls the rows that it was made on
     large_ordered_rows: int = 30_000
-    huge_rows: int = 100_000
     design_levels: int = 5  # the most that a factor of a designed experiment takes
     clean_noise: float = 0.04
     precise_error: float = 0.003  # under which rows, and not noise, are what limits a fit
@@ -23,17 +22,17 @@ class Tuning:
     enough_held_units: int = 330
     most_folds_per_member: int = 3
     most_held_rows: int = 4000  # for each member
-    whole_batches: int = 40  # * the fewest that are held out whole, for the stated error and the interval
+    whole_batches: int = 40  # the fewest that are held out whole, for the stated error and the interval
     recency: float = 2.0  # the newest row's error counts this much more than the oldest's
     huber_quantile: float = 0.9
     huber_multiple: float = 3.5
+    least_delta: float = 0.1  # in training, or a target that is mostly one value would teach only that
     least_gain: float = 0.01  # a smaller change of an error counts as none
 
     # The blend
-    smooth_discount: float = 0.85  # *
-    flexible_discount: float = 0.7  # *
-    swarm_choices: float = 4  # * the parameters that the search tunes on the held-out rows, in effect
-    doubt: float = 12  # * independent rows, against which a curve must prove itself on an ordered table
+    flexible_discount: float = 0.7
+    swarm_choices: float = 4  # the parameters that the search tunes on the held-out rows, in effect
+    doubt: float = 12  # independent rows, against which a curve must prove itself on an ordered table
     nearly_as_good: float = 0.12  # a family this much worse than the best has 1/e of its merit
     least_share: float = 0.02
     evidence_draws: int = 400
@@ -44,7 +43,6 @@ class Tuning:
     most_features: int = 56
     rows_per_input: int = 4
     nearly_all: float = 0.98  # of the inputs' variance
-    wild_spread: float = 3.0  # a standard deviation this many times the usual spread comes of wild values
     bins: int = 5
     chance_gain: float = 2.5  # in variances, times the logarithm of the number of features
 
@@ -52,8 +50,8 @@ class Tuning:
     scale_gene: float = 2.0
     component_gene: float = 2.5
     whitening_gene: float = 0.3
-    shrinkage: float = 0.45  # * of the scale genes, for the members
-    spare_components: float = 0.28  # * added to their gene, for the members: twice as many
+    shrinkage: float = 0.45  # of the scale genes, for the members
+    spare_components: float = 0.28  # added to their gene, for the members: twice as many
     slightly_lopsided: float = 0.4  # see `search_space._non_normality`
     clearly_lopsided: float = 1.0
     asinh_centres: tuple[float, ...] = (0.002, 0.5, 0.998)  # quantiles
@@ -86,17 +84,15 @@ class Tuning:
     noise_multiples: tuple[float, ...] = (0.25, 1, 4, 16)
 
     # The smooth networks
-    smooth_if_clean: tuple[int, int] = (260, 5)  # the most weights, and the epochs of a round
-    smooth_if_noisy: tuple[int, int] = (180, 3)
+    smooth_weights: int = 220  # at most
+    smooth_epochs: int = 4  # in a round
     smooth_weights_per_row: int = 2
     smooth_rows: int = 4000
     smooth_patience: int = 5
-    smooth_least_delta: float = 0.05
 
     # The flexible networks
-    flexible_slack: float = 1.08  # * averaging cancels overfitting, so their mean is best a little later
+    flexible_slack: float = 1.08  # averaging cancels overfitting, so their mean is best a little later
     flexible_weights_per_row: int = 40  # at most, of all of them together
-    flexible_least_delta: float = 0.25
     two_line_inputs: int = 24  # the most inputs that get two lines each
     three_line_inputs: int = 6  # on a large table
     line_share: float = 0.4  # of the weights, at most
@@ -104,17 +100,15 @@ class Tuning:
     pieces: tuple[int, int] = (12, 128)  # of a line; a large table gets up to the second
     rows_per_piece: int = 80
     rate: float = 0.02
+    decay: float = 0.04
     batch: int = 80
     noise_levels: tuple[float, ...] = (0.01, 0.1, 0.4)
-    steps_at_noise_levels: tuple[int, ...] = (6500, 4000, 1500)  # *
+    steps_at_noise_levels: tuple[int, ...] = (6500, 4000, 800)
     steps_per_row: int = 12  # at most
-    least_decay: float = 0.04
     caution: float = 0.3  # the jitter, and the further decay, for each unit of noise
-    most_noise: float = 0.7
-    large_batch: int = 256  # twice that on a huge table
+    large_batch: int = 256
     large_steps: int = 500  # times the rows to the next power
     large_steps_growth: float = 0.3
-    large_decay: float = 0.015
 
 
 TUNING = Tuning()
