@@ -195,11 +195,24 @@ def surface(model: Model, row: np.ndarray, across: int, up: int, mixtures: Seque
     )
 
 
+@lru_cache(maxsize=1)
+def _effects_of(_run: EvaluatedModel) -> dict[tuple[int, ...], Sweep]:
+    """The run's effects so far. Each serves all targets, and a report asks for it once for each."""
+    return {}
+
+
 def effect(run: EvaluatedModel, group: Sequence[int]) -> Sweep:
     """The partial dependence on a column (Friedman 2001): training rows get one value of it, at every lag.
 
     The lower and upper lines hold the middle 80% of them. A classifier's targets are chances in percent.
     """
+    known, key = _effects_of(run), tuple(group)
+    if key not in known:
+        known[key] = _partial_dependence(run, group)
+    return known[key]
+
+
+def _partial_dependence(run: EvaluatedModel, group: Sequence[int]) -> Sweep:
     model = in_percent(run.model)
     rows = subsample(run.typical_inputs, int(np.clip(_EFFECT_WORK // row_work(model), 30, 300)))
     item = model.inputs[group[0]]

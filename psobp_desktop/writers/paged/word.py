@@ -24,7 +24,16 @@ from psobp_desktop.writers.paged.chart import chart_picture
 from psobp_desktop.writers.paged.lettering import Face, Lettering
 from psobp_desktop.writers.paged.paper import ChartRow, LeadIn, Piece, SectionTitle
 from psobp_desktop.writers.paged.tables import TYPE_SIZE, FittedGrid
-from psobp_desktop.writers.paged.word_xml import CELL_STYLE, border, element, shading, table_element
+from psobp_desktop.writers.paged.word_xml import (
+    CELL_STYLE,
+    add_picture,
+    border,
+    element,
+    shading,
+    table_place,
+    table_xml,
+    with_tables,
+)
 from psobp_desktop.writers.xml_text import printable
 
 _FONTS = 'w:ascii="Arial" w:hAnsi="Arial" w:cs="Arial" w:eastAsia="Microsoft YaHei"'
@@ -39,15 +48,18 @@ def write_word(document: Document, file: BinaryIO, stop: Event | None = None) ->
     if document.logo:
         paragraph = word.add_paragraph()
         paragraph.paragraph_format.line_spacing = 1.0
-        paragraph.add_run().add_picture(BytesIO(document.logo), *map(Pt, logo_size(document.logo)))
+        add_picture(paragraph, document.logo, *logo_size(document.logo))
     _add_words(word, document.title, "Title")
     _add_words(word, document.byline, "Subtitle")
+    tables = []
     for piece in paper.pieces_of(document, lettering):
         check_stop(stop)
         _add_piece(word, piece, lettering)
+        if isinstance(piece, FittedGrid):
+            tables.append(table_xml(piece))
     content = BytesIO()  # python-docx leaves its archive open where a write fails
     word.save(content)
-    file.write(content.getvalue())
+    file.write(with_tables(content, tables))
 
 
 def _add_piece(word: Any, piece: Piece, lettering: Lettering) -> None:
@@ -62,14 +74,12 @@ def _add_piece(word: Any, piece: Piece, lettering: Lettering) -> None:
             _add_words(word, words, f"Verdict {tone}" if tone else "Normal")
         case FittedGrid():
             # Word would join two tables that have no paragraph between them.
-            word.add_paragraph(style="Space")._p.addprevious(table_element(piece))
+            word.add_paragraph(style="Space")._p.addprevious(table_place())
         case ChartRow(charts):
             paragraph, width = word.add_paragraph(style="Chart"), piece.each_width - 1
             for chart in charts:
-                picture = BytesIO(chart_picture(chart, lettering, width, piece.height))
-                shape = paragraph.add_run().add_picture(picture, Pt(width), Pt(piece.height))
-                shape._inline.docPr.set("descr", printable(chart.title))
-                shape._inline.attrib.update({"distL": "0", "distR": "0"})  # LibreOffice would add gaps
+                picture = chart_picture(chart, lettering, width, piece.height)
+                add_picture(paragraph, picture, width, piece.height, chart.title)
 
 
 def _add_words(word: Any, words: str, style: str) -> Any:
