@@ -69,6 +69,7 @@ def commands() -> dict[str, str]:
         "predict classes": "predict grade.psobp log.csv --out out.csv",
         "train 30 targets": f"train many.csv --target {' '.join(TARGETS)} {short} --out many.psobp",
         "Word report, 30 targets": "report many.psobp --out report.docx",
+        "full Word report, 30 targets": "report many.psobp --out report.docx --sections all",
         "front": f"optimise {two_goals} --front",
     }
 

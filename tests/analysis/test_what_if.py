@@ -57,6 +57,12 @@ def test_an_effect_curve_moves_all_lags_together(lagged):
     assert fuel.predicted[:, 0] - fuel.predicted.min() == pytest.approx(5 * is_coal, abs=1e-3)
 
 
+def test_an_effect_is_computed_once_for_each_run(lagged):
+    assert effect(lagged, [1, 2]) is effect(lagged, (1, 2))
+    fewer = replace(lagged, typical_inputs=lagged.typical_inputs[:3])
+    assert not np.array_equal(effect(lagged, [1, 2]).predicted, effect(fewer, [1, 2]).predicted)
+
+
 def test_a_row_brings_its_history_and_one_without_is_refused(lagged):
     table = table_of(kiln())
     assert row_of(lagged.model, table, 5)[0][1:3].tolist() == table["feed"].values[[5, 4]].tolist()
