@@ -3,7 +3,7 @@ from pathlib import Path
 
 import openpyxl
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel
 
 from psobp_desktop.codegen import EXPORT_FORMATS
 from psobp_desktop.study.model_file import load_run
@@ -31,10 +31,11 @@ def test_a_model_is_exported_from_results(user, kiln_file, tmp_path, monkeypatch
 def test_a_block_is_exported_with_its_cost_stated_and_the_names_typed(user, kiln_file, tmp_path, monkeypatch):
     user.drop(kiln_file)
     user.train()
-    seen = []
+    seen, status = [], []
 
     def answer():
         dialog = QApplication.activeModalWidget()
+        status.extend(own.text() for own in user.window.statusBar().findChildren(QLabel))
         seen.extend([dialog.note.text(), dialog.table.item(0, 1).text()])
         for typed in ("炉温", "TI101"):
             dialog.table.item(0, 1).setText(typed)
@@ -44,6 +45,7 @@ def test_a_block_is_exported_with_its_cost_stated_and_the_names_typed(user, kiln
 
     monkeypatch.setattr(ExportDialog, "showEvent", lambda *_shown: QTimer.singleShot(0, answer))
     export(user, "SCL for a Siemens PLC", tmp_path, monkeypatch)
+    assert status and "Preparing the export…" not in status
     assert "KB of data memory" in seen[0] and seen[1:] == ["in_heat", True, False]
     assert "in_TI101 : REAL;" in (tmp_path / "model_strength.scl").read_text(encoding="utf-8")
     user.click(user.tab.save_button, tmp_path / "m.psobp")

@@ -33,6 +33,7 @@ class ExportJobs(FileJobs):
         from psobp_desktop.codegen.names import identifier
         from psobp_desktop.ui.results.export_dialog import ExportDialog
 
+        self._workspace.tasks.changed.emit()  # or the ended task stays in the status bar behind the dialogs
         run, form = kept.run, EXPORT_FORMATS[suffix]
         if notes or form.has_identifiers:
             dialog = ExportDialog(self._window, run, form, notes)
