@@ -16,7 +16,7 @@ from psobp_desktop.ui.jobs import Jobs
 from psobp_desktop.ui.menus import LANGUAGE_NAMES, MenuBar
 from psobp_desktop.ui.pages import Pages
 from psobp_desktop.ui.status_bar import StatusBar
-from psobp_desktop.ui.widgets.banner import Banner
+from psobp_desktop.ui.widgets.banner import Banner, BannerStack
 from psobp_desktop.ui.widgets.basics import button, column, holding
 from psobp_desktop.ui.widgets.deferred import defer
 from psobp_desktop.ui.widgets.questions import ask
@@ -60,9 +60,8 @@ class MainWindow(QMainWindow):
         self.setMenuBar(MenuBar(self, self.workspace, self.jobs, self.switch_language))
         self.setStatusBar(StatusBar(self.workspace))
         self.offer, self.suggestion = Banner(), Banner(closable=True)
-        self.setCentralWidget(
-            holding(column(self.problem, self.offer, self.suggestion, self.pages, grow=self.pages, spacing=0))
-        )
+        banners = BannerStack(self.problem, self.offer, self.suggestion)
+        self.setCentralWidget(holding(column(banners, self.pages, grow=self.pages, spacing=0)))
         self._offer_recovery()
         self._show_title()
 

@@ -22,7 +22,7 @@ from psobp_desktop.ui.dataset.sources_view import SourcesView
 from psobp_desktop.ui.dataset.split_bar import SplitBar
 from psobp_desktop.ui.jobs import Jobs
 from psobp_desktop.ui.theme import TIGHT
-from psobp_desktop.ui.widgets.banner import Banner
+from psobp_desktop.ui.widgets.banner import Banner, BannerStack
 from psobp_desktop.ui.widgets.basics import (
     STRETCH,
     ElidedLabel,
@@ -77,18 +77,9 @@ class DatasetTab(QFrame):
         self.class_question = ClassQuestion(data)
         self.unjoined = Banner(closable=True)
         self.views = self._views(workspace, jobs)
-        centre = column(
-            self.renewal,
-            self.unjoined,
-            self.question,
-            self.problem,
-            self.class_question,
-            self.suggestion,
-            self.views,
-            self.split,
-            grow=self.views,
-            spacing=TIGHT + 2,
-        )
+        gravest_first = (self.problem, self.question, self.unjoined, self.class_question)
+        banners = BannerStack(*gravest_first, self.renewal, self.suggestion, gap=TIGHT + 2)
+        centre = column(banners, self.views, self.split, grow=self.views, spacing=TIGHT + 2)
         self.setLayout(side_and_centre(side, centre, 340))
         self.setFocusProxy(self.train_button)
         self._follow(workspace)

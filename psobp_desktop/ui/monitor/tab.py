@@ -17,7 +17,7 @@ from psobp_desktop.ui.monitor.log_view import LogView
 from psobp_desktop.ui.monitor.now import NowView
 from psobp_desktop.ui.monitor.setup_dialog import SetupDialog
 from psobp_desktop.ui.theme import GAP, MARGIN, TIGHT, icon
-from psobp_desktop.ui.widgets.banner import Banner
+from psobp_desktop.ui.widgets.banner import Banner, BannerStack
 from psobp_desktop.ui.widgets.basics import button, column, holding, invitation, label, page, row, tip, tool
 from psobp_desktop.ui.widgets.cell_view import copied
 from psobp_desktop.ui.widgets.late_tabs import LateTabs, LateView
@@ -65,7 +65,8 @@ class MonitorTab(QFrame):
             self.setup_button,
         )
         self.views.setCornerWidget(holding(row(self.source, *actions)))
-        layout = column(self.offer, self.problem, self.refusal, self.views, grow=self.views, spacing=TIGHT)
+        banners = BannerStack(self.problem, self.refusal, self.offer, gap=TIGHT)
+        layout = column(banners, self.views, grow=self.views, spacing=TIGHT)
         layout.setContentsMargins(MARGIN, GAP, MARGIN, 0)
         self.setLayout(layout)
         QShortcut(QKeySequence.StandardKey.Paste, self, self._paste)

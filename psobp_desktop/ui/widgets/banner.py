@@ -1,19 +1,21 @@
-"""An inline message."""
+"""Inline messages."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
+from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QWidget
 
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import _
 from psobp_desktop.core.table import Question, ReadOptions
 from psobp_desktop.ui.theme import GAP, icon
-from psobp_desktop.ui.widgets.basics import button, column, empty, label, row, set_look, tip
+from psobp_desktop.ui.widgets.basics import button, column, empty, holding, label, row, set_look, tip
 
 _MOST_LINES = 3
+_LEAST_STACK_HEIGHT = 24
+_CHANGES = (QEvent.Type.ShowToParent, QEvent.Type.HideToParent, QEvent.Type.LayoutRequest, QEvent.Type.Resize)
 
 
 class Banner(QFrame):
@@ -72,3 +74,36 @@ class Banner(QFrame):
         more = button(_("Show all {count}", count=len(lines)), lambda: self.note(notices, True), look="link")
         self.say("note", "\n".join(lines[:_MOST_LINES]), actions=[more])
         self.setToolTip(tip("\n".join(lines)))
+
+
+class BannerStack(QScrollArea):
+    """Banners, one above another. Where room is short they scroll, and the window keeps its size."""
+
+    def __init__(self, *banners: QWidget, gap: int = 0) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
+        self._banners, self._content = banners, holding(column(*banners, spacing=gap))
+        self._content.setObjectName("content")
+        self.setWidget(self._content)
+        for banner in banners:
+            banner.installEventFilter(self)
+        if all(banner.isHidden() for banner in banners):
+            self.hide()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in _CHANGES:
+            self._follow()
+        return super().eventFilter(watched, event)
+
+    def _follow(self) -> None:
+        self.setHidden(all(banner.isHidden() for banner in self._banners))
+        self.updateGeometry()
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, max(0, self._content.heightForWidth(self.width())))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, _LEAST_STACK_HEIGHT)
