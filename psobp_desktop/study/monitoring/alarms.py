@@ -55,16 +55,25 @@ class Board:
         self.standing = {(AlarmKind(kind), subject): number for kind, subject, number in standing}
 
     def set(self, kind: AlarmKind, subject: str, words: Text | None, time: float) -> None:
-        """Raise an alarm unless it stands already; without words, clear it."""
+        """Raise an alarm, or give a standing one these words; without words, clear it."""
         number = self.standing.get((kind, subject))
         if words and number is None and not self._resumed(kind, subject, time):
             adding = "INSERT INTO alarms VALUES (NULL, $series, ?, ?, ?, ?, ?, NULL, NULL, '')"
             self.standing[kind, subject] = self._series.run(
                 adding, kind, subject, words.en, words.zh, time
             ).lastrowid
-        elif number is not None and not words:
+        elif number is not None and words:
+            self._series.run(
+                "UPDATE alarms SET words = ?, words_zh = ? WHERE id = ?", words.en, words.zh, number
+            )
+        elif number is not None:
             self._series.run("UPDATE alarms SET cleared = max(?, raised) WHERE id = ?", time, number)
             del self.standing[kind, subject]
+
+    def english_words(self, kind: AlarmKind, subject: str) -> str:
+        """What a standing alarm says."""
+        found = self._series.run("SELECT words FROM alarms WHERE id = ?", self.standing[kind, subject])
+        return str(found.fetchone()[0])
 
     def _resumed(self, kind: AlarmKind, subject: str, time: float) -> bool:
         """Take up a range alarm that has only just ended, as an input near an end crosses it many times."""

@@ -81,18 +81,17 @@ class Monitor:
     def _check_sources(self, problems: dict[str, Text]) -> bool:
         now, wanted = self._now(), {(AlarmKind.SOURCE, path): words for path, words in problems.items()}
         with self.log.reading(self._targets) as series:
-            standing = {
-                own for own in Board(series).standing if own[0] in (AlarmKind.SOURCE, AlarmKind.STALE)
-            }
+            board, kinds = Board(series), (AlarmKind.SOURCE, AlarmKind.STALE)
+            standing = {own: board.english_words(*own) for own in board.standing if own[0] in kinds}
             for newest in newest_rows(series, 1, now) if self.setup.source else ():
                 if freshness_of(series, newest, self.setup.stale_after).is_stale(now):
                     since = f"{newest.time:%Y-%m-%d %H:%M}"
                     wanted[AlarmKind.STALE, ""] = text("No new data since {time}.", time=since)
-        if standing == set(wanted):
+        if standing == {own: words.en for own, words in wanted.items()}:
             return False
         with self.log.writing(self._targets) as series:
             board = Board(series)
-            for kind, subject in standing | set(wanted):
+            for kind, subject in standing.keys() | wanted.keys():
                 board.set(kind, subject, wanted.get((kind, subject)), now)
         return True
 

@@ -122,6 +122,19 @@ def test_stale_data_never_looks_current(tmp_path):
     assert not standing(monitor)
 
 
+def test_the_stale_alarm_follows_rows_that_are_newer_but_still_stale(tmp_path):
+    monitor, clock = watched(tmp_path, readings(10))
+    clock.minutes += 60
+    monitor.poll()
+    (before,) = monitor.present().alarms
+    save(readings(20)[10:], tmp_path / "kiln.csv", append=True)
+    assert monitor.poll().alarms_changed and not monitor.poll().changed
+    (after,) = monitor.present().alarms
+    newest = f"{monitor.present().entry.time:%Y-%m-%d %H:%M}"
+    assert newest in after.words.en and newest in after.words.zh and newest not in before.words.en
+    assert (after.id, after.raised, after.cleared) == (before.id, before.raised, None)
+
+
 def test_rows_dated_in_the_future_turn_stale_too(tmp_path):
     monitor, clock = watched(tmp_path, readings(10, start="2024-03-20"))
     assert monitor.present().freshness.is_stale(clock() + 600)
