@@ -1,4 +1,4 @@
-"""Trying smaller models beside a trained one. Test rows take no part."""
+"""Trying smaller models beside a trained one. A split table's test rows take no part."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,10 +12,10 @@ from psobp_desktop.core.progress import finish
 from psobp_desktop.core.sampling import subsample
 from psobp_desktop.core.table import Table
 from psobp_desktop.evaluation.calibration import calibrated
-from psobp_desktop.evaluation.cross_validation import FoldFitter, with_errors_of
+from psobp_desktop.evaluation.cross_validation import fit_folds, with_errors_of
 from psobp_desktop.evaluation.evaluated import EvaluatedModel
 from psobp_desktop.evaluation.evidence import Simpler
-from psobp_desktop.features.selecting import with_folds
+from psobp_desktop.features.selecting import small_table_folds
 from psobp_desktop.features.selection import Selection
 from psobp_desktop.features.split import USUAL_TEST_SHARE, Part, deal_folds, draw_parts
 from psobp_desktop.learners.fitted import OutOfFold
@@ -81,7 +81,7 @@ class CandidateFits:
         self.measured, self._unseen = points.measured[places], np.column_stack(unseen)[places]
         groups = np.unique(self.selection.groups, return_inverse=True)[1]
         if run.data.folds:
-            self._dealt = deal_folds(self.selection.groups)
+            self._dealt = small_table_folds(self.selection)
         elif points.out_of_fold is None:
             self._dealt = np.where(points.parts[places] == Part.VALIDATION, 0, -1)
         elif len(places) <= _MOST_FOLDED_ROWS and not selection.split.by_time:
@@ -92,16 +92,12 @@ class CandidateFits:
 
     def tried(self, changes: Changes, stop: Event) -> CandidateResult | None:
         """A candidate's result; None if these rows or inputs do not allow it."""
-        settings, predicted = settings_with(self._settings, changes), np.full(self.measured.shape, np.nan)
-        share = settings.validation_share if settings.learner.needs_validation_rows else 0
         try:
-            folded = with_folds(self.selection, self._dealt, share, settings.seed)
-            fits = [FoldFitter(folded, settings)(index, stop)[1] for index in range(len(folded.folds))]
+            fits, predicted = fit_folds(
+                self.selection, self._dealt, settings_with(self._settings, changes), stop
+            )
         except UserError:
             return None
-        for parts, fitted in zip(folded.folds, fits, strict=True):
-            tested = parts[folded.sequence] == Part.TEST
-            predicted[tested] = fitted.model.predict_rows(folded.inputs, folded.sequence[tested]).predicted
         squares = (np.array([predicted, self._unseen]) - self.measured) ** 2
         both = ~np.isnan(squares).any(axis=0)
         if not both.any(axis=0).all():
@@ -114,17 +110,8 @@ class CandidateFits:
 
 def find_simpler(run: EvaluatedModel, table: Table, selection: Selection, stop: Event) -> Simpler | None:
     """The first of a line, a quadratic and one small network that does as well on every target."""
-    width, targets = run.model.features.width, len(run.scores)
-    network_weights = (width + 1) * _SMALL_UNITS + (_SMALL_UNITS + 1) * targets
-    most = min(run.model.weight_count - 1, MOST_WEIGHTS * targets)
-    candidates = [LINE] * ((width + 1) * targets <= most)
-    if width <= _MOST_SURFACE_FEATURES and run.recipe.settings.method != SURFACE["method"]:
-        candidates += [SURFACE] * ((width + 1) * (width + 2) // 2 * targets <= most)
-    # Whoever chose one network has chosen its size too.
-    if len(run.model.members) > targets and _ROWS_FOR_A_WEIGHT * network_weights <= len(selection.known_rows):
-        candidates += [one_network(_SMALL_UNITS)] * (network_weights <= most)
     trials = CandidateFits(run, selection)
-    for changes in candidates:
+    for changes in _simpler_candidates(run, selection):
         own = trials.tried(changes, stop)
         if own and (own.ratios <= AS_GOOD).all() and (own.rmse < _USEFUL * own.std).all():
             return Simpler(
@@ -136,6 +123,24 @@ def find_simpler(run: EvaluatedModel, table: Table, selection: Selection, stop: 
                 else (),
             )
     return None
+
+
+def _simpler_candidates(run: EvaluatedModel, selection: Selection) -> list[Changes]:
+    """The models with fewer weights than the run's, simplest first.
+
+    A small table's folds will also score the one that is taken, so there its shape alone names just one.
+    """
+    width, targets, rows = run.model.features.width, len(run.scores), len(selection.known_rows)
+    network_weights = (width + 1) * _SMALL_UNITS + (_SMALL_UNITS + 1) * targets
+    most, terms = min(run.model.weight_count - 1, MOST_WEIGHTS * targets), (width + 1) * (width + 2) // 2
+    line = [LINE] * ((width + 1) * targets <= most)
+    has_surface = width <= _MOST_SURFACE_FEATURES and run.recipe.settings.method != SURFACE["method"]
+    surface = [SURFACE] * (has_surface and terms * targets <= most and not selection.directions)
+    if run.data.folds:
+        return surface if surface and terms < rows else line
+    # Whoever chose one network has chosen its size too.
+    has_network = len(run.model.members) > targets and _ROWS_FOR_A_WEIGHT * network_weights <= rows
+    return line + surface + [one_network(_SMALL_UNITS)] * (has_network and network_weights <= most)
 
 
 def _equations(run: EvaluatedModel, table: Table, own: CandidateResult, stop: Event) -> tuple[str, ...]:

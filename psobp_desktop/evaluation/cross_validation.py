@@ -16,6 +16,7 @@ from psobp_desktop.core.language import text
 from psobp_desktop.core.progress import finish
 from psobp_desktop.evaluation.calibration import calibrated
 from psobp_desktop.evaluation.workers import in_processes
+from psobp_desktop.features.selecting import with_folds
 from psobp_desktop.features.selection import Selection
 from psobp_desktop.features.split import Part
 from psobp_desktop.learners.fitted import Checking, Fitted, OutOfFold
@@ -47,6 +48,11 @@ class FoldFitter:
     selection: Selection
     settings: Settings
 
+    @property
+    def is_baseline(self) -> bool:
+        """Whether every fold's model is the line."""
+        return self.settings.learner.is_baseline
+
     def __call__(self, index: int, stop: Event) -> tuple[int, Fitted]:
         fold = self.selection.with_parts(self.selection.folds[index])
         fitted = finish(fit(fold, self.settings, stop, every_row=True))
@@ -54,12 +60,27 @@ class FoldFitter:
         return index, calibrated(fold, fitted, stop)
 
 
+def fit_folds(
+    selection: Selection, dealt: np.ndarray, settings: Settings, stop: Event
+) -> tuple[list[Fitted], np.ndarray]:
+    """Each fold's fit, and the predictions, (rows, targets), which are NaN where `dealt` is -1."""
+    share = settings.validation_share if settings.learner.needs_validation_rows else 0
+    folded = with_folds(selection, dealt, share, settings.seed)
+    fits = [FoldFitter(folded, settings)(index, stop)[1] for index in range(len(folded.folds))]
+    predicted = np.full((len(dealt), len(selection.targets)), np.nan)
+    for parts, fitted in zip(folded.folds, fits, strict=True):
+        tested = parts[folded.sequence] == Part.TEST
+        predicted[tested] = fitted.model.predict_rows(folded.inputs, folded.sequence[tested]).predicted
+    return fits, predicted
+
+
 def cross_validate(
-    selection: Selection, settings: Settings, stop: Event, cores: int = 1
+    fitter: FoldFitter, stop: Event, cores: int = 1
 ) -> Generator[Checking, None, CrossValidation]:
     """Fit and test every fold, yielding progress. Once `stop` is set, it ends with `Stopped`."""
+    selection = fitter.selection
     count, fits = len(selection.folds), dict[int, Fitted]()
-    with closing(in_processes(FoldFitter(selection, settings), range(count), cores, stop)) as results:
+    with closing(in_processes(fitter, range(count), cores, stop)) as results:
         for done in range(count):
             yield Checking(
                 text("Cross-validation: {done} of {most} folds", done=done, most=count), done, count
@@ -82,9 +103,7 @@ def cross_validate(
         estimate = model.predict_rows(inputs, rows[tested])
         covered[tested] = (estimate.low <= measured[tested]) & (measured[tested] <= estimate.high)
     models = [(fits[index].model, tested) for index, (_fold, tested) in enumerate(folds)]
-    return CrossValidation(
-        models, predicted, covered, predicted if settings.learner.is_baseline else linear, means
-    )
+    return CrossValidation(models, predicted, covered, predicted if fitter.is_baseline else linear, means)
 
 
 def with_errors_of(unseen: OutOfFold, fitted: Fitted) -> Fitted:

@@ -122,7 +122,7 @@ class BiasCorrection(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Simpler(msgspec.Struct, frozen=True, kw_only=True):
-    """A simpler model that did as well as a run's, on rows that are not test rows. Tuples are by target."""
+    """A simpler model that did as well as a run's, on its validation rows or folds. Tuples are by target."""
 
     changes: dict[str, str]  # to the run's settings, as --set takes them
     rmse: tuple[float, ...]

@@ -178,18 +178,26 @@ def _split(selection: Selection, test_share: float | None, validation_share: flo
     split, rows, groups = selection.split, selection.sequence, selection.groups
     if test_share is None and len(rows) <= SMALL_TABLE and not split.sequential:
         with suppress(UserError):  # where some fold would leave nothing to learn from, one split must do
-            units = with_centre_parted(selection.inputs, rows, groups) if split is Split.RANDOM else groups
-            folded = with_folds(
-                selection, deal_folds(units, classes=selection.strata), validation_share, seed
-            )
+            folded = with_folds(selection, small_table_folds(selection), validation_share, seed)
             # Once the centre points are parted, it cannot be said that all replicates stay together.
-            said = [
-                own for own in folded.notices if units is groups or own.code != "replicates_kept_together"
-            ]
+            whole = _units(selection) is groups
+            said = [own for own in folded.notices if whole or own.code != "replicates_kept_together"]
             return replace(folded, notices=said)
     parts, test_share = selection.parts.copy(), USUAL_TEST_SHARE if test_share is None else test_share
     parts[rows] = draw_parts(split, groups, test_share, validation_share, seed, selection.strata)
     return selection.with_parts(parts)
+
+
+def small_table_folds(selection: Selection, count: int | None = None) -> np.ndarray:
+    """The fold that tests each row of a small table's sequence."""
+    return deal_folds(_units(selection), count, selection.strata)
+
+
+def _units(selection: Selection) -> np.ndarray:
+    """The groups that a fold keeps whole."""
+    if selection.split is not Split.RANDOM:
+        return selection.groups
+    return with_centre_parted(selection.inputs, selection.sequence, selection.groups)
 
 
 def with_folds(selection: Selection, dealt: np.ndarray, validation_share: float, seed: int) -> Selection:

@@ -1,7 +1,7 @@
 """From a table and a recipe to a finished run, yielding progress on the way."""
 
 import dataclasses
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from contextlib import suppress
 from threading import Event
 from time import perf_counter
@@ -20,8 +20,9 @@ from psobp_desktop.core.table import Table, value_codes
 from psobp_desktop.engine.threads import limit_blas
 from psobp_desktop.evaluation.alternatives import find_simpler
 from psobp_desktop.evaluation.baselines import last_values
+from psobp_desktop.evaluation.choosing import ChoosingFitter
 from psobp_desktop.evaluation.classes.evaluator import ClassEvaluator
-from psobp_desktop.evaluation.cross_validation import cross_validate, with_errors_of
+from psobp_desktop.evaluation.cross_validation import FoldFitter, cross_validate, with_errors_of
 from psobp_desktop.evaluation.data_facts import data_facts
 from psobp_desktop.evaluation.directions import checked_against_data
 from psobp_desktop.evaluation.evaluated import TYPICAL_ROWS
@@ -59,7 +60,10 @@ def train(table: Table, recipe: Recipe, stop: Event | None = None) -> Generator[
     if selection.series:
         return _with_series(run, table)
     run = yield from within_budget(
-        run, selection, lambda own: finish(_train(table, own, own.select(table), stop)), stop
+        run,
+        selection,
+        lambda own, rivals: finish(_train(table, own, own.select(table), stop, rivals=rivals)),
+        stop,
     )
     # With no test rows, the user wants only the model. A soft sensor is more than an equation.
     if recipe.settings.test_share != 0 and not run.downsized and not (selection.log or selection.classes):
@@ -79,9 +83,17 @@ def _with_series(run: Run, table: Table) -> Run:
 
 
 def _train(
-    table: Table, recipe: Recipe, selection: Selection, stop: Event, tested: Run | None = None
+    table: Table,
+    recipe: Recipe,
+    selection: Selection,
+    stop: Event,
+    tested: Run | None = None,
+    rivals: Sequence[Settings] = (),
 ) -> Generator[Progress, None, Run]:
-    """A new run. After a `tested` one, it learns from every row, and that run's errors set its interval."""
+    """A new run. After a `tested` one, it learns from every row, and that run's errors set its interval.
+
+    Where its settings were chosen among `rivals`, each fold of a small table makes that choice again.
+    """
     started, settings = perf_counter(), recipe.settings
     limit_blas()
     if tested:
@@ -112,7 +124,7 @@ def _train(
     by_folds = None
     if selection.folds:
         with suppress(Stopped):  # the model so far is then judged on its validation rows
-            by_folds = yield from _cross_validated(selection, settings, fitted, stop)
+            by_folds = yield from _cross_validated(selection, settings, rivals, fitted, stop)
             counts = (len(selection.sequence), 0, 0, facts.part_rows[Part.LEFT_OUT])
             facts = replace(facts, part_rows=counts, folds=len(selection.folds))
     stopped = stop.is_set() and not by_folds
@@ -173,13 +185,15 @@ def _with_levels(points: Points, model: Model, selection: Selection) -> Points:
 
 
 def _cross_validated(
-    selection: Selection, settings: Settings, fitted: Fitted, stop: Event
+    selection: Selection, settings: Settings, rivals: Sequence[Settings], fitted: Fitted, stop: Event
 ) -> Generator[Progress, None, CrossValidatedEvaluator | ClassEvaluator]:
     """The evaluator of the model of every row, after the cross-validation of how it is made."""
     check_stop(stop)
     seconds = len(selection.folds) * sum(stage.seconds for stage in (fitted.swarm, fitted.bp) if stage)
-    cores = cores_for(selection) if seconds > _WORTH_PROCESSES else 1
-    pooled = yield from cross_validate(selection, settings, stop, cores)
+    chosen = len(rivals) > 1
+    cores = cores_for(selection) if chosen or seconds > _WORTH_PROCESSES else 1
+    fitter = ChoosingFitter(selection, settings, rivals) if chosen else FoldFitter(selection, settings)
+    pooled = yield from cross_validate(fitter, stop, cores)
     if settings.learner.needs_validation_rows:
         fitted = finish(fit(selection, settings, stop, every_row=True))
     line = fit_line(selection, stop, every_row=True)

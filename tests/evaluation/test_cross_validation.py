@@ -8,7 +8,7 @@ from scipy.stats import chi2
 from psobp_desktop.core.progress import finish
 from psobp_desktop.evaluation.comparison.plan import Comparing
 from psobp_desktop.evaluation.comparison.running import compare
-from psobp_desktop.evaluation.cross_validation import cross_validate
+from psobp_desktop.evaluation.cross_validation import FoldFitter, cross_validate
 from psobp_desktop.evaluation.standing import standing
 from psobp_desktop.evaluation.verdict import verdict
 from psobp_desktop.features.split import Part
@@ -94,7 +94,9 @@ def test_stop_among_the_folds_keeps_the_model_and_claims_no_cross_validation():
 def test_the_cores_change_nothing():
     table = table_of(plane(10))
     recipe = recipe_for(table, method="bp")
-    one, two = (finish(cross_validate(recipe.select(table), recipe.settings, Event(), n)) for n in (1, 2))
+    one, two = (
+        finish(cross_validate(FoldFitter(recipe.select(table), recipe.settings), Event(), n)) for n in (1, 2)
+    )
     assert np.array_equal(one.predicted, two.predicted)
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from psobp_desktop.core.errors import UserError
+from psobp_desktop.evaluation.alternatives import LINE, SURFACE
 from psobp_desktop.model.equation import equation
 from psobp_desktop.model.footprint import plc_kilobytes
 from psobp_desktop.study.model_file import load_run, save_run
@@ -94,6 +95,34 @@ def test_a_budget_gives_a_model_that_fits_and_says_what_it_costs(tmp_path):
     assert small.scores[0].model.test.rmse < 0.3 * small.scores[0].linear.test.rmse
     assert small.asked_recipe.settings.method == "auto"
     assert "The full model takes" in size_remarks(small, 0)[0]
+
+
+def test_a_row_has_no_say_in_which_small_model_predicts_it(monkeypatch):
+    monkeypatch.setattr("psobp_desktop.study.plc_budget._HIDDEN", ())  # for speed
+    monkeypatch.setattr("psobp_desktop.study.training.cores_for", lambda _selection: 1)
+    runs = []
+    for shift in (0, 10, -10):
+        x, z, noise = np.random.default_rng(0).normal(size=(3, 64))
+        columns = {"x": x, "z": z, "y": x + z + x * z / 10 + noise / 5 + shift * (np.arange(64) == 1)}
+        runs.append(trained(columns, hidden=60, epochs=3, plc_kb=1.3))
+    assert {run.recipe.settings.method for run in runs} == {"linear", "quadratic"}  # the row sways the winner
+    assert len({run.points.cross_validated[run.points.rows == 1].item() for run in runs}) == 1
+
+
+def test_test_rows_have_no_say_in_the_budget():
+    columns = surface(120)
+    first = trained(columns, hidden=60, epochs=3, plc_kb=1.3)
+    columns["y"][first.points.rows[first.points.parts == 2]] *= -9
+    second = trained(columns, hidden=60, epochs=3, plc_kb=1.3)
+    assert first.downsized and (first.points.predicted == second.points.predicted).all()
+
+
+@pytest.mark.parametrize("rows, offered", [(25, SURFACE), (200, LINE)])
+def test_a_small_tables_folds_do_not_pick_among_simpler_models(rows, offered):
+    x, z, noise = np.random.default_rng(0).normal(size=(3, rows))
+    assert (
+        trained({"x": x, "z": z, "y": x + z + noise / 5}, method="bp", hidden=30).simpler.changes == offered
+    )
 
 
 def test_a_budget_that_nothing_fits_is_refused_and_a_wide_one_changes_nothing():
