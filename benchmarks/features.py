@@ -30,6 +30,7 @@ from benchmarks.features_cases import (
     write_tables,
 )
 from psobp_desktop.codegen import EXPORT_FORMATS
+from psobp_desktop.views.further_sections import MODEL_SECTIONS
 
 IN_A_ROW_SIZE = "10k"
 
@@ -37,6 +38,7 @@ IN_A_ROW_SIZE = "10k"
 def commands() -> dict[str, str]:
     short = " ".join(f"--{name} {value}" for name, value in SHORT.items())
     appended = " ".join(f"--append part{part}.csv" for part in range(1, PARTS))
+    all_but_rows = " ".join(name for name in MODEL_SECTIONS if name != "rows")
     two_goals = "many.psobp --goal y1=max y2=min --adjust x1 x2 x3"
     return {
         "--version": "--version",
@@ -69,7 +71,7 @@ def commands() -> dict[str, str]:
         "predict classes": "predict grade.psobp log.csv --out out.csv",
         "train 30 targets": f"train many.csv --target {' '.join(TARGETS)} {short} --out many.psobp",
         "Word report, 30 targets": "report many.psobp --out report.docx",
-        "full Word report, 30 targets": "report many.psobp --out report.docx --sections all",
+        "long Word report, 30 targets": f"report many.psobp --out report.docx --sections {all_but_rows}",
         "front": f"optimise {two_goals} --front",
     }
 
