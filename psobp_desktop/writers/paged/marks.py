@@ -40,7 +40,9 @@ def draw_bars(painter: QPainter, series: Series, *edges: np.ndarray) -> None:
 
 def _line(painter: QPainter, series: Series, x: np.ndarray, y: np.ndarray, dashes: tuple[float, ...]) -> None:
     kept = outline(x, y, _MOST_LINE_POINTS)
-    pen = QPen(qt_colour(series.colour), 1.1 if len(x) <= _FEW else 0.6, c=Qt.PenCapStyle.RoundCap)
+    pen = QPen(qt_colour(series.colour), 1.1, c=Qt.PenCapStyle.RoundCap)
+    if len(x) > _FEW:  # so thin an end looks the same if it is square, and Qt draws that much faster
+        pen = QPen(pen.color(), 0.6, c=Qt.PenCapStyle.SquareCap)
     if dashes := dashes or ((4, 3) if series.style is Style.DASHED else ()):
         pen.setDashPattern(list(dashes))
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
