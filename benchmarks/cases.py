@@ -150,6 +150,14 @@ def boston(data: Path) -> str:
 Real data (Harrison and Rubinfeld 1978); errors are in $1,000. A 13-20-1 network, 10 random splits into
 450 rows to train and validate and 56 to test.
 
+**Single rows held out** (`--set find_batches=off`): the test rows have neighbours from their own town among
+the training rows.
+
+{compared(table, with_settings(recipe, find_batches="off"), plan)}
+
+**Whole batches held out**, the default: a town's rows share several inputs, so they are
+[found as a batch](preparing.md#which-rows-are-held-out) and stay on one side. The sizes then vary.
+
 {compared(table, recipe, plan)}
 """
 
