@@ -11,11 +11,11 @@ import msgspec
 
 from psobp_desktop.core.errors import SystemRefusal, UserError
 from psobp_desktop.core.language import Text, text
+from psobp_desktop.study.monitoring.log_schema import VERSION, check_record
 
 T = TypeVar("T")
 
 _APPLICATION_ID = int.from_bytes(b"PSBP")
-_VERSION = 1
 _PATIENCE = 30.0  # seconds to wait for another watcher's transaction
 _REASONS = {
     sqlite3.SQLITE_FULL: text("the disk is full"),
@@ -84,10 +84,15 @@ class LogSeries:
 
     def recall(self, name: str, kind: type[T]) -> T | None:
         found = self.run("SELECT value FROM state WHERE series = $series AND name = ?", name).fetchone()
-        return None if found is None else msgspec.json.decode(found[0], type=kind)
+        if found is None:
+            return None
+        check_record(name, found[0])
+        return msgspec.json.decode(found[0], type=kind)
 
     def keep(self, name: str, value: object) -> None:
-        self.run("INSERT OR REPLACE INTO state VALUES ($series, ?, ?)", name, as_json(value))
+        stored = as_json(value)
+        check_record(name, stored)  # so that a class cannot change the format unnoticed
+        self.run("INSERT OR REPLACE INTO state VALUES ($series, ?, ?)", name, stored)
 
     def model_id(self, file: str, title: Text, created: float) -> int:
         own = (file, title.en, title.zh, created)
@@ -117,7 +122,7 @@ class Log:
     """
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, self._is_checked = path, False
 
     @contextmanager
     def reading(self, targets: Sequence[str]) -> Iterator[LogSeries]:
@@ -143,6 +148,8 @@ class Log:
                 database.execute("COMMIT" if write else "ROLLBACK")
         except (sqlite3.OperationalError, OSError) as error:
             raise SystemRefusal(self._unusable(error)) from None
+        except msgspec.ValidationError as error:
+            raise self._other_format(error) from None
         except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
             raise UserError(self._unusable(error)) from None
 
@@ -151,7 +158,7 @@ class Log:
             "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
         ).fetchone()
         if not tables:
-            marks = f"PRAGMA application_id = {_APPLICATION_ID};\nPRAGMA user_version = {_VERSION};\n"
+            marks = f"PRAGMA application_id = {_APPLICATION_ID};\nPRAGMA user_version = {VERSION};\n"
             # A reader that began to write would collide with the watcher that is making the log.
             script = marks + _SCHEMA if write else _SCHEMA.replace("CREATE TABLE", "CREATE TEMP TABLE")
             for statement in script.split(";\n"):  # executescript would commit
@@ -160,16 +167,45 @@ class Log:
             raise UserError(
                 text("{name} is not a log of this app. Choose another file.", name=self.path.name)
             )
-        elif version > _VERSION:
+        elif version > VERSION:
             raise UserError(
                 text("The log {name} is from a newer version. Update the app.", name=self.path.name)
             )
+        elif version != VERSION:
+            raise self._other_format(f"user_version = {version}")
+        elif not self._is_checked:
+            self._check(database)
+            self._is_checked = True
+
+    def _check(self, database: sqlite3.Connection) -> None:
+        """Refuse a log with an unknown or a missing field, before any of it is shown or added to."""
+        with closing(sqlite3.connect(":memory:")) as new:
+            new.executescript(_SCHEMA)
+            for (table,) in new.execute("SELECT name FROM sqlite_master WHERE type = 'table'"):
+                if unmatched := _columns(new, table) ^ _columns(database, table):
+                    raise self._other_format(f"{table}: {', '.join(sorted(unmatched))}")
+        for name, stored in database.execute("SELECT name, value FROM state").fetchall():
+            check_record(name, stored)
+
+    def _other_format(self, detail: object) -> UserError:
+        return UserError(
+            text(
+                "The log {name} is in a format that this version cannot read ({detail}). "
+                "Open it with the version that wrote it, or choose a new log file.",
+                name=self.path.name,
+                detail=detail,
+            )
+        )
 
     def _unusable(self, error: Exception) -> Text:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF  # the higher bits only refine it
         return text(
             "The log {path} cannot be used: {reason}.", path=self.path, reason=_REASONS.get(code, error)
         )
+
+
+def _columns(database: sqlite3.Connection, table: str) -> set[str]:
+    return {name for (name,) in database.execute("SELECT name FROM pragma_table_info(?)", [table])}
 
 
 def series_in(database: sqlite3.Connection, targets: Sequence[str]) -> LogSeries:
