@@ -23,6 +23,9 @@ from psobp_desktop.model.model import Model
 MOST_FEATURES = 4000
 _PENALTIES = np.append(0.0, np.logspace(-9, 1, 41))
 _WORTHWHILE_GAIN = 0.98
+_COLLINEAR = 1e-3  # a variance of scaled features below this is a condition index of over 30 (Belsley 1980)
+_STEADYING_PENALTY = 1e-2  # the most that is added for safety; it shrinks a lone input's slope by 1%
+_CHANCE = 6.63  # the likelihood ratio that one more slope stays below, 99 times in 100
 
 
 def check_width(features: Features, most: int = MOST_FEATURES) -> None:
@@ -48,7 +51,7 @@ def fit_line(selection: Selection, stop: Event, every_row: bool = False) -> Mode
 
 
 def fit_linear(rows: Rows, stop: Event | None = None) -> NetworkMember:
-    """A least-squares fit, or ridge where generalised cross-validation clearly prefers it.
+    """A least-squares fit, or ridge where that is clearly better or the inputs are nearly collinear.
 
     A weak baseline would flatter the network.
     """
@@ -56,8 +59,7 @@ def fit_linear(rows: Rows, stop: Event | None = None) -> NetworkMember:
     for target, y in enumerate(rows.y.T):
         measured = np.flatnonzero(~np.isnan(y))
         spectrum = Spectrum.of(moments_of(x, y, measured, stop))
-        errors = spectrum.cross_validated_errors(_PENALTIES)
-        best = int(errors.argmin()) if errors.min() < _WORTHWHILE_GAIN * errors[0] else 0
+        best = _best_penalty(spectrum)
         line = in_all_columns(spectrum.weights(_PENALTIES[[best]])[:, 0], basis)
         if (signs := rows.signs_of(target)) is not None and (signs * line[:-1] < 0).any():
             ridge = BoundedRidge(rows.x, signs)
@@ -65,6 +67,21 @@ def fit_linear(rows: Rows, stop: Event | None = None) -> NetworkMember:
             line = ridge.on_features(path[:, 0])
         weights.append(line)
     return NetworkMember(Network((rows.x.shape[1], len(weights))), np.column_stack(weights).ravel())
+
+
+def _best_penalty(spectrum: Spectrum) -> int:
+    """The place in `_PENALTIES` that generalised cross-validation chooses.
+
+    Where inputs nearly obey a relation, as rounded shares add up to 100, least squares fits huge slopes to
+    the rounding. They cancel on these rows, so no validation sees them, but not on a row with a new
+    ingredient. So collinear inputs get the largest mild penalty that is as good as the best, but for chance.
+    """
+    errors = spectrum.cross_validated_errors(_PENALTIES)
+    best = int(errors.argmin()) if errors.min() < _WORTHWHILE_GAIN * errors[0] else 0
+    if not (spectrum.variances < _COLLINEAR * spectrum.count).any():
+        return best
+    as_good = errors <= errors.min() * np.exp(_CHANCE / spectrum.count)
+    return int(np.flatnonzero(as_good & (_PENALTIES <= _STEADYING_PENALTY)).max(initial=best))
 
 
 class LinearLearner(Learner):

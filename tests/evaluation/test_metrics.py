@@ -49,3 +49,22 @@ def test_the_linear_fit_stays_sane_with_as_many_inputs_as_rows():
     y = x.mean(axis=1) + 0.2 * rng.normal(size=1040)
     member = fit_linear(rows_of(x[:40], y[:40]))
     assert score(y[40:], member.network.forward(member.weights, x[40:])[:, 0]).rmse < 0.3
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_linear_fit_learns_nothing_from_the_rounding_of_shares_that_add_up(seed):
+    """The last rows have a tenth of an ingredient that no earlier row has."""
+    rng = np.random.default_rng(seed)
+    shares = (100 * rng.dirichlet(np.ones(6), 330)).round(2)
+    shares[300:] *= 0.9
+    x = (shares - shares[:300].mean(axis=0)) / shares[:300].std(axis=0)
+    y = x @ [1, -1, 0.5, -0.5, 0, 0] + rng.normal(size=330)
+    member = fit_linear(rows_of(x[:300], y[:300]))
+    assert score(y[300:], member.network.forward(member.weights, x[300:])[:, 0]).rmse < 1.5
+
+
+def test_the_linear_fit_keeps_a_small_difference_of_inputs_that_the_target_follows():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(300, 1)) + 0.01 * rng.normal(size=(300, 2))
+    y = 100 * (x[:, 0] - x[:, 1]) + 0.05 * rng.normal(size=300)
+    np.testing.assert_allclose(fit_linear(rows_of(x, y)).weights[:2], [100, -100], rtol=0.02)
