@@ -121,6 +121,15 @@ class Setting:
             return ",".join(map(str, value))
         return plain(value) if isinstance(value, float) else str(value)
 
+    def shown(self, settings: Settings) -> Text | str:
+        """The value as a user reads it, in either language."""
+        value, typed = self.value(settings), self.typed(settings)
+        if value is None:
+            return text("auto")
+        if isinstance(value, bool):
+            return text("on") if value else text("off")
+        return self.choices.get(typed, typed)
+
     def applies(self, settings: Settings) -> bool:
         conditions = self._words.when if isinstance(self._words.when, Sequence) else [self._words.when]
         in_group = self.group is None or _holds(self.group.when, settings)

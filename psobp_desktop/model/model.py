@@ -109,9 +109,20 @@ class Model(msgspec.Struct, frozen=True):
 
     @property
     def given_inputs(self) -> Sequence[Input]:
-        """The inputs as a user knows them: of a forecast, its columns in place of their terms."""
-        plan = self.derivation.forecast
-        return (*plan.past, *plan.known) if plan else self.inputs
+        """The inputs as a user knows them: of a forecast or a soft sensor, each of its columns once."""
+        if plan := self.derivation.forecast:
+            return (*plan.past, *plan.known)
+        if not self.derivation.soft_sensor:
+            return self.inputs
+        columns: dict[str, Input] = {}
+        for feed, item in zip(self.derivation.feeds, self.inputs, strict=True):
+            first = columns.setdefault(feed.source.name, item)
+            if isinstance(first, Quantity) and isinstance(item, Quantity):
+                low, high = min(first.low, item.low), max(first.high, item.high)
+                columns[feed.source.name] = msgspec.structs.replace(
+                    first, spec=feed.source, low=low, high=high
+                )
+        return tuple(columns.values())
 
     @property
     def targets(self) -> list[Quantity]:

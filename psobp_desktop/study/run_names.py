@@ -102,7 +102,7 @@ def _settings(runs: Sequence[Run]) -> list[list[Trait]]:
         typed = {place: setting.typed(own) for place, own in enumerate(chosen) if setting.applies(own)}
         for place, value in typed.items():
             if len(set(typed.values())) > 1 and value != setting.typed(defaults):
-                shown = setting.choices.get(value, value)
+                shown = setting.shown(chosen[place])
                 traits[place].append(text("{label} {value}", label=setting.label, value=shown))
     return traits
 

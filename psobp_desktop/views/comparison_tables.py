@@ -23,7 +23,6 @@ from psobp_desktop.evaluation.comparison.verdict import lead
 from psobp_desktop.learners.methods import METHODS
 from psobp_desktop.learners.settings import declared
 from psobp_desktop.views.document import Cell, Figure, Grid, error_decimals, figure_cell
-from psobp_desktop.views.run_tables import setting_words
 
 _LEAST_P = 0.0001
 _MEASURES = ["MSE", "RMSE", "MAE", "MAPE (%)", "RPE (%)", "R²"]
@@ -148,7 +147,7 @@ def shared_settings_grid(comparison: Comparison) -> Grid:
     settings = comparison.recipe.settings
     each = [settings_of(name, settings) for name in comparison.methods if method_of(name) in METHODS]
     rows: list[list[Cell]] = [
-        [str(item.label), setting_words(item, settings)]
+        [str(item.label), str(item.shown(settings))]
         for item in declared().values()
         if item.name != "method" and any(map(item.applies, each))
     ]

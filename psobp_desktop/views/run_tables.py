@@ -14,7 +14,7 @@ from psobp_desktop.evaluation.standing import standing
 from psobp_desktop.evaluation.verdict import verdict
 from psobp_desktop.features.encoding import Input, Quantity
 from psobp_desktop.features.split import SPLIT_LABELS, Part
-from psobp_desktop.learners.settings import Setting, Settings, declared
+from psobp_desktop.learners.settings import declared
 from psobp_desktop.learners.stages import ENDINGS
 from psobp_desktop.model.footprint import plc_kilobytes
 from psobp_desktop.model.model import Model
@@ -175,16 +175,10 @@ def training_remarks(run: Run) -> list[str]:
     return [str(remark) for remark in (*run.notes, *run.curve_remarks)]
 
 
-def setting_words(item: Setting, settings: Settings) -> str:
-    """A setting's value as the form shows it."""
-    typed = item.typed(settings)
-    return str(item.choices.get(typed, typed))
-
-
 def settings_grid(run: Run) -> Grid:
     settings = run.recipe.settings
     rows: list[list[Cell]] = [
-        [str(item.label), setting_words(item, settings), item.name]
+        [str(item.label), str(item.shown(settings)), item.name]
         for item in declared().values()
         if item.applies(settings)
     ]

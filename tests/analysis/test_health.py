@@ -233,3 +233,12 @@ def test_a_retrained_model_is_green_only_for_a_lead_beyond_chance(run):
 
     assert tones(0.3).count("good") <= 4
     assert tones(3).count("good") >= 27
+
+
+def test_a_model_that_was_in_doubt_is_not_called_good_for_being_unchanged():
+    def weak(rows, seed):
+        columns = plant(rows, seed)
+        return columns | {"y": columns["y"] + np.random.default_rng(seed + 99).normal(0, 9, rows)}
+
+    found = health_verdict(check_health(trained(weak(1000, 0), method="linear"), table_of(weak(600, 1))), 0)
+    assert found.tone == "caution" and found.headline.en.startswith("Caution, as when it was trained")

@@ -97,6 +97,24 @@ def test_results_replays_it_beside_its_rivals_and_shows_the_wild_result(user, da
     assert results.overview.isVisible() and not results.soft_sensor.isVisible()
 
 
+def test_predict_lists_an_input_with_two_paths_once_and_in_full_on_a_large_screen(user, tmp_path):
+    columns, name = plant(), "FIC-2031 reflux flow to the debutanizer's top tray"
+    flow = columns[name] = columns.pop("flow")
+    results = [own and round(own + 2 * flow[row - 40], 2) for row, own in enumerate(columns.pop("quality"))]
+    user.drop(write_csv(tmp_path / "log.csv", columns | {"quality": results}))
+    user.workspace.data.set_settings(Settings(method="linear"))
+    user.wait()
+    user.click(user.tab.suggestion.make_button)
+    user.click(user.tab.train_button)
+    assert len(user.workspace.runs.current.run.model.inputs) == 3
+    inputs = user.go(Page.PREDICT).inputs
+    assert [inputs.item(row).text().splitlines()[0] for row in range(inputs.count())] == ["other", name]
+    assert inputs.viewport().width() < inputs.sizeHintForColumn(0)
+    user.window.resize(1920, 1080)
+    user.wait()
+    assert inputs.viewport().width() >= inputs.sizeHintForColumn(0)
+
+
 def test_pasted_readings_keep_their_times(user, dataset):
     user.click(dataset.suggestion.make_button)
     user.click(dataset.train_button)

@@ -7,7 +7,7 @@ from psobp_desktop.analysis.health.classes import ClassCheck
 from psobp_desktop.analysis.health.judgement import Health, Reason, is_wild, one_sided_count
 from psobp_desktop.core.language import Text, listing, text
 from psobp_desktop.core.numerals import with_unit
-from psobp_desktop.core.verdict import Tone, Verdict, gravest
+from psobp_desktop.core.verdict import TONE_LABELS, Tone, Verdict, gravest
 from psobp_desktop.evaluation.classes.remarks import tally_words
 from psobp_desktop.evaluation.classes.standing import class_parts
 from psobp_desktop.evaluation.verdict import verdict
@@ -43,6 +43,11 @@ def health_verdict(check: Check, target: int) -> Verdict:
         details.append(text("Inputs that have shifted: {names}.", names=listing(shifted, most=4)))
     # A model that is as accurate as ever is no more to be trusted than it was.
     tone = gravest(_TONES[health], trained.tone)
+    if health is Health.GOOD and tone is not Tone.GOOD:
+        headline = text(
+            "{rating}, as when it was trained: on these rows the model is about as accurate as it was.",
+            rating=TONE_LABELS[tone],
+        )
     return Verdict(tone, headline, details)
 
 

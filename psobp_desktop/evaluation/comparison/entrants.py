@@ -49,7 +49,7 @@ def entrant_label(entrant: str) -> Text:
         return method
     settings, parts = settings_of(entrant, Settings()), []
     for item in map(declared().__getitem__, own):
-        value = item.choices.get(item.typed(settings), _typed(item, settings))
+        value = _typed(item, settings) if isinstance(item.value(settings), tuple) else item.shown(settings)
         parts.append(
             value if item.name == "trainer" else text("{setting} {value}", setting=item.label, value=value)
         )

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt
-from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent
+from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -22,6 +22,9 @@ from PySide6.QtWidgets import (
 from psobp_desktop.core.language import _
 from psobp_desktop.core.table import Table
 from psobp_desktop.ui.theme import GAP, MARGIN, TIGHT, icon
+
+_NARROWEST_TAB = 988  # pixels, in the smallest window
+_MOST_SIDE_GROWTH = 1.7
 
 STRETCH = None
 Item = QWidget | QLayout | None
@@ -174,12 +177,31 @@ def scrolling(content: QWidget) -> QScrollArea:
     return area
 
 
+class _SideSplitter(QSplitter):
+    """A splitter whose side panel grows with the window, until the user drags the handle."""
+
+    def __init__(self, side_width: int) -> None:
+        super().__init__(childrenCollapsible=False, handleWidth=MARGIN)
+        self._side_width, self._is_dragged = side_width, False
+        self.splitterMoved.connect(self._keep_width)
+
+    def _keep_width(self) -> None:
+        self._is_dragged = True
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if not self._is_dragged:
+            room = self.width() - self.handleWidth()
+            side = round(self._side_width * min(max(room / _NARROWEST_TAB, 1), _MOST_SIDE_GROWTH))
+            self.setSizes([side, room - side])
+
+
 def side_and_centre(side: QLayout, centre: QLayout, side_width: int = 260) -> QLayout:
-    splitter = QSplitter(childrenCollapsible=False, handleWidth=MARGIN)
+    """A side panel, `side_width` pixels wide in the smallest window, beside a tab's main content."""
+    splitter = _SideSplitter(side_width)
     splitter.addWidget(holding(side))
     splitter.addWidget(holding(centre))
     splitter.setStretchFactor(1, 1)
-    splitter.setSizes([side_width, 988 - side_width])
     layout = column(splitter)
     layout.setContentsMargins(MARGIN, GAP, MARGIN, 0)
     return layout
