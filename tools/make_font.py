@@ -1,6 +1,7 @@
 """Cut WenQuanYi Micro Hei (Debian's fonts-wqy-microhei) down to GB2312, European letters and symbols."""
 
 import sys
+import unicodedata
 from pathlib import Path
 
 from fontTools.pens.ttGlyphPen import TTGlyphPen
@@ -19,6 +20,7 @@ def main(source: str) -> None:
     subsetter.populate(unicodes=gb2312 | set(range(0x20, 0x500)) | set(range(0x2000, 0x2700)))
     subsetter.subset(font)
     _lower_the_ellipsis(font)
+    _fill_blank_signs(font)
     for record in font["name"].names:
         if record.nameID in (1, 3, 4, 6, 16):
             record.string = FAMILY.replace(" ", "") if record.nameID == 6 else FAMILY
@@ -33,6 +35,23 @@ def _lower_the_ellipsis(font: TTFont) -> None:
     for place in range(3):
         pen.addComponent(period, (1, 0, 0, 1, place * width, 0))
     font["glyf"][ellipsis], font["hmtx"][ellipsis] = pen.glyph(), (3 * width, bearing)
+
+
+def _fill_blank_signs(font: TTFont) -> None:
+    """Draw the signs that have no outline, such as ℃, from the characters that they stand for."""
+    names, glyphs = font.getBestCmap(), font["glyf"]
+
+    def is_drawn(code: int) -> bool:
+        return code in names and len(glyphs[names[code]].getCoordinates(glyphs)[0]) > 0
+
+    for code, name in names.items():
+        parts = [ord(part) for part in unicodedata.normalize("NFKC", chr(code))]
+        if not is_drawn(code) and all(map(is_drawn, parts)):
+            pen, width = TTGlyphPen(font.getGlyphSet()), 0
+            for part in parts:
+                pen.addComponent(names[part], (1, 0, 0, 1, width, 0))
+                width += font["hmtx"][names[part]][0]
+            glyphs[name], font["hmtx"][name] = pen.glyph(), (width, font["hmtx"][names[parts[0]]][1])
 
 
 if __name__ == "__main__":
