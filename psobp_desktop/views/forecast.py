@@ -39,7 +39,7 @@ def steps_grid(found: StepScores) -> Grid:
         [at + 1, *(figure_cell(own[at], digits) for own, digits in columns)] for at in range(len(found.rmse))
     ]
     naive = [str(NAIVE_LABELS[name]) for name in found.naive]
-    return Grid([_("Step"), "RMSE", *naive, _("Interval ±"), _("Held %")], rows)
+    return Grid([_("Step"), "RMSE", *naive, _("Mean interval ±"), _("Held %")], rows)
 
 
 def steps_note() -> str:
