@@ -4,6 +4,7 @@ from argparse import Namespace
 from typing import Any
 
 import numpy as np
+from msgspec import structs
 
 from psobp_desktop.cli.inputs import table_of
 from psobp_desktop.cli.printing import print_grid, print_json
@@ -19,11 +20,12 @@ def run(arguments: Namespace) -> None:
     columns = [_facts(column) for column in table.columns]
     if arguments.json:
         notices = [str(notice) for notice in dict.fromkeys(reading_notices(table))]
+        options = structs.asdict(table.options)
         print_json(
             {
                 "rows": len(table),
                 "sheets": table.sheets,
-                "reading": table.options,
+                "reading": {name: own for name, own in options.items() if name not in table.options.UNSTORED},
                 "notices": notices,
                 "columns": columns,
             }

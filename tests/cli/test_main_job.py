@@ -18,6 +18,7 @@ def data(tmp_path):
 
 def test_inspect(psobp):
     facts = psobp("inspect kiln.csv --json").json
+    assert "separator" in facts["reading"] and "keep_cells" not in facts["reading"]
     day, heat, _feed, fuel, _strength = facts["columns"]
     assert (facts["rows"], day["first"], day["last"]) == (200, "2024-01-01T00:00:00", "2024-07-18T00:00:00")
     assert (heat["kind"], fuel["kind"], heat["missing"]) == ("number", "category", 0)

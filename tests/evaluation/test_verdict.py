@@ -192,7 +192,8 @@ def test_a_run_without_stored_skill_gets_the_same_verdict():
 
 def test_every_released_model_gets_a_verdict():
     runs = [load_run(path) for path in Path(__file__).parents[1].rglob("*.psobp")]
-    assert runs and all(standing(run, 0).baselines.keys() >= {"mean", "linear"} for run in runs)
+    numeric = [run for run in runs if not run.model.class_head]
+    assert numeric and all(standing(run, 0).baselines.keys() >= {"mean", "linear"} for run in numeric)
     assert "good" in {model_verdict(run).tone for run in runs}
 
 
