@@ -20,10 +20,10 @@ from psobp_desktop.core.progress import finish
 from psobp_desktop.core.table import Column, ColumnSpec, Kind, Table
 from psobp_desktop.engine.committee.growing import Committee
 from psobp_desktop.evaluation.recipe import Recipe
-from psobp_desktop.features.roles import Role
+from psobp_desktop.features.columns.roles import Role
 from psobp_desktop.learners.settings import Settings, changed
 from psobp_desktop.model.prediction import predict
-from psobp_desktop.study.training import train
+from psobp_desktop.study.runs.training import train
 
 Task = dict[str, Any]
 TARGET = "target"

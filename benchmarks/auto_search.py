@@ -13,9 +13,9 @@ import numpy as np
 from benchmarks.accuracy import TARGET, Task, replace_the_swarm, splits, table_of
 from psobp_desktop.engine.records import SwarmStep
 from psobp_desktop.evaluation.recipe import Recipe
-from psobp_desktop.features.roles import Role
+from psobp_desktop.features.columns.roles import Role
 from psobp_desktop.learners.settings import Settings
-from psobp_desktop.study.training import train
+from psobp_desktop.study.runs.training import train
 
 
 def best_fitness(folder: Path, task: Task) -> float:

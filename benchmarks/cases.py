@@ -14,17 +14,17 @@ from psobp_desktop.core.table import Table
 from psobp_desktop.evaluation.comparison.plan import Comparing
 from psobp_desktop.evaluation.comparison.running import compare
 from psobp_desktop.evaluation.recipe import Recipe
-from psobp_desktop.features.correlation import correlate
-from psobp_desktop.features.roles import suggest_roles
-from psobp_desktop.features.row_rules import Rule
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.columns.correlation import correlate
+from psobp_desktop.features.columns.roles import suggest_roles
+from psobp_desktop.features.rows.rules import Rule
+from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.features.steps import Steps
 from psobp_desktop.learners.classic.learner import CLASSIC_METHODS
 from psobp_desktop.learners.methods import METHODS
 from psobp_desktop.learners.settings import Settings, changed
 from psobp_desktop.reading import read_table
+from psobp_desktop.study.runs.training import train
 from psobp_desktop.study.samples import SAMPLES
-from psobp_desktop.study.training import train
 
 PAGE = Path(__file__).parents[1] / "docs" / "cases.md"
 SAMPLE = {sample.key: sample for sample in SAMPLES}

@@ -17,7 +17,7 @@ from psobp_desktop.evaluation.comparison.running import compare
 from psobp_desktop.evaluation.comparison.splits import Splitter
 from psobp_desktop.evaluation.comparison.trial import Trial, TrialRunner
 from psobp_desktop.evaluation.recipe import Recipe
-from psobp_desktop.features.roles import suggest_roles
+from psobp_desktop.features.columns.roles import suggest_roles
 from psobp_desktop.learners.classic.learner import CLASSIC_METHODS
 from psobp_desktop.reading import read_table
 

@@ -17,12 +17,12 @@ from psobp_desktop.core.files import saving
 from psobp_desktop.core.progress import finish
 from psobp_desktop.core.table import Table
 from psobp_desktop.evaluation.recipe import Recipe
-from psobp_desktop.features.roles import suggest_roles
+from psobp_desktop.features.columns.roles import suggest_roles
 from psobp_desktop.model.prediction import Prediction, predict
 from psobp_desktop.reading import read_table
-from psobp_desktop.study.run import Run
+from psobp_desktop.study.runs.run import Run
+from psobp_desktop.study.runs.training import train
 from psobp_desktop.study.samples import SAMPLES
-from psobp_desktop.study.training import train
 from psobp_desktop.writers.csv_table import write_csv
 from psobp_desktop.writers.predictions import prediction_columns, save_predictions
 from psobp_desktop.writers.reports import REPORT_SUFFIXES, save_report

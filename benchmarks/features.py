@@ -30,7 +30,7 @@ from benchmarks.features_cases import (
     write_tables,
 )
 from psobp_desktop.codegen import EXPORT_FORMATS
-from psobp_desktop.views.further_sections import MODEL_SECTIONS
+from psobp_desktop.views.model_report.further_sections import MODEL_SECTIONS
 
 IN_A_ROW_SIZE = "10k"
 

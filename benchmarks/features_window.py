@@ -22,12 +22,12 @@ from benchmarks.features_cases import (
 )
 from benchmarks.features_meter import Meter
 from psobp_desktop.codegen import EXPORT_FORMATS
-from psobp_desktop.features.roles import Role
-from psobp_desktop.features.row_rules import parse_rule
-from psobp_desktop.features.sensor_steps import SensorSteps, Span
+from psobp_desktop.features.columns.roles import Role
+from psobp_desktop.features.rows.rules import parse_rule
+from psobp_desktop.features.sensor.steps import SensorSteps, Span
 from psobp_desktop.learners.settings import Settings, changed
+from psobp_desktop.study.files.preferences import Preferences
 from psobp_desktop.study.monitoring.setup import Setup
-from psobp_desktop.study.preferences import Preferences
 from psobp_desktop.ui.application import load_the_rest, open_window
 from psobp_desktop.ui.results.export_dialog import ExportDialog
 from psobp_desktop.ui.widgets.deferred import none_deferred

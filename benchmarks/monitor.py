@@ -18,7 +18,7 @@ import pandas as pd
 from scipy.signal import lfilter
 
 import psobp_desktop as psobp
-from psobp_desktop.study.model_file import load_run
+from psobp_desktop.study.files.model_file import load_run
 from psobp_desktop.study.monitoring.monitor import Monitor
 from psobp_desktop.study.monitoring.setup import Setup
 

@@ -15,10 +15,10 @@ from PySide6.QtWidgets import QApplication
 from psobp_desktop.core.progress import finish
 from psobp_desktop.core.table import Column, ColumnSpec, Kind, Table
 from psobp_desktop.evaluation.recipe import Recipe
-from psobp_desktop.features.roles import suggest_roles
-from psobp_desktop.study.model_file import save_run
-from psobp_desktop.study.preferences import Preferences
-from psobp_desktop.study.training import train
+from psobp_desktop.features.columns.roles import suggest_roles
+from psobp_desktop.study.files.model_file import save_run
+from psobp_desktop.study.files.preferences import Preferences
+from psobp_desktop.study.runs.training import train
 from psobp_desktop.ui.predict.what_if.view import WhatIfView
 from psobp_desktop.ui.theme import apply_theme
 from psobp_desktop.ui.window import MainWindow

@@ -7,9 +7,9 @@ from scipy.signal import lfilter
 from psobp_desktop.core.progress import finish
 from psobp_desktop.core.table import Column, ColumnSpec, Kind, Table
 from psobp_desktop.evaluation.recipe import Recipe
-from psobp_desktop.features.roles import suggest_roles
+from psobp_desktop.features.columns.roles import suggest_roles
 from psobp_desktop.learners.settings import Settings, changed
-from psobp_desktop.study.training import train
+from psobp_desktop.study.runs.training import train
 
 QUICK = {"iterations": "10", "epochs": "40", "hidden": "5"}
 

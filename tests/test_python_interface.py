@@ -8,7 +8,7 @@ import pytest
 
 import psobp_desktop
 from psobp_desktop.cli import main
-from psobp_desktop.study.model_file import load_run
+from psobp_desktop.study.files.model_file import load_run
 from tests.tables import kiln, minutes
 
 QUICK = {"method": "pso-bp", "iterations": 5, "epochs": 10, "hidden": (3, 2)}

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from psobp_desktop.core.language import Language, set_language
 from psobp_desktop.learners.settings import Settings
-from psobp_desktop.study.preferences import Preferences
+from psobp_desktop.study.files.preferences import Preferences
 from psobp_desktop.study.samples import SAMPLES
 from psobp_desktop.ui.application import open_window
 from psobp_desktop.ui.manual import FOLDER

@@ -13,9 +13,9 @@ from psobp_desktop.core.table import Kind, Table
 from psobp_desktop.evaluation.cross_validation import CrossValidation
 from psobp_desktop.evaluation.data_facts import data_facts
 from psobp_desktop.evaluation.evaluated import EvaluatedModel
-from psobp_desktop.features.selection import FEWEST_ROWS, Selection
-from psobp_desktop.features.split import Part
-from psobp_desktop.features.usable_rows import unusable_rows, usable_mask
+from psobp_desktop.features.rows.usable import unusable_rows, usable_mask
+from psobp_desktop.features.selection.selection import FEWEST_ROWS, Selection
+from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.model.model import Model
 from psobp_desktop.model.prediction import derive
 

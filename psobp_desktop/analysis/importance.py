@@ -11,7 +11,7 @@ from psobp_desktop.core.sampling import are_positions, blocks, subsample
 from psobp_desktop.core.table import Column
 from psobp_desktop.engine.threads import ordered_map
 from psobp_desktop.features.derivation import input_groups
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.model.model import Model
 
 _FEWEST_ROWS = 32

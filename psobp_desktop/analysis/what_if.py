@@ -12,9 +12,9 @@ from psobp_desktop.core.language import Text, joined_sentences, listing, text
 from psobp_desktop.core.sampling import subsample
 from psobp_desktop.core.table import Table
 from psobp_desktop.evaluation.evaluated import EvaluatedModel
+from psobp_desktop.features.columns.mixtures import Mixture, input_mixtures, with_totals
 from psobp_desktop.features.derivation import input_groups
 from psobp_desktop.features.encoding import Category, Input, Quantity
-from psobp_desktop.features.mixtures import Mixture, input_mixtures, with_totals
 from psobp_desktop.model.chances import in_percent
 from psobp_desktop.model.model import Model
 from psobp_desktop.model.prediction import derive

@@ -26,9 +26,8 @@ from psobp_desktop.api.trained_model import TrainedModel
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.reading.doubts import require_settled
 from psobp_desktop.reading.frames import column_name, frame_of
-from psobp_desktop.study import choices
-from psobp_desktop.study.choices import RecipeChoices, with_typed_tolerances
-from psobp_desktop.study.model_file import load_run
+from psobp_desktop.study.choices import options
+from psobp_desktop.study.files.model_file import load_run
 
 __all__ = ["TrainedModel", "UserError", "load", "read_table", "train"]
 
@@ -49,7 +48,7 @@ def read_table(
     warn_of(question.cause for question in table.questions)
     frame = frame_of(table.columns)
     frame.attrs["kinds"] = {name: str(kind) for name, kind in table.options.kinds.items()}
-    frame.attrs["notices"] = [str(notice) for notice in choices.reading_notices(table)]
+    frame.attrs["notices"] = [str(notice) for notice in options.reading_notices(table)]
     return frame
 
 
@@ -103,7 +102,7 @@ def train(
     `settings` are those of `--set`, such as `method="pso-bp"`, `hidden=(8, 4)` or `seed=2`.
     """
     source = source_choices(sheet, read, kinds, append, join, all_sheets)
-    recipe = RecipeChoices(
+    recipe = options.RecipeChoices(
         targets=column_names(target),
         inputs=column_names(inputs),
         ignore=column_names(ignore),
@@ -126,17 +125,17 @@ def train(
         settings={name: as_typed(value) for name, value in settings.items() if value is not None},
     )
     if isinstance(data, pd.DataFrame):
-        choices.require_some_target(recipe)
-        study, notices = choices.new_study(table_from(data, source), None, recipe)
+        options.require_some_target(recipe)
+        study, notices = options.new_study(table_from(data, source), None, recipe)
     else:
-        study, notices = choices.chosen_study(Path(data), source, recipe, refresh)
+        study, notices = options.chosen_study(Path(data), source, recipe, refresh)
     doubts = [question.cause for question in study.as_read.questions]
     warn_of(notice for notice in notices if notice in doubts or notice not in study.as_read.notices)
     typed = by_column(tolerance)
-    study = choices.with_chosen_limits(study, typed_limits(limits or {}))
+    study = options.with_chosen_limits(study, typed_limits(limits or {}))
     study = study if title is None else study.with_title(title)
-    study = choices.trained_study(
-        with_typed_tolerances(study, typed), refit, typed_decision(threshold, catch, miss_cost)
+    study = options.trained_study(
+        options.with_typed_tolerances(study, typed), refit, typed_decision(threshold, catch, miss_cost)
     )
     read_from = [] if isinstance(data, pd.DataFrame) else [Path(data).absolute()]
     return TrainedModel(study.runs[0].run, [*read_from, *study.source_paths])

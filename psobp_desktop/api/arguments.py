@@ -16,10 +16,10 @@ from psobp_desktop.core.table import Table
 from psobp_desktop.features.formulas import split_formula
 from psobp_desktop.reading.doubts import require_settled
 from psobp_desktop.reading.frames import column_name, read_frame
-from psobp_desktop.study.decisions import TypedDecision
-from psobp_desktop.study.limits import TypedLimits
-from psobp_desktop.study.run import Run
-from psobp_desktop.study.source_choices import FurtherSource, SourceChoices
+from psobp_desktop.study.choices.sources import FurtherSource, SourceChoices
+from psobp_desktop.study.runs.run import Run
+from psobp_desktop.study.specifications.decisions import TypedDecision
+from psobp_desktop.study.specifications.limits import TypedLimits
 
 FilePath = str | os.PathLike[str]
 Data = pd.DataFrame | FilePath

@@ -26,13 +26,13 @@ from psobp_desktop.evaluation.standing import standing
 from psobp_desktop.evaluation.verdict import model_verdict, verdict
 from psobp_desktop.model.prediction import predict
 from psobp_desktop.reading.frames import frame_of, untouched_columns, with_words
-from psobp_desktop.study.limit_words import limit_words
-from psobp_desktop.study.limits import with_typed_limits
-from psobp_desktop.study.model_file import save_run
-from psobp_desktop.study.run import Run
-from psobp_desktop.views.class_tables import class_figures
-from psobp_desktop.views.dynamics import sensor_facts
-from psobp_desktop.views.forecast import step_figures
+from psobp_desktop.study.files.model_file import save_run
+from psobp_desktop.study.runs.run import Run
+from psobp_desktop.study.specifications.limit_words import limit_words
+from psobp_desktop.study.specifications.limits import with_typed_limits
+from psobp_desktop.views.classes.tables import class_figures
+from psobp_desktop.views.run.dynamics import sensor_facts
+from psobp_desktop.views.run.forecast import step_figures
 from psobp_desktop.writers.predictions import prediction_columns, typed_own_columns
 from psobp_desktop.writers.replacing import check_replaceable
 

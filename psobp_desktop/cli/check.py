@@ -14,14 +14,14 @@ from psobp_desktop.core.files import check_destination
 from psobp_desktop.core.language import text
 from psobp_desktop.core.progress import finish
 from psobp_desktop.evaluation.verdict import model_verdict
-from psobp_desktop.study.choices import is_study_path
-from psobp_desktop.study.earlier_rows import has_rows_of
-from psobp_desktop.study.model_file import load_run, save_run
+from psobp_desktop.study.choices.options import is_study_path
+from psobp_desktop.study.files.model_file import load_run, save_run
+from psobp_desktop.study.files.study_file import load_study
 from psobp_desktop.study.monitoring.log import Log, is_log
 from psobp_desktop.study.monitoring.tables import logged_table
-from psobp_desktop.study.remedies import Retrained, corrected, retrain, retraining_verdict
-from psobp_desktop.study.study_file import load_study
-from psobp_desktop.views.health_report import health_findings, health_report, shifts_grid
+from psobp_desktop.study.runs.earlier_rows import has_rows_of
+from psobp_desktop.study.runs.remedies import Retrained, corrected, retrain, retraining_verdict
+from psobp_desktop.views.predictions.health_report import health_findings, health_report, shifts_grid
 from psobp_desktop.writers.reports import check_report_name, save_document
 
 

@@ -22,7 +22,7 @@ from psobp_desktop.codegen import EXPORT_FORMATS, exported_result
 from psobp_desktop.core.language import _
 from psobp_desktop.core.results import Result
 from psobp_desktop.evaluation.comparison.plan import COUNTS, SCHEMES
-from psobp_desktop.views.further_sections import MODEL_SECTIONS, PREDICTION_SECTIONS
+from psobp_desktop.views.model_report.further_sections import MODEL_SECTIONS, PREDICTION_SECTIONS
 
 
 def declared_commands() -> dict[str, tuple[str, Callable[[Parser], None]]]:

@@ -17,7 +17,7 @@ from psobp_desktop.evaluation.comparison.record import CLASS_FIGURES, FIGURES, C
 from psobp_desktop.evaluation.comparison.running import ComparisonProgress, compare
 from psobp_desktop.evaluation.comparison.verdict import comparison_verdict, how_compared
 from psobp_desktop.study.study import Study
-from psobp_desktop.views.comparison_tables import difference_interval, measures_grid, spread, summary_grid
+from psobp_desktop.views.comparison.tables import difference_interval, measures_grid, spread, summary_grid
 
 _BETWEEN = re.compile(r",(?!\d)")  # entrants; the comma of hidden=8,4 parts none
 

@@ -8,8 +8,8 @@ from psobp_desktop.cli.printing import notify, print_grid, print_json
 from psobp_desktop.core.language import _
 from psobp_desktop.core.names import labelled
 from psobp_desktop.evaluation.verdict import verdict_line
-from psobp_desktop.study.model_file import load_run
-from psobp_desktop.views.explanation import Ranking
+from psobp_desktop.study.files.model_file import load_run
+from psobp_desktop.views.run.explanation import Ranking
 
 
 def run(arguments: Namespace) -> None:

@@ -7,7 +7,7 @@ from psobp_desktop.cli.printing import notify, notify_saved
 from psobp_desktop.codegen import export_notes, save_export
 from psobp_desktop.core.files import check_destination
 from psobp_desktop.evaluation.verdict import verdict_line
-from psobp_desktop.study.model_file import load_run
+from psobp_desktop.study.files.model_file import load_run
 
 
 def run(arguments: Namespace) -> None:

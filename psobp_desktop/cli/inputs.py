@@ -13,15 +13,15 @@ from psobp_desktop.core.files import check_destination, stamp_of
 from psobp_desktop.core.language import text
 from psobp_desktop.core.table import Table
 from psobp_desktop.features.formulas import split_formula
-from psobp_desktop.study.choices import RecipeChoices, chosen_study, reading_notices
-from psobp_desktop.study.decisions import TypedDecision
+from psobp_desktop.study.choices.options import RecipeChoices, chosen_study, reading_notices
+from psobp_desktop.study.choices.sources import FurtherSource, SourceChoices
+from psobp_desktop.study.files.preferences import Letterhead, Preferences
+from psobp_desktop.study.files.study_file import save_study
 from psobp_desktop.study.letterhead import letterhead_of
-from psobp_desktop.study.limits import FOR_GRADE, TypedLimits
-from psobp_desktop.study.preferences import Letterhead, Preferences
-from psobp_desktop.study.run import Run
-from psobp_desktop.study.source_choices import FurtherSource, SourceChoices
+from psobp_desktop.study.runs.run import Run
+from psobp_desktop.study.specifications.decisions import TypedDecision
+from psobp_desktop.study.specifications.limits import FOR_GRADE, TypedLimits
 from psobp_desktop.study.study import Study
-from psobp_desktop.study.study_file import save_study
 
 
 def table_of(arguments: Namespace, run: Run | None = None, keep_cells: bool = False) -> Table:

@@ -10,8 +10,8 @@ from psobp_desktop.cli.inputs import table_of
 from psobp_desktop.cli.printing import print_grid, print_json
 from psobp_desktop.core.language import _
 from psobp_desktop.core.table import Column, Kind
-from psobp_desktop.features.roles import KIND_LABELS
-from psobp_desktop.study.choices import reading_notices
+from psobp_desktop.features.columns.roles import KIND_LABELS
+from psobp_desktop.study.choices.options import reading_notices
 from psobp_desktop.views.document import Cell, Figure, Grid
 
 

@@ -7,9 +7,9 @@ from psobp_desktop.cli.printing import notify_saved
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.files import check_destination
 from psobp_desktop.core.language import text
-from psobp_desktop.study.limit_words import limit_lines
-from psobp_desktop.study.limits import with_typed_limits
-from psobp_desktop.study.model_file import load_run, save_run
+from psobp_desktop.study.files.model_file import load_run, save_run
+from psobp_desktop.study.specifications.limit_words import limit_lines
+from psobp_desktop.study.specifications.limits import with_typed_limits
 
 
 def run(arguments: Namespace) -> None:

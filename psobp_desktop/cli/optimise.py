@@ -25,11 +25,11 @@ from psobp_desktop.core.files import check_destination
 from psobp_desktop.core.language import _, listing, text
 from psobp_desktop.core.progress import finish
 from psobp_desktop.evaluation.verdict import model_verdict
-from psobp_desktop.study.model_file import load_run, save_run
-from psobp_desktop.views.set_point_answers import Answer, set_point_verdict
-from psobp_desktop.views.set_point_cells import setting_cell
-from psobp_desktop.views.set_point_report import set_point_report
-from psobp_desktop.views.set_point_tables import answer_grids
+from psobp_desktop.study.files.model_file import load_run, save_run
+from psobp_desktop.views.set_points.answers import Answer, set_point_verdict
+from psobp_desktop.views.set_points.cells import setting_cell
+from psobp_desktop.views.set_points.report import set_point_report
+from psobp_desktop.views.set_points.tables import answer_grids
 from psobp_desktop.writers.reports import check_report_name, save_document
 from psobp_desktop.writers.templates import save_trial_workbook
 

@@ -39,7 +39,7 @@ def check_outputs(arguments: Namespace) -> None:
 
 
 def _check_study_name(path: Path, is_study: bool) -> None:
-    from psobp_desktop.study.study_file import STUDY_SUFFIX  # late, so that --help stays quick
+    from psobp_desktop.study.files.study_file import STUDY_SUFFIX  # late, so that --help stays quick
 
     if is_study and path.suffix.lower() != STUDY_SUFFIX:
         raise UserError(text("The name of a study must end in {suffix}.", suffix=STUDY_SUFFIX))

@@ -9,11 +9,11 @@ from psobp_desktop.core.files import check_destination
 from psobp_desktop.core.language import _
 from psobp_desktop.evaluation.verdict import verdict_line
 from psobp_desktop.model.prediction import predict
-from psobp_desktop.study.limit_words import limit_lines, tally
-from psobp_desktop.study.limits import offered_limits, with_typed_limits
-from psobp_desktop.study.model_file import load_run
-from psobp_desktop.study.preferences import Preferences
-from psobp_desktop.views.further_sections import PREDICTION_SECTIONS, parse_sections
+from psobp_desktop.study.files.model_file import load_run
+from psobp_desktop.study.files.preferences import Preferences
+from psobp_desktop.study.specifications.limit_words import limit_lines, tally
+from psobp_desktop.study.specifications.limits import offered_limits, with_typed_limits
+from psobp_desktop.views.model_report.further_sections import PREDICTION_SECTIONS, parse_sections
 from psobp_desktop.writers.predictions import check_predictions_name, save_predictions
 
 

@@ -8,9 +8,9 @@ from psobp_desktop.cli.printing import notify, notify_saved
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.files import check_destination
 from psobp_desktop.core.language import _, text
-from psobp_desktop.study.model_file import load_run
-from psobp_desktop.study.study_file import load_study
-from psobp_desktop.views.further_sections import FROM_THE_TABLE, MODEL_SECTIONS, parse_sections
+from psobp_desktop.study.files.model_file import load_run
+from psobp_desktop.study.files.study_file import load_study
+from psobp_desktop.views.model_report.further_sections import FROM_THE_TABLE, MODEL_SECTIONS, parse_sections
 from psobp_desktop.writers.reports import save_report
 
 

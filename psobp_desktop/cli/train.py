@@ -12,15 +12,15 @@ from psobp_desktop.evaluation.standing import standing
 from psobp_desktop.evaluation.verdict import model_verdict, verdict
 from psobp_desktop.model.equation import equation
 from psobp_desktop.model.footprint import plc_kilobytes
-from psobp_desktop.study.choices import trained_study, with_chosen_limits, with_typed_tolerances
-from psobp_desktop.study.limit_words import limit_lines
-from psobp_desktop.study.model_file import save_run
-from psobp_desktop.study.run import Run
-from psobp_desktop.views.class_tables import class_figures, class_metrics_grid, confusion_grid
-from psobp_desktop.views.dynamics import sensor_facts
-from psobp_desktop.views.forecast import step_figures, steps_grid
-from psobp_desktop.views.run_tables import metrics_grid, metrics_notes, targets_grid, training_remarks
-from psobp_desktop.views.simplicity import equation_note, equations, simpler_options, size_remarks
+from psobp_desktop.study.choices.options import trained_study, with_chosen_limits, with_typed_tolerances
+from psobp_desktop.study.files.model_file import save_run
+from psobp_desktop.study.runs.run import Run
+from psobp_desktop.study.specifications.limit_words import limit_lines
+from psobp_desktop.views.classes.tables import class_figures, class_metrics_grid, confusion_grid
+from psobp_desktop.views.run.dynamics import sensor_facts
+from psobp_desktop.views.run.forecast import step_figures, steps_grid
+from psobp_desktop.views.run.simplicity import equation_note, equations, simpler_options, size_remarks
+from psobp_desktop.views.run.tables import metrics_grid, metrics_notes, targets_grid, training_remarks
 
 
 def run(arguments: Namespace) -> None:

@@ -12,12 +12,12 @@ from psobp_desktop.core.errors import SystemRefusal, UserError
 from psobp_desktop.core.files import NO_FILE, check_destination, stamp_of
 from psobp_desktop.core.language import _, joined_sentences, text
 from psobp_desktop.core.numerals import with_unit
-from psobp_desktop.features.durations import parse_duration
-from psobp_desktop.study.model_file import load_run
+from psobp_desktop.features.time_order.durations import parse_duration
+from psobp_desktop.study.choices.sources import SourceChoices
+from psobp_desktop.study.files.model_file import load_run
 from psobp_desktop.study.monitoring.monitor import POLL_SECONDS, Monitor
 from psobp_desktop.study.monitoring.setup import Setup
 from psobp_desktop.study.monitoring.watching import Poll
-from psobp_desktop.study.source_choices import SourceChoices
 from psobp_desktop.writers.predictions import check_predictions_name, save_predictions
 
 _OUT_SHARE = 0.05  # of the time, at most, goes into writing --out again, which takes longer as the log grows

@@ -15,7 +15,7 @@ from psobp_desktop.core.results import Result
 from psobp_desktop.writers.formats import writer_for
 
 if TYPE_CHECKING:
-    from psobp_desktop.study.run import Run
+    from psobp_desktop.study.runs.run import Run
 
 
 class ExportFormat(NamedTuple):

@@ -17,7 +17,7 @@ from psobp_desktop.core.results import Result
 from psobp_desktop.core.status import OK
 from psobp_desktop.views.colours import PALE
 from psobp_desktop.views.document import Block, Document, Figure, Grid, Heading, Paragraph, Section
-from psobp_desktop.views.run_tables import inputs_grid
+from psobp_desktop.views.run.tables import inputs_grid
 from psobp_desktop.writers.excel.book import MOST_COLUMNS, Book, Look, decimal_format
 from psobp_desktop.writers.excel.document import add_document
 from psobp_desktop.writers.excel.long_table import save_with_rows

@@ -9,28 +9,28 @@ from xlsxwriter.utility import xl_col_to_name as letter
 from psobp_desktop.codegen.program import CategoryInput, NumberInput, Program
 from psobp_desktop.core.language import _
 from psobp_desktop.core.status import OK, Flag
-from psobp_desktop.model.ops import Function, Op
+from psobp_desktop.model.ops import Op, Opcode
 
 STEPS, WEIGHTS, LABELS = "Steps", "Weights", "Labels"
 
 _FUNCTIONS = {
-    Function.SUM: "{0}",
-    Function.TANH: "TANH({0})",
-    Function.LOGISTIC: "0.5+0.5*TANH(0.5*({0}))",
-    Function.RELU: "MAX(0,{0})",
-    Function.ASINH: "SIGN({0})*ASINH(ABS({0}))",  # old versions lose digits on negative arguments
-    Function.SQUARE: "({0})^2",
-    Function.ROOT: "SQRT({0})",
-    Function.EXP: "EXP(MEDIAN(-700,{0},0))+MAX(0,{0})",
-    Function.FITS: "1*(ABS({0})<1E+36)",
-    Function.FLOOR: "INT({0}+MIN(2^-48*ABS({0}),0.25))",
-    Function.LN: "IFERROR(LN({0}),1E+37)",
-    Function.SIN: "IFERROR(SIN({0}),SIN({0}-2*PI()*INT(({0})/2/PI())))",  # Excel's own stops at 2^27
-    Function.MAX: "MAX({0},{1})",
-    Function.GREATER: "1*({0}-{1}>2^-48*ABS({0}))",
-    Function.PRODUCT: "{0}*{1}",
-    Function.QUOTIENT: "IF(ABS({0})<1E+36*ABS({1}),{0}/{1},1E+37)",
-    Function.POWER: "IF({0}>0,IF({1}*LN({0})<83,IFERROR({0}^{1},0),1E+37),1E+37)",
+    Opcode.SUM: "{0}",
+    Opcode.TANH: "TANH({0})",
+    Opcode.LOGISTIC: "0.5+0.5*TANH(0.5*({0}))",
+    Opcode.RELU: "MAX(0,{0})",
+    Opcode.ASINH: "SIGN({0})*ASINH(ABS({0}))",  # old versions lose digits on negative arguments
+    Opcode.SQUARE: "({0})^2",
+    Opcode.ROOT: "SQRT({0})",
+    Opcode.EXP: "EXP(MEDIAN(-700,{0},0))+MAX(0,{0})",
+    Opcode.FITS: "1*(ABS({0})<1E+36)",
+    Opcode.FLOOR: "INT({0}+MIN(2^-48*ABS({0}),0.25))",
+    Opcode.LN: "IFERROR(LN({0}),1E+37)",
+    Opcode.SIN: "IFERROR(SIN({0}),SIN({0}-2*PI()*INT(({0})/2/PI())))",  # Excel's own stops at 2^27
+    Opcode.MAX: "MAX({0},{1})",
+    Opcode.GREATER: "1*({0}-{1}>2^-48*ABS({0}))",
+    Opcode.PRODUCT: "{0}*{1}",
+    Opcode.QUOTIENT: "IF(ABS({0})<1E+36*ABS({1}),{0}/{1},1E+37)",
+    Opcode.POWER: "IF({0}>0,IF({1}*LN({0})<83,IFERROR({0}^{1},0),1E+37),1E+37)",
 }
 ROW = "{row}"  # in `Formulas.steps`, which are written out since they refer to other sheets
 _USED, _LIVE = f"$A{ROW}", f"$B{ROW}"
@@ -38,7 +38,7 @@ _USED, _LIVE = f"$A{ROW}", f"$B{ROW}"
 
 def stored_numbers(op: Op) -> list[float]:
     """An op's row on the sheet of weights. A broken line has its slopes too."""
-    if op.function is not Function.LINE:
+    if op.function is not Opcode.LINE:
         return op.numbers.tolist()
     knots, heights = op.numbers.reshape(2, -1)
     return [*op.numbers.tolist(), *(np.diff(heights) / np.diff(knots)).tolist(), 0.0]
@@ -181,13 +181,13 @@ class Formulas:
             return start if count == 1 else f"{start}:${letter(first + count - 1)}${row}"
 
         x, count = _cell(self._values + op.first), op.count
-        if op.function is Function.LINE:
+        if op.function is Opcode.LINE:
             if count == 1:
                 return stored(1)
             knots, heights, slopes = (stored(part * count, count) for part in range(3))
             piece = f"LOOKUP({x},{knots},{heights})+LOOKUP({x},{knots},{slopes})*({x}-LOOKUP({x},{knots}))"
             return f"IF({x}<={stored(0)},{stored(count)},{piece})"
-        if op.function >= Function.MAX:
+        if op.function >= Opcode.MAX:
             return _FUNCTIONS[op.function].format(x, _cell(self._values + op.first + 1))
         last = _cell(self._values + op.first + count - 1)
         products = f"SUMPRODUCT({x}:{last},{stored(0, count)})" if count > 1 else f"{x}*{stored(0)}"

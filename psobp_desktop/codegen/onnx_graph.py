@@ -11,14 +11,14 @@ from psobp_desktop.codegen.source import comment
 from psobp_desktop.core.formulas.expression import ROUNDING, TOO_LARGE
 from psobp_desktop.core.language import _
 from psobp_desktop.core.status import Flag
-from psobp_desktop.model.ops import LARGEST_EXPONENT, NO_RESULT, Function, OpGroup
+from psobp_desktop.model.ops import LARGEST_EXPONENT, NO_RESULT, Opcode, OpGroup
 
 _IR_VERSION, _OPSET = 9, 19  # the first that compares strings
 _INT64, _STRING, _DOUBLE = 7, 8, 11
 _INTEGER_ATTRIBUTE = 2
 _INPUT, _OUTPUT = 11, 12  # fields of a graph
 _COMPARISONS = {"<": "Less", "<=": "LessOrEqual", ">": "Greater", ">=": "GreaterOrEqual", "=": "Equal"}
-_OPERATORS = {Function.TANH: "Tanh", Function.RELU: "Relu", Function.ROOT: "Sqrt", Function.SUM: "Identity"}
+_OPERATORS = {Opcode.TANH: "Tanh", Opcode.RELU: "Relu", Opcode.ROOT: "Sqrt", Opcode.SUM: "Identity"}
 
 Operand = str | float | list | np.ndarray  # a tensor's name, or a constant
 
@@ -173,10 +173,10 @@ def _values(graph: _Graph, blocks: dict[range, str], first: int, end: int) -> st
 def _group(graph: _Graph, group: OpGroup, blocks: dict[range, str]) -> str:
     ops, node = group.ops, graph.node
     function, first = ops[0].function, min(op.first for op in ops)
-    if function is Function.LINE:
+    if function is Opcode.LINE:
         x = _values(graph, blocks, first, max(op.first for op in ops) + 1)
         return _lines(graph, group, node("Gather", x, [[op.first - first] for op in ops], axis=1))
-    if function >= Function.MAX:
+    if function >= Opcode.MAX:
         x = _values(graph, blocks, first, max(op.first for op in ops) + 2)
         sides = (node("Gather", x, [op.first - first + side for op in ops], axis=1) for side in (0, 1))
         return _binary_op(graph, function, *sides)
@@ -187,44 +187,44 @@ def _group(graph: _Graph, group: OpGroup, blocks: dict[range, str]) -> str:
     x = node(
         "Add", node("MatMul", _values(graph, blocks, first, end), weights), [op.numbers[-1] for op in ops]
     )
-    if function >= Function.FITS:
+    if function >= Opcode.FITS:
         return _unary_op(graph, function, x)
-    if function is Function.LOGISTIC:
+    if function is Opcode.LOGISTIC:
         return node("Add", node("Mul", node("Tanh", node("Mul", x, 0.5)), 0.5), 0.5)
-    if function is Function.EXP:
+    if function is Opcode.EXP:
         return node("Add", node("Exp", node("Min", x, 0.0)), node("Relu", x))
-    if function is Function.ASINH:  # runtimes have Asinh for 32 bits only
+    if function is Opcode.ASINH:  # runtimes have Asinh for 32 bits only
         root = node("Sqrt", node("Add", node("Mul", x, x), 1.0))
         return node("Mul", node("Sign", x), node("Log", node("Add", node("Abs", x), root)))
-    return node("Mul", x, x) if function is Function.SQUARE else node(_OPERATORS[function], x)
+    return node("Mul", x, x) if function is Opcode.SQUARE else node(_OPERATORS[function], x)
 
 
-def _unary_op(graph: _Graph, function: Function, x: str) -> str:
+def _unary_op(graph: _Graph, function: Opcode, x: str) -> str:
     """Add a formula's op of one value."""
     node = graph.node
-    if function is Function.FITS:
+    if function is Opcode.FITS:
         return graph.ones(graph.compare(node("Abs", x), "<", TOO_LARGE))
-    if function is Function.FLOOR:  # older runtimes have Floor for 32 bits only
+    if function is Opcode.FLOOR:  # older runtimes have Floor for 32 bits only
         x = node("Add", x, node("Min", node("Mul", node("Abs", x), ROUNDING), 0.25))
         nearest = node("Round", x)
         return node("Sub", nearest, graph.ones(node("Greater", nearest, x)))
-    if function is Function.LN:
+    if function is Opcode.LN:
         return node("Where", graph.compare(x, ">", 0), node("Log", x), NO_RESULT)
     return node("Sin", x)
 
 
-def _binary_op(graph: _Graph, function: Function, x: str, y: str) -> str:
+def _binary_op(graph: _Graph, function: Opcode, x: str, y: str) -> str:
     """Add a formula's op of two values."""
     node = graph.node
-    if function is Function.GREATER:
+    if function is Opcode.GREATER:
         return graph.ones(node("Greater", node("Sub", x, y), node("Mul", node("Abs", x), ROUNDING)))
-    if function is Function.QUOTIENT:
+    if function is Opcode.QUOTIENT:
         fits = node("Less", node("Abs", x), node("Mul", node("Abs", y), TOO_LARGE))
         return node("Where", fits, node("Div", x, y), NO_RESULT)
-    if function is Function.POWER:
+    if function is Opcode.POWER:
         fits = graph.compare(node("Mul", y, node("Log", x)), "<", LARGEST_EXPONENT)
         return node("Where", node("And", graph.compare(x, ">", 0), fits), node("Pow", x, y), NO_RESULT)
-    return node("Max" if function is Function.MAX else "Mul", x, y)
+    return node("Max" if function is Opcode.MAX else "Mul", x, y)
 
 
 def _lines(graph: _Graph, group: OpGroup, x: str) -> str:

@@ -12,10 +12,10 @@ from psobp_desktop.core.numerals import decimals_for
 from psobp_desktop.core.results import COLUMN_ENDINGS
 from psobp_desktop.core.status import FLAG_WORDS, Flag
 from psobp_desktop.features.encoding import Category, Input, Quantity
-from psobp_desktop.features.row_rules import Rule
+from psobp_desktop.features.rows.rules import Rule
 from psobp_desktop.model.model import Model
 from psobp_desktop.model.ops import OpList
-from psobp_desktop.study.run import Run
+from psobp_desktop.study.runs.run import Run
 
 _OPPOSITES = {">": "<=", ">=": "<", "<": ">=", "<=": ">", "=": "!=", "!=": "="}
 _CHECK_ROWS = 3

@@ -19,18 +19,23 @@ from psobp_desktop.core.numerals import plain
 from psobp_desktop.core.status import Flag
 from psobp_desktop.core.table import Column, ColumnSpec, Kind, Table
 from psobp_desktop.engine import kalman
-from psobp_desktop.features.dynamics import SHORTEST_BREAK, Dynamics, longest_pause
-from psobp_desktop.features.process_log import SoftSensor
-from psobp_desktop.features.sensor_steps import is_dated
+from psobp_desktop.features.sensor.dynamics import SHORTEST_BREAK, Dynamics, longest_pause
+from psobp_desktop.features.sensor.process_log import SoftSensor
+from psobp_desktop.features.sensor.steps import is_dated
 from psobp_desktop.model import corrector
-from psobp_desktop.model.corrector import Outcome
+from psobp_desktop.model.corrector import LabResultFate
 from psobp_desktop.model.heads import Z_90, Head
 from psobp_desktop.model.model import Model
-from psobp_desktop.model.ops import Function, OpList, weighted_sum
+from psobp_desktop.model.ops import Opcode, OpList, weighted_sum
 from psobp_desktop.model.prediction import advance
 from psobp_desktop.model.sensor import STALE_AGES, START, take_result
 
-OUTCOMES = {Outcome.USED: 1, Outcome.SET_ASIDE: 2, Outcome.STEP: 3, Outcome.NO_READING: 4}
+OUTCOMES = {
+    LabResultFate.USED: 1,
+    LabResultFate.SET_ASIDE: 2,
+    LabResultFate.STEP: 3,
+    LabResultFate.NO_READING: 4,
+}
 
 _CLOSEST = 2 / 3  # in steps: stored readings are never closer than this
 _DELAYS_KEPT = 3
@@ -145,13 +150,13 @@ def _add_regressors(model: Model, target: int, width: int, ops: OpList) -> int:
     by_output = own.regressors(np.zeros((1, count)), np.ones(1))[0] - offsets
     by_feature = own.regressors(np.eye(count), np.zeros(count)) - offsets
     added = [
-        weighted_sum(Function.SUM, ops.means[target], [gain], offset)
+        weighted_sum(Opcode.SUM, ops.means[target], [gain], offset)
         if gain
-        else weighted_sum(Function.SUM, ops.first_feature, weights, offset)
+        else weighted_sum(Opcode.SUM, ops.first_feature, weights, offset)
         for gain, weights, offset in zip(by_output, by_feature.T, offsets, strict=True)
     ]
-    added += [weighted_sum(Function.SUM, 0, [0], 0)] * (width - own.width)
-    return ops.add([*added, weighted_sum(Function.SUM, ops.first_doubt, margins or [0], 0)])
+    added += [weighted_sum(Opcode.SUM, 0, [0], 0)] * (width - own.width)
+    return ops.add([*added, weighted_sum(Opcode.SUM, ops.first_doubt, margins or [0], 0)])
 
 
 def _dynamics(model: Model, timing: SoftSensor) -> dict[str, Constant]:
@@ -205,10 +210,10 @@ def _filters(model: Model, width: int, step: float) -> dict[str, Constant]:
         "MOST_REACH": corrector.REACHES[1],
         "STEP_AGREEMENT": corrector.STEP_AGREEMENT,
         "Z_90": Z_90,
-        "USED": OUTCOMES[Outcome.USED],
-        "SET_ASIDE": OUTCOMES[Outcome.SET_ASIDE],
-        "FOLLOWED": OUTCOMES[Outcome.STEP],
-        "NO_READING": OUTCOMES[Outcome.NO_READING],
+        "USED": OUTCOMES[LabResultFate.USED],
+        "SET_ASIDE": OUTCOMES[LabResultFate.SET_ASIDE],
+        "FOLLOWED": OUTCOMES[LabResultFate.STEP],
+        "NO_READING": OUTCOMES[LabResultFate.NO_READING],
         # With scaled inputs below WILDEST, and the state below HIGHEST, 32 bits cannot overflow.
         "TINY": 1e-12,
         "WILDEST": 1e4,

@@ -11,8 +11,8 @@ from psobp_desktop.core.language import _, listing
 from psobp_desktop.core.names import labelled
 from psobp_desktop.evaluation.verdict import verdict_line
 from psobp_desktop.model.ops import Op
-from psobp_desktop.study.limit_words import limit_lines
-from psobp_desktop.views.run_tables import accuracy_line, valid_values
+from psobp_desktop.study.specifications.limit_words import limit_lines
+from psobp_desktop.views.run.tables import accuracy_line, valid_values
 
 
 def skeleton(name: str) -> str:

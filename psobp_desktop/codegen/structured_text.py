@@ -17,7 +17,7 @@ from psobp_desktop.codegen.translation import Constant
 from psobp_desktop.core.language import _, listing
 from psobp_desktop.features.encoding import Quantity
 from psobp_desktop.model.footprint import WORD_BYTES, plc_bytes
-from psobp_desktop.model.ops import Function, OpList
+from psobp_desktop.model.ops import Opcode, OpList
 
 _LARGEST = 3.4e38
 _LARGEST_SUM = 1e38
@@ -104,7 +104,7 @@ def source(program: Program, spelling: Spelling) -> bytes:
             results.append(f"outcome_{stem} : DINT;")
         usage += sensor.usage()
         usage.append(_("When new_ turns TRUE, it takes the result in lab_, whose sample is age_ old."))
-    uses_formula_ops = any(op.function >= Function.FITS for op in program.op_list.ops)
+    uses_formula_ops = any(op.function >= Opcode.FITS for op in program.op_list.ops)
     formula_ops = filled("structured_text_formulas", power=spelling.power) if uses_formula_ops else b""
     check_notes = [
         _("Call this block once a scan until done. passed is TRUE if the check rows gave the app's results."),
@@ -144,7 +144,7 @@ def _ceilings(ops: OpList) -> np.ndarray:
     """For each value, the size up to which no weighted sum that reads it can overflow."""
     gains = np.ones(ops.size)
     for op in ops.ops:
-        if op.function is not Function.LINE:
+        if op.function is not Opcode.LINE:
             read = slice(op.first, op.first + op.count)
             gains[read] = np.maximum(gains[read], np.abs(op.numbers[:-1]).sum())
     return _LARGEST_SUM / gains

@@ -15,9 +15,9 @@ from psobp_desktop.evaluation.calibration import calibrated
 from psobp_desktop.evaluation.cross_validation import fit_folds, with_errors_of
 from psobp_desktop.evaluation.evaluated import EvaluatedModel
 from psobp_desktop.evaluation.evidence import Simpler
-from psobp_desktop.features.selecting import small_table_folds
-from psobp_desktop.features.selection import Selection
-from psobp_desktop.features.split import USUAL_TEST_SHARE, Part, deal_folds, draw_parts
+from psobp_desktop.features.selection.selecting import small_table_folds
+from psobp_desktop.features.selection.selection import Selection
+from psobp_desktop.features.splitting.split import USUAL_TEST_SHARE, Part, deal_folds, draw_parts
 from psobp_desktop.learners.fitted import OutOfFold
 from psobp_desktop.learners.methods import fit
 from psobp_desktop.learners.settings import Settings, changed, in_effect

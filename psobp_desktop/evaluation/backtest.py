@@ -11,8 +11,8 @@ from psobp_desktop.evaluation.evidence import PartScores, TargetScores
 from psobp_desktop.evaluation.forecaster import Forecaster
 from psobp_desktop.evaluation.metrics import Scores, score
 from psobp_desktop.evaluation.skill import HeldOut
-from psobp_desktop.features.selection import Selection
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.selection.selection import Selection
+from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.learners.forecasting import Pairs, history_of
 
 _MOST_PAIRS = 120_000

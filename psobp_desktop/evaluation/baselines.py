@@ -7,8 +7,8 @@ from psobp_desktop.core.table import Table, taken
 from psobp_desktop.evaluation.by_step import LAST_VALUE, SEASONAL
 from psobp_desktop.evaluation.recipe import Recipe
 from psobp_desktop.evaluation.service import last_reported
-from psobp_desktop.features.selection import Selection
-from psobp_desktop.features.timeline import Timeline
+from psobp_desktop.features.selection.selection import Selection
+from psobp_desktop.features.time_order.timeline import Timeline
 
 MEAN, LINEAR = "mean", "linear"
 STATIC = "static"  # a soft sensor's network without the correction from lab results

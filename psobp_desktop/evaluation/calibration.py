@@ -10,8 +10,8 @@ from psobp_desktop.core.errors import check_stop
 from psobp_desktop.core.sampling import subsample
 from psobp_desktop.evaluation.bounds import find_bounds
 from psobp_desktop.evaluation.intervals import COVERAGE, Residuals, fit_interval
-from psobp_desktop.features.selection import Selection
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.selection.selection import Selection
+from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.learners.fitted import Fitted
 from psobp_desktop.model.heads import Z_90, Head
 from psobp_desktop.model.model import Model

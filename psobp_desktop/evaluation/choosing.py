@@ -8,9 +8,9 @@ import numpy as np
 
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.evaluation.cross_validation import FoldFitter, fit_folds
-from psobp_desktop.features.selecting import small_table_folds
-from psobp_desktop.features.selection import Selection
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.selection.selecting import small_table_folds
+from psobp_desktop.features.selection.selection import Selection
+from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.learners.fitted import Fitted
 from psobp_desktop.learners.settings import Settings
 from psobp_desktop.model.model import Model

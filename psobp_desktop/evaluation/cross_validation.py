@@ -16,9 +16,9 @@ from psobp_desktop.core.language import text
 from psobp_desktop.core.progress import finish
 from psobp_desktop.evaluation.calibration import calibrated
 from psobp_desktop.evaluation.workers import in_processes
-from psobp_desktop.features.selecting import with_folds
-from psobp_desktop.features.selection import Selection
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.selection.selecting import with_folds
+from psobp_desktop.features.selection.selection import Selection
+from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.learners.fitted import Checking, Fitted, OutOfFold
 from psobp_desktop.learners.linear import fit_line
 from psobp_desktop.learners.methods import fit

@@ -8,7 +8,7 @@ from psobp_desktop.evaluation.leakage import find_leaks, leak_notices
 from psobp_desktop.evaluation.privacy import shareable_notices, shareable_recipe, used_columns
 from psobp_desktop.evaluation.recipe import Recipe
 from psobp_desktop.evaluation.screening import screen
-from psobp_desktop.features.selection import Selection
+from psobp_desktop.features.selection.selection import Selection
 
 
 def data_facts(table: Table, recipe: Recipe, selection: Selection) -> DataFacts:

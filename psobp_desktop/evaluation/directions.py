@@ -16,8 +16,8 @@ from psobp_desktop.core.sampling import subsample
 from psobp_desktop.core.statistics import autocorrelation_time, is_clearly_larger
 from psobp_desktop.core.table import ColumnSpec
 from psobp_desktop.core.verdict import Tone
-from psobp_desktop.features.directions import Direction
-from psobp_desktop.features.selection import Selection
+from psobp_desktop.features.columns.directions import Direction
+from psobp_desktop.features.selection.selection import Selection
 from psobp_desktop.learners.fitted import Fitted
 from psobp_desktop.learners.methods import fit
 from psobp_desktop.learners.settings import Settings

@@ -23,8 +23,8 @@ from psobp_desktop.evaluation.evidence import (
 from psobp_desktop.evaluation.metrics import Scores
 from psobp_desktop.evaluation.recipe import Recipe
 from psobp_desktop.evaluation.tolerance import Tolerance
-from psobp_desktop.features.directions import Direction, in_force
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.columns.directions import Direction, in_force
+from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.learners.methods import METHODS
 from psobp_desktop.learners.stages import SizeTrial, Stage
 from psobp_desktop.model.model import Model

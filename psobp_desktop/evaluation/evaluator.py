@@ -13,8 +13,8 @@ from psobp_desktop.evaluation.evidence import PartScores, Points, TargetScores
 from psobp_desktop.evaluation.metrics import score
 from psobp_desktop.evaluation.service import held_out_outputs, replayed, with_correctors
 from psobp_desktop.evaluation.skill import HeldOut, Skill
-from psobp_desktop.features.selection import Selection
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.selection.selection import Selection
+from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.learners.fitted import Fitted
 from psobp_desktop.model.model import Model
 

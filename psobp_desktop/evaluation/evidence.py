@@ -11,7 +11,7 @@ from psobp_desktop.core.sampling import are_positions
 from psobp_desktop.evaluation.by_step import StepScores
 from psobp_desktop.evaluation.metrics import Scores
 from psobp_desktop.evaluation.skill import Skill
-from psobp_desktop.features.split import Part, Split
+from psobp_desktop.features.splitting.split import Part, Split
 from psobp_desktop.learners.settings import Settings
 
 

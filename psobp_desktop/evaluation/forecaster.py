@@ -13,7 +13,7 @@ from psobp_desktop.evaluation.bounds import find_bounds
 from psobp_desktop.evaluation.intervals import Residuals, fit_interval, interval_margin
 from psobp_desktop.features.encoding import Quantity, fit_input
 from psobp_desktop.features.forecast.inputs import Anchors
-from psobp_desktop.features.selection import Selection
+from psobp_desktop.features.selection.selection import Selection
 from psobp_desktop.learners.fitted import Fitted, OutOfFold, Progress
 from psobp_desktop.learners.forecasting import Pairs, history_of, rolling_steps
 from psobp_desktop.learners.methods import fit

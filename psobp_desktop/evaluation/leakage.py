@@ -14,17 +14,17 @@ from psobp_desktop.evaluation.classes.leakage import gives_classes_away
 from psobp_desktop.evaluation.evaluated import EvaluatedModel
 from psobp_desktop.evaluation.evidence import Leak
 from psobp_desktop.evaluation.recipe import Recipe
-from psobp_desktop.features.formulas import raw_names
-from psobp_desktop.features.identities import (
+from psobp_desktop.features.columns.identities import (
     by_distinct_x,
     find_identity,
     is_monotone,
     measured_sample,
     monotone_copies,
 )
-from psobp_desktop.features.roles import Role, named
-from psobp_desktop.features.selection import Selection
-from psobp_desktop.features.unusable_columns import earlier_results
+from psobp_desktop.features.columns.roles import Role, named
+from psobp_desktop.features.columns.unusable_columns import earlier_results
+from psobp_desktop.features.formulas import raw_names
+from psobp_desktop.features.selection.selection import Selection
 
 AnyRun = TypeVar("AnyRun", bound=EvaluatedModel)
 

@@ -8,13 +8,13 @@ from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.findings import finding
 from psobp_desktop.core.language import text
 from psobp_desktop.core.table import Column, JoinPlan, ReadOptions, Table
-from psobp_desktop.features.classes import class_target
-from psobp_desktop.features.directions import Direction, in_force
-from psobp_desktop.features.edits import ManualEdits
+from psobp_desktop.features.columns.classes import class_target
+from psobp_desktop.features.columns.directions import Direction, in_force
+from psobp_desktop.features.columns.roles import Role, Roles, held_names, named
 from psobp_desktop.features.formulas import raw_names
-from psobp_desktop.features.roles import Role, Roles, held_names, named
-from psobp_desktop.features.selecting import prepared_table, select
-from psobp_desktop.features.selection import Selection
+from psobp_desktop.features.rows.edits import ManualEdits
+from psobp_desktop.features.selection.selecting import prepared_table, select
+from psobp_desktop.features.selection.selection import Selection
 from psobp_desktop.features.steps import Steps
 from psobp_desktop.learners.settings import Settings
 

@@ -5,7 +5,7 @@ import numpy as np
 from psobp_desktop.core.findings import Finding, column_counts, finding
 from psobp_desktop.core.statistics import far_out
 from psobp_desktop.core.table import Kind
-from psobp_desktop.features.selection import Selection
+from psobp_desktop.features.selection.selection import Selection
 
 
 def screen(selection: Selection) -> list[Finding]:

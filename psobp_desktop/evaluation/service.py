@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from psobp_desktop.core.statistics import far_out
 from psobp_desktop.core.table import taken
 from psobp_desktop.engine.kalman import GAIN, SLOW_GAIN, Results, tune_bank
-from psobp_desktop.features.dynamics import first_knowing
-from psobp_desktop.features.selection import Selection
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.selection.selection import Selection
+from psobp_desktop.features.sensor.dynamics import first_knowing
+from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.learners.fitted import Fitted, feature_signs
 from psobp_desktop.model.corrector import Corrector, regressors_of
 from psobp_desktop.model.model import Estimate, Model

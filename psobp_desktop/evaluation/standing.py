@@ -10,7 +10,7 @@ from psobp_desktop.evaluation.evaluated import EvaluatedModel
 from psobp_desktop.evaluation.metrics import Scores
 from psobp_desktop.evaluation.skill import HeldOut, Skill
 from psobp_desktop.evaluation.tolerance import Tolerance
-from psobp_desktop.features.split import Part, Split
+from psobp_desktop.features.splitting.split import Part, Split
 
 
 @dataclass(frozen=True)

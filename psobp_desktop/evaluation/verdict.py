@@ -17,7 +17,7 @@ from psobp_desktop.evaluation.intervals import COVERAGE
 from psobp_desktop.evaluation.skill import CLEAR_GAIN, SIGNIFICANCE
 from psobp_desktop.evaluation.standing import TargetStanding, standing
 from psobp_desktop.features.encoding import Quantity
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.splitting.split import Part
 
 FEW_ROWS = 10
 GOOD_HIT_RATE, POOR_HIT_RATE = 0.9, 0.5

@@ -11,7 +11,7 @@ from typing import Generic
 from psobp_desktop.core.errors import check_stop
 from psobp_desktop.core.processes import WATCH_SECONDS, Job, Result, Worker, outcome_of
 from psobp_desktop.engine import threads
-from psobp_desktop.features.selection import Selection
+from psobp_desktop.features.selection.selection import Selection
 
 _MOST_PROCESSES = 16
 # Each process holds a copy of the columns. A table too large for two keeps the engine's own threads busy.

@@ -13,17 +13,17 @@ from psobp_desktop.core.language import text
 from psobp_desktop.core.names import find_column, require_columns
 from psobp_desktop.core.table import Column, ColumnSpec, Kind, Table, taken
 from psobp_desktop.core.times import moments
-from psobp_desktop.features.calendar_check import require_calendar
-from psobp_desktop.features.dynamics import Dynamics, Memory
 from psobp_desktop.features.forecast.inputs import forecast_terms, term_columns, term_spec
 from psobp_desktop.features.forecast.origins import Origins
 from psobp_desktop.features.forecast.plan import Forecast
 from psobp_desktop.features.forecast.terms import History
 from psobp_desktop.features.formulas import Formula, computed_column, needed_for, raw_names, with_formulas
-from psobp_desktop.features.future_rows import series_ends, with_rows_after
-from psobp_desktop.features.process_log import ProcessLog, SoftSensor
-from psobp_desktop.features.row_rules import Rule
-from psobp_desktop.features.timeline import Timeline
+from psobp_desktop.features.rows.rules import Rule
+from psobp_desktop.features.sensor.dynamics import Dynamics, Memory
+from psobp_desktop.features.sensor.process_log import ProcessLog, SoftSensor
+from psobp_desktop.features.time_order.calendar_check import require_calendar
+from psobp_desktop.features.time_order.future_rows import series_ends, with_rows_after
+from psobp_desktop.features.time_order.timeline import Timeline
 
 
 class Feed(msgspec.Struct, frozen=True):

@@ -8,15 +8,15 @@ from psobp_desktop.core.language import text
 from psobp_desktop.core.names import require_columns
 from psobp_desktop.core.table import Column, Kind, Table, value_codes
 from psobp_desktop.core.times import holds_years
+from psobp_desktop.features.columns.roles import Role, Roles, named
 from psobp_desktop.features.derivation import Derivation, Feed
 from psobp_desktop.features.formulas import needed_for, raw_names
-from psobp_desktop.features.grouping import FEWEST_GROUPS
-from psobp_desktop.features.process_log import SoftSensor, run_side_by_side
-from psobp_desktop.features.roles import Role, Roles, named
-from psobp_desktop.features.sensor_steps import GivenDynamics, SensorSteps
-from psobp_desktop.features.split import time_rank
+from psobp_desktop.features.sensor.process_log import SoftSensor, run_side_by_side
+from psobp_desktop.features.sensor.steps import GivenDynamics, SensorSteps
+from psobp_desktop.features.splitting.grouping import FEWEST_GROUPS
+from psobp_desktop.features.splitting.split import time_rank
 from psobp_desktop.features.steps import Steps
-from psobp_desktop.features.timeline import calendar_of
+from psobp_desktop.features.time_order.timeline import calendar_of
 
 MOST_DERIVED_CELLS = 200_000_000
 

@@ -12,8 +12,8 @@ from psobp_desktop.core.language import Text, text
 from psobp_desktop.core.numerals import plain
 from psobp_desktop.features.forecast.plan import MOST_STEPS
 from psobp_desktop.features.formulas import Formula
-from psobp_desktop.features.row_rules import Rule
-from psobp_desktop.features.sensor_steps import SensorSteps
+from psobp_desktop.features.rows.rules import Rule
+from psobp_desktop.features.sensor.steps import SensorSteps
 
 LONGEST_LAG = 10_000
 MOST_LAGS = 200

@@ -11,10 +11,10 @@ from psobp_desktop.core.statistics import far_out
 from psobp_desktop.engine.dead_times import InputPath, SampledReadings, find_paths
 from psobp_desktop.engine.filters import stretch_firsts
 from psobp_desktop.features.derivation import Derivation, Feed
-from psobp_desktop.features.dynamics import Dynamics
-from psobp_desktop.features.process_log import ProcessLog
-from psobp_desktop.features.selection import Selection
-from psobp_desktop.features.sensor_steps import length_words
+from psobp_desktop.features.selection.selection import Selection
+from psobp_desktop.features.sensor.dynamics import Dynamics
+from psobp_desktop.features.sensor.process_log import ProcessLog
+from psobp_desktop.features.sensor.steps import length_words
 
 _FEWEST_RESULTS, _MOST_RESULTS = 20, 1500
 _MOST_INPUTS = 100  # with more, as in a spectrum, chance agreements would outnumber real ones

@@ -15,8 +15,8 @@ from psobp_desktop.engine.network import Network
 from psobp_desktop.engine.records import Epoch, Outcome, SwarmStep
 from psobp_desktop.engine.rows import Rows
 from psobp_desktop.features.encoding import Category, Input, Quantity, Scaling, fit_input, with_support
-from psobp_desktop.features.selection import Selection
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.selection.selection import Selection
+from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.learners.stages import SizeTrial, Stage
 from psobp_desktop.learners.target_scale import fit_head
 from psobp_desktop.model.class_head import ClassHead

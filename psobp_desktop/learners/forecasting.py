@@ -16,8 +16,8 @@ from psobp_desktop.features.forecast.fitting import learn, outline
 from psobp_desktop.features.forecast.inputs import Anchors, Term, forecast_terms, term_columns
 from psobp_desktop.features.forecast.plan import Forecast
 from psobp_desktop.features.forecast.terms import History
-from psobp_desktop.features.selection import FEWEST_ROWS, Selection
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.selection.selection import FEWEST_ROWS, Selection
+from psobp_desktop.features.splitting.split import Part
 
 _MOST_PAIRS = 60_000
 _WILD_RANGES = 10  # beyond the middle 98% of the values

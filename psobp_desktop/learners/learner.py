@@ -7,7 +7,7 @@ from threading import Event
 from typing import ClassVar
 
 from psobp_desktop.core.language import Text
-from psobp_desktop.features.selection import Selection
+from psobp_desktop.features.selection.selection import Selection
 from psobp_desktop.learners.fitted import Fitted, Progress
 from psobp_desktop.learners.settings import Settings
 from psobp_desktop.learners.stages import Stage

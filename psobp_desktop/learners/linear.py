@@ -10,8 +10,8 @@ from psobp_desktop.engine.bounded_ridge import BoundedRidge
 from psobp_desktop.engine.least_squares import Spectrum, in_all_columns, in_few_columns, moments_of
 from psobp_desktop.engine.network import Network
 from psobp_desktop.engine.rows import Rows
-from psobp_desktop.features.selection import Selection
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.selection.selection import Selection
+from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.learners.fitted import Fitted, fit_ends, scaled_rows
 from psobp_desktop.learners.learner import Fitting, Learner
 from psobp_desktop.learners.logistic import fit_logistic

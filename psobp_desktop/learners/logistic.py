@@ -9,8 +9,8 @@ from psobp_desktop.core.sampling import subsample
 from psobp_desktop.engine.logistic import Logistic
 from psobp_desktop.engine.network import Network
 from psobp_desktop.engine.softmax import fit_sharpness
-from psobp_desktop.features.selection import Selection
-from psobp_desktop.features.split import deal_folds
+from psobp_desktop.features.selection.selection import Selection
+from psobp_desktop.features.splitting.split import deal_folds
 from psobp_desktop.learners.fitted import fit_class_head, scaled_rows
 from psobp_desktop.model.features import Features
 from psobp_desktop.model.members import NetworkMember

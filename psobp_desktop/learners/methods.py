@@ -5,8 +5,8 @@ from threading import Event
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import text
 from psobp_desktop.engine.threads import limit_blas
-from psobp_desktop.features.selection import Selection
-from psobp_desktop.features.split import SMALL_TABLE
+from psobp_desktop.features.selection.selection import Selection
+from psobp_desktop.features.splitting.split import SMALL_TABLE
 from psobp_desktop.learners.auto.learner import AUTO, AUTO_LABELS
 from psobp_desktop.learners.classic.labels import CLASSIC_LABELS
 from psobp_desktop.learners.classic.learner import CLASSIC_METHODS

@@ -11,8 +11,8 @@ from psobp_desktop.engine.committee.response_surface import surface_form, surfac
 from psobp_desktop.engine.committee.tuning import TUNING
 from psobp_desktop.engine.polynomial import Polynomial, polynomial_terms
 from psobp_desktop.engine.rows import Rows
-from psobp_desktop.features.selection import Selection
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.selection.selection import Selection
+from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.learners.auto.tables import mixture_features
 from psobp_desktop.learners.fitted import Fitted, fit_ends, scaled_rows
 from psobp_desktop.learners.learner import Fitting, Learner

@@ -18,7 +18,7 @@ from psobp_desktop.engine.objective import Objective
 from psobp_desktop.engine.swarms.settings import SwarmSettings
 from psobp_desktop.engine.trainers.settings import TrainerSettings
 from psobp_desktop.features.encoding import Scaling
-from psobp_desktop.features.split import Order
+from psobp_desktop.features.splitting.split import Order
 from psobp_desktop.learners.labels import Condition, Group, Label
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ from msgspec.structs import replace
 from psobp_desktop.core.sampling import subsample
 from psobp_desktop.core.table import Column
 from psobp_desktop.features.encoding import Scaling, fit_quantity
-from psobp_desktop.features.selection import Selection
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.selection.selection import Selection
+from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.model.features import Features
 from psobp_desktop.model.heads import NumberHead
 from psobp_desktop.model.logarithm import Logarithm

@@ -9,9 +9,9 @@ import numpy as np
 from psobp_desktop.core.language import Text, listing, text
 from psobp_desktop.core.status import Flag
 from psobp_desktop.engine.softmax import softmax
-from psobp_desktop.features.classes import Classes
+from psobp_desktop.features.columns.classes import Classes
 from psobp_desktop.model.formula_ops import Arithmetic, Linear
-from psobp_desktop.model.ops import Function, Op, OpList, weighted_sum
+from psobp_desktop.model.ops import Op, Opcode, OpList, weighted_sum
 
 CLOSE_CALL = 2 / 3  # a runner-up with more than this share of the winner's claim: 40% against 60%
 
@@ -83,14 +83,14 @@ class ClassHead(msgspec.Struct, frozen=True, kw_only=True):
         firsts = [ops.add(own) for own in outputs]
         pairs = zip(firsts, shares, strict=True)
         first = ops.add(
-            [weighted_sum(Function.SUM, at, self.sharpness * np.array(own), 0) for at, own in pairs]
+            [weighted_sum(Opcode.SUM, at, self.sharpness * np.array(own), 0) for at, own in pairs]
         )
         count, maths = len(self.classes), Arithmetic(ops)
 
         def larger(x: Linear, y: Linear) -> Linear:
-            return maths.op(Function.MAX, x, y)
+            return maths.op(Opcode.MAX, x, y)
 
-        def less(place: int, function: Function, start: int) -> int:
+        def less(place: int, function: Opcode, start: int) -> int:
             """Add the function of each class's value from `start` on, less the value at `place`."""
             between = [[0] * (place - start - at - 1) for at in range(count)]
             return ops.add(
@@ -98,10 +98,10 @@ class ClassHead(msgspec.Struct, frozen=True, kw_only=True):
             )
 
         # Less the largest output, no exponential can overflow.
-        shifted = less(reduce(larger, (Linear(first + at) for at in range(count))).place, Function.SUM, first)
-        powers = ops.add([weighted_sum(Function.EXP, shifted + at, [1], 0) for at in range(count)])
-        total = ops.add([weighted_sum(Function.LN, powers, np.ones(count), 0)])
-        probabilities = less(total, Function.EXP, shifted)
+        shifted = less(reduce(larger, (Linear(first + at) for at in range(count))).place, Opcode.SUM, first)
+        powers = ops.add([weighted_sum(Opcode.EXP, shifted + at, [1], 0) for at in range(count)])
+        total = ops.add([weighted_sum(Opcode.LN, powers, np.ones(count), 0)])
+        probabilities = less(total, Opcode.EXP, shifted)
 
         claims = [Linear(probabilities + at, cost) for at, cost in enumerate(self.miss_costs)]
         *so_far, best = accumulate(claims, larger)
@@ -109,8 +109,8 @@ class ClassHead(msgspec.Struct, frozen=True, kw_only=True):
         def count_of(marks: list[tuple[Linear, Linear]], offset: float) -> Op:
             """The op that counts the pairs in which the first is the greater."""
             start = ops.add([side.op() for pair in marks for side in pair])
-            greater = [weighted_sum(Function.GREATER, start + 2 * at, [1], 0) for at in range(len(marks))]
-            return weighted_sum(Function.SUM, ops.add(greater), np.ones(len(marks)), offset)
+            greater = [weighted_sum(Opcode.GREATER, start + 2 * at, [1], 0) for at in range(len(marks))]
+            return weighted_sum(Opcode.SUM, ops.add(greater), np.ones(len(marks)), offset)
 
         number = count_of([(best, own) for own in so_far], 1)  # the classes up to the first best
         rivals = ops.add([count_of([(own, Linear(best.place, CLOSE_CALL)) for own in claims], -1)])

@@ -23,7 +23,7 @@ STEP_AGREEMENT = 2 / 3  # two wild errors are one step if they differ by less th
 VALUE, REACH, OWN_VALUES = range(3)
 
 
-class Outcome(StrEnum):
+class LabResultFate(StrEnum):
     """What became of a lab result."""
 
     USED = "used"
@@ -95,7 +95,7 @@ class Corrector(msgspec.Struct, frozen=True, kw_only=True, eq=False):
 
     def learnt(
         self, belief: Belief, time: float, regressors: np.ndarray, made: np.ndarray, result: float
-    ) -> tuple[Belief, Outcome]:
+    ) -> tuple[Belief, LabResultFate]:
         """The belief after one result, whose sample is from `time`, when the estimate was `made`."""
         missed = bool(abs(result - made[VALUE]) > made[REACH])
         reach = min(max(belief.reach * (1 + REACH_STEP * (missed - MISS_RATE)), REACHES[0]), REACHES[1])
@@ -118,12 +118,12 @@ class Corrector(msgspec.Struct, frozen=True, kw_only=True, eq=False):
         noises = with_recent(belief.noises, errors**2 / variances)
         if is_wild and not is_step:  # wild results in a row that disagree mean that the noise has grown
             kept = replace(belief, reach=reach, suspect=error, noises=noises if suspect else belief.noises)
-            return kept, Outcome.SET_ASIDE
+            return kept, LabResultFate.SET_ASIDE
         recent = with_recent(belief.errors, (result - made[OWN_VALUES:]) ** 2)
         after = Belief(
             time=newest, means=means, covariances=covariances, noises=noises, errors=recent, reach=reach
         )
-        return after, Outcome.STEP if is_step else Outcome.USED
+        return after, LabResultFate.STEP if is_step else LabResultFate.USED
 
 
 def regressors_of(components: np.ndarray, outputs: np.ndarray) -> np.ndarray:

@@ -13,8 +13,8 @@ from psobp_desktop.core.errors import check_stop
 from psobp_desktop.core.numerals import SMALLEST_RANGE
 from psobp_desktop.core.sampling import blocks, subsample
 from psobp_desktop.features.encoding import MOST_LEVELS, Quantity
-from psobp_desktop.features.selection import Selection
-from psobp_desktop.features.split import Split
+from psobp_desktop.features.selection.selection import Selection
+from psobp_desktop.features.splitting.split import Split
 from psobp_desktop.model.features import Features
 
 MOST_PROTOTYPES = 400

@@ -9,9 +9,9 @@ from psobp_desktop.core.status import Flag
 from psobp_desktop.features.derivation import Computation, Derivation
 from psobp_desktop.features.encoding import Input, Quantity
 from psobp_desktop.features.formulas import raw_names
-from psobp_desktop.features.row_rules import Rule
+from psobp_desktop.features.rows.rules import Rule
 from psobp_desktop.model.formula_ops import ZERO, Arithmetic, Linear, Marked
-from psobp_desktop.model.ops import Function, OpList
+from psobp_desktop.model.ops import Opcode, OpList
 
 
 def lower_with_formulas(
@@ -83,7 +83,7 @@ class _Lowering:
 
     def _scaled(self, item: Quantity, value: Linear) -> Linear:
         held = self._do.clipped(value, *item.reach)
-        centred = self._do.op(Function.SUM, held, Linear.constant(-item.centre))
+        centred = self._do.op(Opcode.SUM, held, Linear.constant(-item.centre))
         return Linear(centred.place, 1 / item.spread if item.spread else 0.0)
 
     def _alarm(self, name: str, flag: Flag, mark: Linear) -> None:

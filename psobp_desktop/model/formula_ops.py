@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from psobp_desktop.core.formulas.expression import Primitive
-from psobp_desktop.model.ops import Function, Op, OpList, weighted_sum
+from psobp_desktop.model.ops import Op, Opcode, OpList, weighted_sum
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Linear:
         """1 for 0, and 0 for 1."""
         return Linear(self.place, -self.weight, 1 - self.offset)
 
-    def op(self, function: Function = Function.SUM) -> Op:
+    def op(self, function: Opcode = Opcode.SUM) -> Op:
         return weighted_sum(function, self.place, [self.weight], self.offset)
 
 
@@ -47,34 +47,34 @@ class Arithmetic:
 
     def __init__(self, ops: OpList) -> None:
         self._ops = ops
-        self._done: dict[tuple[Function, Linear, Linear | None], Linear] = {}
+        self._done: dict[tuple[Opcode, Linear, Linear | None], Linear] = {}
 
-    def op(self, function: Function, x: Linear, y: Linear | None = None) -> Linear:
+    def op(self, function: Opcode, x: Linear, y: Linear | None = None) -> Linear:
         if (function, x, y) not in self._done:
             if y is None:
                 op = x.op(function)
             else:
                 side_by_side = (x, y) == (Linear(x.place), Linear(x.place + 1))
                 first = x.place if side_by_side else self._ops.add([x.op(), y.op()])
-                op = weighted_sum(function, first, [1, 1] if function is Function.SUM else [1], 0)
+                op = weighted_sum(function, first, [1, 1] if function is Opcode.SUM else [1], 0)
             self._done[function, x, y] = Linear(self._ops.add([op]))
         return self._done[function, x, y]
 
     def either(self, x: Linear, y: Linear) -> Linear:
         """The "or" of two marks."""
-        return x if y in (x, ZERO) else y if x == ZERO else self.op(Function.MAX, x, y)
+        return x if y in (x, ZERO) else y if x == ZERO else self.op(Opcode.MAX, x, y)
 
     def where(self, mark: Linear, x: Linear) -> Linear:
         """`x` where the mark is 1, and else 0."""
-        return ZERO if ZERO in (mark, x) else mark if x == ONE else self.op(Function.PRODUCT, x, mark)
+        return ZERO if ZERO in (mark, x) else mark if x == ONE else self.op(Opcode.PRODUCT, x, mark)
 
     def chosen(self, mark: Linear, then: Linear, otherwise: Linear) -> Linear:
         x, y = self.where(mark, then), self.where(mark.opposite, otherwise)
-        return x if y == ZERO else y if x == ZERO else self.op(Function.SUM, x, y)
+        return x if y == ZERO else y if x == ZERO else self.op(Opcode.SUM, x, y)
 
     def clipped(self, x: Linear, low: float, high: float) -> Linear:
-        raised = self.op(Function.MAX, x, Linear.constant(low))
-        return -self.op(Function.MAX, -raised, Linear.constant(-high))
+        raised = self.op(Opcode.MAX, x, Linear.constant(low))
+        return -self.op(Opcode.MAX, -raised, Linear.constant(-high))
 
     def compared(self, x: Linear, sign: str, bound: float) -> Linear:
         """The mark of x <sign> bound."""
@@ -83,11 +83,11 @@ class Arithmetic:
         if sign == "!=":
             return self.either(self.compared(x, "<", bound), self.compared(x, ">", bound))
         limit = Linear.constant(bound)
-        return self.op(Function.GREATER, *((x, limit) if sign == ">" else (limit, x)))
+        return self.op(Opcode.GREATER, *((x, limit) if sign == ">" else (limit, x)))
 
     def checked(self, x: Linear, gap: Linear) -> Marked:
         """A value that is also a gap if it is too large, as an op's result is where it has none."""
-        fits = self.op(Function.FITS, x)
+        fits = self.op(Opcode.FITS, x)
         return Marked(self.where(fits, x), self.either(gap, fits.opposite))
 
     @staticmethod
@@ -104,6 +104,6 @@ class Arithmetic:
         gap = self.either(first.gap, last.gap)
         if primitive is Primitive.PRODUCT and last.value == -ONE:
             return Marked(-first.value, gap)
-        result = self.op(Function[primitive.name], *(operand.value for operand in operands))
+        result = self.op(Opcode[primitive.name], *(operand.value for operand in operands))
         always_fits = primitive in (Primitive.MAX, Primitive.GREATER, Primitive.FLOOR, Primitive.SIN)
         return Marked(result, gap) if always_fits else self.checked(result, gap)

@@ -10,7 +10,7 @@ from psobp_desktop.core.table import Kind
 from psobp_desktop.features.encoding import Quantity
 from psobp_desktop.model.interval import Interval
 from psobp_desktop.model.logarithm import Logarithm
-from psobp_desktop.model.ops import Function, Op, OpList, clipped, weighted_sum
+from psobp_desktop.model.ops import Op, Opcode, OpList, clipped, weighted_sum
 
 Z_90 = 1.6448536269514722  # the standard normal's 95% quantile
 
@@ -118,17 +118,17 @@ class NumberHead(msgspec.Struct, frozen=True, tag="number"):
     def lower(self, ops: OpList, outputs: list[Op], shares: list[float]) -> int:
         """Add the members' last ops and its own, and give the place of the first of its three results."""
         first = ops.add(outputs)
-        mean = ops.add([weighted_sum(Function.SUM, first, shares, 0)])
+        mean = ops.add([weighted_sum(Opcode.SUM, first, shares, 0)])
         ops.means.append(mean)
         ops.reaches.append(self.interval.lower(ops, first, shares))
         between = [0] * (ops.reaches[-1] - mean - 1)
         sides = (0, self.bias), (-1, 0), (1, 0)
-        first = ops.add([weighted_sum(Function.SUM, mean, [1, *between, side], bias) for side, bias in sides])
+        first = ops.add([weighted_sum(Opcode.SUM, mean, [1, *between, side], bias) for side, bias in sides])
         factor, offset = self.target.spread, self.target.centre
         if self.logarithm:
             first = ops.add([self.logarithm.ratio_op(first + at) for at in range(3)])
             factor, offset = self.logarithm.top, -self.logarithm.offset
-        results = [weighted_sum(Function.SUM, first + at, [factor], offset + self.shift) for at in range(3)]
+        results = [weighted_sum(Opcode.SUM, first + at, [factor], offset + self.shift) for at in range(3)]
         return clipped(ops, ops.add(results), 3, self.shifted_bounds)
 
     def describe(self) -> list[Text]:

@@ -4,7 +4,7 @@ import msgspec
 import numpy as np
 
 from psobp_desktop.core.language import Text, text
-from psobp_desktop.model.ops import Function, OpList, broken_line, weighted_sum
+from psobp_desktop.model.ops import Opcode, OpList, broken_line, weighted_sum
 
 
 class Interval(msgspec.Struct, frozen=True, kw_only=True):
@@ -40,11 +40,11 @@ class Interval(msgspec.Struct, frozen=True, kw_only=True):
         """Add its ops, and give the reach's place. At `first` are the members' outputs, then their mean."""
         count = len(shares)
         margin = ops.add([broken_line(first + count, np.array(self.levels), np.array(self.margins))])
-        squares = [weighted_sum(Function.SQUARE, first, [*pick, -1], 0) for pick in np.eye(count)]
-        squares.append(weighted_sum(Function.SQUARE, margin, [1], 0))
-        squares.append(weighted_sum(Function.SQUARE, ops.first_doubt, self.gap_margins or [0], 0))
+        squares = [weighted_sum(Opcode.SQUARE, first, [*pick, -1], 0) for pick in np.eye(count)]
+        squares.append(weighted_sum(Opcode.SQUARE, margin, [1], 0))
+        squares.append(weighted_sum(Opcode.SQUARE, ops.first_doubt, self.gap_margins or [0], 0))
         weights = [*(self.widening**2 * share for share in shares), 1, 1]
-        return ops.add([weighted_sum(Function.ROOT, ops.add(squares), weights, 0)])
+        return ops.add([weighted_sum(Opcode.ROOT, ops.add(squares), weights, 0)])
 
     def describe(self, name: str) -> list[Text]:
         rules = [

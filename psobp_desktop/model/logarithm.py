@@ -4,7 +4,7 @@ import msgspec
 import numpy as np
 
 from psobp_desktop.core.language import Text, text
-from psobp_desktop.model.ops import Function, Op, weighted_sum
+from psobp_desktop.model.ops import Op, Opcode, weighted_sum
 
 _TINY = 1e-300
 
@@ -44,7 +44,7 @@ class Logarithm(msgspec.Struct, frozen=True, kw_only=True):
 
     def ratio_op(self, output: int) -> Op:
         """The op that turns an output into (value + offset) / top."""
-        return weighted_sum(Function.EXP, output, [self.spread], self.centre)
+        return weighted_sum(Opcode.EXP, output, [self.spread], self.centre)
 
     def describe(self, name: str, bias: float) -> Text:
         return text(

@@ -14,7 +14,7 @@ from psobp_desktop.core.sampling import are_positions, blocks
 from psobp_desktop.core.table import Column, ColumnSpec
 from psobp_desktop.engine.threads import ordered_map
 from psobp_desktop.engine.transforms import InputTransform
-from psobp_desktop.features.constants import Constant
+from psobp_desktop.features.columns.constants import Constant
 from psobp_desktop.features.derivation import Derivation
 from psobp_desktop.features.encoding import Input, Quantity
 from psobp_desktop.features.forecast.inputs import Anchors

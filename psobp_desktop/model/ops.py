@@ -14,7 +14,7 @@ from psobp_desktop.core.ranges import Range
 from psobp_desktop.core.status import Flag
 
 
-class Function(IntEnum):
+class Opcode(IntEnum):
     """What an op computes. The exported programs know these by number."""
 
     SUM = 0
@@ -46,7 +46,7 @@ LARGEST_EXPONENT = 83.0  # of e, in a POWER that is computed
 class Op:
     """function(offset + weights . values[first:]), or a broken line of values[first], level past its ends."""
 
-    function: Function
+    function: Opcode
     first: int
     count: int  # of weights or knots
     numbers: np.ndarray  # the weights and the offset; or the rising knots and their heights
@@ -88,14 +88,14 @@ class OpList:
         return start
 
 
-def weighted_sum(function: Function, first: int, weights: np.ndarray | Sequence[float], offset: float) -> Op:
+def weighted_sum(function: Opcode, first: int, weights: np.ndarray | Sequence[float], offset: float) -> Op:
     """An op on the values from `first` on, without the zero weights at either end."""
     used = np.flatnonzero(weights)
     low, high = (int(used[0]), int(used[-1]) + 1) if len(used) else (0, 1)
     return Op(function, int(first) + low, high - low, np.array([*weights[low:high], offset], dtype=float))
 
 
-def layer_ops(function: Function, first: int, layer: np.ndarray) -> list[Op]:
+def layer_ops(function: Opcode, first: int, layer: np.ndarray) -> list[Op]:
     """An op for each column of a (sources + 1, units) matrix whose last row holds the offsets."""
     return [weighted_sum(function, first, column[:-1], column[-1]) for column in layer.T]
 
@@ -105,13 +105,13 @@ def clipped(ops: OpList, first: int, count: int, bounds: Range) -> int:
     for bound, sign in ((bounds.high, -1), (bounds.low, 1)):
         if bound is not None:
             first = ops.add(
-                [weighted_sum(Function.RELU, first + at, [sign], -sign * bound) for at in range(count)]
+                [weighted_sum(Opcode.RELU, first + at, [sign], -sign * bound) for at in range(count)]
             )
-            first = ops.add([weighted_sum(Function.SUM, first + at, [sign], bound) for at in range(count)])
+            first = ops.add([weighted_sum(Opcode.SUM, first + at, [sign], bound) for at in range(count)])
     return first
 
 
 def broken_line(source: int, knots: np.ndarray, heights: np.ndarray) -> Op:
     """The op of a piecewise-linear function of the value at `source`."""
     knots, kept = np.unique(knots, return_index=True)
-    return Op(Function.LINE, int(source), len(knots), np.concatenate([knots, heights[kept]], dtype=float))
+    return Op(Opcode.LINE, int(source), len(knots), np.concatenate([knots, heights[kept]], dtype=float))

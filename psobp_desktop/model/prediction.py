@@ -15,7 +15,7 @@ from psobp_desktop.engine.threads import ordered_map
 from psobp_desktop.features.derivation import Derived
 from psobp_desktop.features.forecast.origins import Origins
 from psobp_desktop.features.formulas import raw_names
-from psobp_desktop.features.row_rules import Rule
+from psobp_desktop.features.rows.rules import Rule
 from psobp_desktop.model.limits import Conformity, conformity
 from psobp_desktop.model.model import Estimate, Model, row_blocks
 from psobp_desktop.model.sensor import START, LabUse, SensorState, sense

@@ -22,11 +22,11 @@ from psobp_desktop.core.numerals import LARGEST_VALUE
 from psobp_desktop.core.status import Cause, Flag
 from psobp_desktop.core.table import Column, Kind, Table
 from psobp_desktop.features.derivation import Derivation, Derived
-from psobp_desktop.features.dynamics import SHORTEST_BREAK, Memory
-from psobp_desktop.features.process_log import ONLY_SERIES, ProcessLog
-from psobp_desktop.features.row_rules import Rule
-from psobp_desktop.features.timeline import Timeline
-from psobp_desktop.model.corrector import Outcome
+from psobp_desktop.features.rows.rules import Rule
+from psobp_desktop.features.sensor.dynamics import SHORTEST_BREAK, Memory
+from psobp_desktop.features.sensor.process_log import ONLY_SERIES, ProcessLog
+from psobp_desktop.features.time_order.timeline import Timeline
+from psobp_desktop.model.corrector import LabResultFate
 from psobp_desktop.model.model import Estimate, Model, row_blocks
 from psobp_desktop.model.tracking import Track, as_outputs, follow, with_interval, with_result
 
@@ -64,7 +64,7 @@ class LabEvent:
     series: str
     target: int
     time: float  # of its sample
-    outcome: Outcome
+    outcome: LabResultFate
 
 
 @dataclass(frozen=True)
@@ -131,7 +131,7 @@ def sense(model: Model, state: SensorState, table: Table, stop: Event | None = N
 
 def take_result(
     model: Model, state: SensorState, target: int, time: float, result: float, series: str = ONLY_SERIES
-) -> tuple[SensorState, Outcome]:
+) -> tuple[SensorState, LabResultFate]:
     """The state after a lab result that is reported now, for a sample of an earlier `time`.
 
     That is in the unit of `core.times.moments`; for a model without a time column, it counts rows from 0.
@@ -140,7 +140,7 @@ def take_result(
     if not abs(result) <= LARGEST_VALUE:
         raise UserError(text("A lab result must be a number."))
     if sensor is None or not tracks:
-        return state, Outcome.NO_READING
+        return state, LabResultFate.NO_READING
     output = float(as_outputs(model.heads[target], np.array([result]))[0])
     tracks[target], outcome = with_result(
         model.correctors[target], tracks[target], time, output, reach=SHORTEST_BREAK * sensor.step
@@ -186,7 +186,7 @@ def corrected(
                 found[:, at, target] = with_interval(head, corrector, tracked, ensemble[:, at, target])
                 lab.events.extend(LabEvent(label, target, *outcome) for outcome in tracked.outcomes)
         tracks[label] = tuple(own)
-    wild = [event for event in lab.events if event.outcome is Outcome.SET_ASIDE]
+    wild = [event for event in lab.events if event.outcome is LabResultFate.SET_ASIDE]
     for label, target in {(event.series, event.target) for event in wild}:
         sampled = [event.time for event in wild if (event.series, event.target) == (label, target)]
         places = series[label]

@@ -6,8 +6,8 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from psobp_desktop.features.dynamics import first_knowing
-from psobp_desktop.model.corrector import OWN_VALUES, REACH, VALUE, Belief, Corrector, Outcome
+from psobp_desktop.features.sensor.dynamics import first_knowing
+from psobp_desktop.model.corrector import OWN_VALUES, REACH, VALUE, Belief, Corrector, LabResultFate
 from psobp_desktop.model.heads import Z_90, Head
 
 _USUAL_AGES_KEPT = 3
@@ -44,7 +44,7 @@ class Tracked:
     values: np.ndarray
     reaches: np.ndarray
     ages: np.ndarray  # of the newest sample that was used; NaN before the first
-    outcomes: list[tuple[float, Outcome]]  # of the results that fell due, each with its sample's time
+    outcomes: list[tuple[float, LabResultFate]]  # of the results that fell due, each with its sample's time
 
 
 @np.errstate(over="ignore", invalid="ignore")
@@ -99,11 +99,11 @@ def follow(
 @np.errstate(over="ignore", invalid="ignore")
 def with_result(
     corrector: Corrector, track: Track, time: float, result: float, reach: float
-) -> tuple[Track, Outcome]:
+) -> tuple[Track, LabResultFate]:
     """The track after a result that is reported now. Its reading is the nearest, within `reach` of `time`."""
     distances = np.abs(track.times - time)
     if not ((distances <= reach).any() and track.trusted[distances.argmin()]):
-        return track, Outcome.NO_READING
+        return track, LabResultFate.NO_READING
     at, waiting = int(distances.argmin()), track.waiting.copy()
     waiting[at] = np.nan  # it must not count twice
     belief, outcome = _taken(
@@ -114,9 +114,9 @@ def with_result(
 
 def _taken(
     corrector: Corrector, belief: Belief, time: float, regressors: np.ndarray, made: np.ndarray, result: float
-) -> tuple[Belief, Outcome]:
+) -> tuple[Belief, LabResultFate]:
     if not np.isfinite(made).all():
-        return belief, Outcome.NO_READING
+        return belief, LabResultFate.NO_READING
     return corrector.learnt(belief, float(time), regressors, made, float(result))
 
 

@@ -5,24 +5,24 @@ import numpy as np
 from psobp_desktop.core.language import _, text
 from psobp_desktop.engine.transforms import InputTransform
 from psobp_desktop.model.description import WEIGHTED_SUM, Parameters
-from psobp_desktop.model.ops import Function, OpList, layer_ops, weighted_sum
+from psobp_desktop.model.ops import Opcode, OpList, layer_ops, weighted_sum
 
 
 def lower_transform(transform: InputTransform, ops: OpList) -> int:
     """Add its ops, which read the features, and give the place of its first output."""
     squashed, mix, start = transform.asinh_features, transform.mix, ops.first_feature
     if not len(squashed):
-        return ops.add(layer_ops(Function.SUM, start, mix))
+        return ops.add(layer_ops(Opcode.SUM, start, mix))
     straight = np.setdiff1d(np.flatnonzero(mix[:-1].any(axis=1)), squashed)
-    first = ops.add([weighted_sum(Function.SUM, feature, [1], 0) for feature in start + straight])
+    first = ops.add([weighted_sum(Opcode.SUM, feature, [1], 0) for feature in start + straight])
     asinhs = zip(
         start + squashed.astype(int),
         transform.centres.astype(float),
         transform.widths.astype(float),
         strict=True,
     )
-    ops.add([weighted_sum(Function.ASINH, at, [1 / width], -centre / width) for at, centre, width in asinhs])
-    return ops.add(layer_ops(Function.SUM, first, mix[[*straight, *squashed, len(mix) - 1]]))
+    ops.add([weighted_sum(Opcode.ASINH, at, [1 / width], -centre / width) for at, centre, width in asinhs])
+    return ops.add(layer_ops(Opcode.SUM, first, mix[[*straight, *squashed, len(mix) - 1]]))
 
 
 def describe_transform(transform: InputTransform, features: list[str]) -> tuple[list[Parameters], list[str]]:

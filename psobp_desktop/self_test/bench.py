@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QApplication
 
 from psobp_desktop import APP_NAME
 from psobp_desktop.core.errors import UserError
-from psobp_desktop.study.preferences import Preferences
-from psobp_desktop.study.run import Run
+from psobp_desktop.study.files.preferences import Preferences
+from psobp_desktop.study.runs.run import Run
 from psobp_desktop.ui.application import open_window
 from psobp_desktop.ui.widgets.deferred import none_deferred
 

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QImage
 
 from psobp_desktop.model.prediction import Prediction
 from psobp_desktop.self_test.bench import Bench, Failure, expect
-from psobp_desktop.study.run import Run
+from psobp_desktop.study.runs.run import Run
 from psobp_desktop.study.samples import SAMPLES
 from psobp_desktop.ui.widgets.chart_view import ChartView
 from psobp_desktop.views.charts import Style

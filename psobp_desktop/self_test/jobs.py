@@ -11,7 +11,7 @@ from psobp_desktop.analysis.set_points.trials import suggest
 from psobp_desktop.codegen import EXPORT_FORMATS, save_export
 from psobp_desktop.core.language import _, current_language
 from psobp_desktop.evaluation.standing import standing
-from psobp_desktop.features.roles import Role
+from psobp_desktop.features.columns.roles import Role
 from psobp_desktop.learners.settings import Settings, changed
 from psobp_desktop.model.equation import equation
 from psobp_desktop.model.model import Adjustable
@@ -25,11 +25,11 @@ from psobp_desktop.study.samples import SAMPLES, Sample, sequel_path
 from psobp_desktop.ui.monitor.tab import MonitorTab
 from psobp_desktop.ui.workspace import Page
 from psobp_desktop.views.document import Document, Figure
-from psobp_desktop.views.forecast import forecast_charts
-from psobp_desktop.views.health_report import health_report
-from psobp_desktop.views.monitor_report import period_report
-from psobp_desktop.views.monitor_screen import shown_decimals
-from psobp_desktop.views.set_point_report import set_point_report
+from psobp_desktop.views.monitor.report import period_report
+from psobp_desktop.views.monitor.screen import shown_decimals
+from psobp_desktop.views.predictions.health_report import health_report
+from psobp_desktop.views.run.forecast import forecast_charts
+from psobp_desktop.views.set_points.report import set_point_report
 from psobp_desktop.writers.prepared_table import TABLE_SUFFIXES, save_prepared_table
 from psobp_desktop.writers.reports import save_comparison_report, save_document, save_report
 from psobp_desktop.writers.templates import save_trial_workbook

@@ -17,23 +17,23 @@ from PySide6.QtGui import QFont, QImage, QRawFont
 import psobp_desktop
 from psobp_desktop.codegen import EXPORT_FORMATS, save_export
 from psobp_desktop.core.language import Language, _
-from psobp_desktop.features.edits import ManualEdits
+from psobp_desktop.features.rows.edits import ManualEdits
 from psobp_desktop.learners.settings import Settings
 from psobp_desktop.reading import SUFFIXES, read_table
 from psobp_desktop.self_test import jobs
 from psobp_desktop.self_test.bench import Bench, expect
 from psobp_desktop.self_test.checks import Writer, check_pages, is_painted, predict, write
 from psobp_desktop.self_test.table import COLUMNS, sample_path
-from psobp_desktop.study.model_file import SUFFIX, save_run
+from psobp_desktop.study.files.model_file import SUFFIX, save_run
+from psobp_desktop.study.files.study_file import STUDY_SUFFIX
 from psobp_desktop.study.samples import SAMPLES, sequel_path
-from psobp_desktop.study.study_file import STUDY_SUFFIX
 from psobp_desktop.ui.about import AboutDialog
 from psobp_desktop.ui.manual import FOLDER as MANUAL_FOLDER
 from psobp_desktop.ui.widgets.chart_view import ChartView
 from psobp_desktop.ui.workspace import Page
 from psobp_desktop.views.figures import figure_of
-from psobp_desktop.views.flow_chart import flow_chart
-from psobp_desktop.views.run_charts import regression_charts
+from psobp_desktop.views.run.charts import regression_charts
+from psobp_desktop.views.run.flow_chart import flow_chart
 from psobp_desktop.writers.paged.figure import FIGURE_KINDS, save_figure
 from psobp_desktop.writers.paged.font import shipped_font
 from psobp_desktop.writers.predictions import PREDICTION_SUFFIXES, save_predictions

@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
-from psobp_desktop.study.preferences import Letterhead, Preferences
-from psobp_desktop.study.run import Run
+from psobp_desktop.study.files.preferences import Letterhead, Preferences
+from psobp_desktop.study.runs.run import Run
 
 
 def letterhead_of(run: Run | None, preferences: Preferences) -> Letterhead:

@@ -13,8 +13,8 @@ from psobp_desktop.core.ranges import Range
 from psobp_desktop.core.table import Kind, Table
 from psobp_desktop.evaluation.comparison.plan import Comparing
 from psobp_desktop.evaluation.recipe import Recipe
-from psobp_desktop.features.roles import Role, named, suggest_roles
-from psobp_desktop.features.sensor_steps import SensorSteps, Span
+from psobp_desktop.features.columns.roles import Role, named, suggest_roles
+from psobp_desktop.features.sensor.steps import SensorSteps, Span
 from psobp_desktop.features.steps import Steps
 from psobp_desktop.learners.settings import Settings, changed
 from psobp_desktop.model.limits import Limit

@@ -17,22 +17,23 @@ from psobp_desktop.evaluation.comparison.plan import Comparing
 from psobp_desktop.evaluation.comparison.record import Comparison
 from psobp_desktop.evaluation.recipe import Recipe
 from psobp_desktop.evaluation.tolerance import Tolerance
-from psobp_desktop.features.edits import ManualEdits
-from psobp_desktop.features.roles import Role, suggest_roles
-from psobp_desktop.features.sensor_steps import GivenDynamics, SensorSteps, Span
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.columns.roles import Role, suggest_roles
+from psobp_desktop.features.rows.edits import ManualEdits
+from psobp_desktop.features.sensor.steps import GivenDynamics, SensorSteps, Span
+from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.learners.settings import Settings
 from psobp_desktop.model.limits import Limits
 from psobp_desktop.reading.assembly.assembling import read_sources
 from psobp_desktop.reading.assembly.sources import Sources
-from psobp_desktop.study import comparisons, directions, formula_columns, rules
-from psobp_desktop.study.decisions import with_decision_of
-from psobp_desktop.study.hard_rows import with_hard_rows
-from psobp_desktop.study.limits import with_limits
-from psobp_desktop.study.run import Run
-from psobp_desktop.study.run_names import telling_names
-from psobp_desktop.study.sharing import sharing_with
-from psobp_desktop.study.tolerances import with_tolerances
+from psobp_desktop.study.choices import directions, formula_columns, rules
+from psobp_desktop.study.choices.hard_rows import with_hard_rows
+from psobp_desktop.study.runs import comparisons
+from psobp_desktop.study.runs.run import Run
+from psobp_desktop.study.runs.run_names import telling_names
+from psobp_desktop.study.runs.sharing import sharing_with
+from psobp_desktop.study.specifications.decisions import with_decision_of
+from psobp_desktop.study.specifications.limits import with_limits
+from psobp_desktop.study.specifications.tolerances import with_tolerances
 
 COST, CONSTRAINTS = "cost formula", "constraint formulas"
 
@@ -73,8 +74,8 @@ class Study:
     """Sources, the table read from them, a recipe, specifications, and the runs made so far.
 
     It is immutable. Each `with_…` gives a changed study, or this very one if nothing changes, so `is` tells
-    whether there is something to undo or to save. `Study()` has no table yet. `study.refreshing` reads the
-    sources again, and `study.run_edits` changes a finished run.
+    whether there is something to undo or to save. `Study()` has no table yet. `study.refresh` reads the
+    sources again, and `study.runs.run_edits` changes a finished run.
     """
 
     sources: Sources | None = None  # None for pasted cells or a DataFrame

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from psobp_desktop.features.edits import ManualEdits
-from psobp_desktop.study.comparisons import same_data
+from psobp_desktop.features.rows.edits import ManualEdits
+from psobp_desktop.study.runs.comparisons import same_data
 from psobp_desktop.study.study import Study
 
 

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication
 from psobp_desktop import APP_NAME
 from psobp_desktop.core.language import Language, hide_option_hints, set_language
 from psobp_desktop.engine.threads import limit_blas
-from psobp_desktop.study.preferences import Preferences
+from psobp_desktop.study.files.preferences import Preferences
 from psobp_desktop.ui.tasks import TaskRunner
 from psobp_desktop.ui.theme import apply_theme
 from psobp_desktop.ui.unexpected import ErrorCatcher, tell_of_failed_start

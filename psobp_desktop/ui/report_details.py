@@ -5,7 +5,7 @@ from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
 
 from psobp_desktop.core.language import _
-from psobp_desktop.study.preferences import Letterhead
+from psobp_desktop.study.files.preferences import Letterhead
 from psobp_desktop.ui.theme import GAP, MARGIN
 from psobp_desktop.ui.widgets.basics import STRETCH, button, column, label, row
 from psobp_desktop.ui.widgets.file_dialogs import ask_what_to_open

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QMainWindow
 from psobp_desktop import APP_NAME
 from psobp_desktop.core.language import Language, Text, _, current_language, set_language
 from psobp_desktop.reading.assembly.sources import Sources
-from psobp_desktop.study.model_file import SUFFIX
-from psobp_desktop.study.study_file import STUDY_SUFFIX
+from psobp_desktop.study.files.model_file import SUFFIX
+from psobp_desktop.study.files.study_file import STUDY_SUFFIX
 from psobp_desktop.ui.jobs import Jobs
 from psobp_desktop.ui.menus import LANGUAGE_NAMES, MenuBar
 from psobp_desktop.ui.pages import Pages

@@ -13,13 +13,13 @@ from psobp_desktop.core.errors import SystemRefusal
 from psobp_desktop.core.files import NO_FILE, Stamp, check_destination, stamp_of
 from psobp_desktop.core.language import Text, _, text
 from psobp_desktop.model.limits import Limits
-from psobp_desktop.study import run_edits
+from psobp_desktop.study.files.model_file import SUFFIX
+from psobp_desktop.study.files.preferences import Letterhead, Preferences
+from psobp_desktop.study.files.study_file import STUDY_SUFFIX, load_study, save_study
 from psobp_desktop.study.letterhead import letterhead_of
-from psobp_desktop.study.limits import remember_limits
-from psobp_desktop.study.model_file import SUFFIX
-from psobp_desktop.study.preferences import Letterhead, Preferences
+from psobp_desktop.study.runs import run_edits
+from psobp_desktop.study.specifications.limits import remember_limits
 from psobp_desktop.study.study import Study
-from psobp_desktop.study.study_file import STUDY_SUFFIX, load_study, save_study
 from psobp_desktop.ui.state.comparison import ComparisonState
 from psobp_desktop.ui.state.data import READING_LANE, DataState
 from psobp_desktop.ui.state.health import HealthState

@@ -5,7 +5,7 @@ from string import ascii_lowercase
 
 from psobp_desktop.model.description import Layer
 from psobp_desktop.views.charts import Chart
-from psobp_desktop.views.flow_chart import FlowChart
+from psobp_desktop.views.run.flow_chart import FlowChart
 
 LEAST_MM, MOST_MM = 40, 400
 LEAST_DPI, MOST_DPI = 72, 1200

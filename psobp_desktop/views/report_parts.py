@@ -7,12 +7,12 @@ from psobp_desktop.core.names import labelled
 from psobp_desktop.core.verdict import Verdict
 from psobp_desktop.evaluation.evaluated import EvaluatedModel
 from psobp_desktop.evaluation.verdict import model_verdict, verdict, verdict_line
-from psobp_desktop.study.run import Run
-from psobp_desktop.views.class_report import class_accuracy_blocks
+from psobp_desktop.study.runs.run import Run
+from psobp_desktop.views.classes.report import class_accuracy_blocks
 from psobp_desktop.views.document import Block, Cell, Grid, Heading, Paragraph, paragraphs
-from psobp_desktop.views.further_sections import MODEL_SECTIONS
+from psobp_desktop.views.model_report.further_sections import MODEL_SECTIONS
 from psobp_desktop.views.row_names import value_text
-from psobp_desktop.views.run_tables import metrics_grid, metrics_notes
+from psobp_desktop.views.run.tables import metrics_grid, metrics_notes
 
 
 def period_words(times: np.ndarray | None) -> str:

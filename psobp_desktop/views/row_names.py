@@ -8,8 +8,8 @@ from psobp_desktop.core.language import _
 from psobp_desktop.core.numerals import plain
 from psobp_desktop.core.table import Column, Kind, Table
 from psobp_desktop.evaluation.evidence import Points
-from psobp_desktop.features.roles import Role, Roles, named
-from psobp_desktop.features.unusable_columns import why_unusable
+from psobp_desktop.features.columns.roles import Role, Roles, named
+from psobp_desktop.features.columns.unusable_columns import why_unusable
 
 _SAMPLED_ROWS = 500
 _LONGEST_NAME = 60

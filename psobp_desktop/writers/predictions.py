@@ -21,12 +21,12 @@ from psobp_desktop.evaluation.privacy import used_columns
 from psobp_desktop.model.class_head import ClassHead
 from psobp_desktop.model.limits import DOUBTFUL, FAIL, result_words
 from psobp_desktop.model.prediction import Prediction
+from psobp_desktop.study.files.preferences import Letterhead, Preferences
 from psobp_desktop.study.letterhead import letterhead_of
-from psobp_desktop.study.preferences import Letterhead, Preferences
-from psobp_desktop.study.run import Run
+from psobp_desktop.study.runs.run import Run
 from psobp_desktop.views.colours import TONE_FILLS
 from psobp_desktop.views.document import Document
-from psobp_desktop.views.prediction_report import prediction_report
+from psobp_desktop.views.predictions.report import prediction_report
 from psobp_desktop.writers.csv_table import write_csv
 from psobp_desktop.writers.excel.book import Book, decimal_format
 from psobp_desktop.writers.excel.document import add_document

@@ -10,7 +10,7 @@ from psobp_desktop.core.language import _
 from psobp_desktop.core.names import name_key
 from psobp_desktop.core.results import PART_COLUMN, Result
 from psobp_desktop.core.table import Column, ColumnSpec, Kind
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.study.study import Study
 from psobp_desktop.writers.csv_table import write_csv
 from psobp_desktop.writers.excel.book import Book

@@ -12,13 +12,13 @@ from psobp_desktop.core.files import saving
 from psobp_desktop.core.language import _
 from psobp_desktop.core.table import Table
 from psobp_desktop.evaluation.comparison.record import Comparison
+from psobp_desktop.study.files.preferences import Letterhead, Preferences
 from psobp_desktop.study.letterhead import letterhead_of
-from psobp_desktop.study.preferences import Letterhead, Preferences
-from psobp_desktop.study.run import Run
-from psobp_desktop.views.comparison_report import comparison_report
+from psobp_desktop.study.runs.run import Run
+from psobp_desktop.views.comparison.report import comparison_report
 from psobp_desktop.views.document import Document
-from psobp_desktop.views.further_sections import ALWAYS_IN_WORKBOOKS
-from psobp_desktop.views.model_report import model_report
+from psobp_desktop.views.model_report.further_sections import ALWAYS_IN_WORKBOOKS
+from psobp_desktop.views.model_report.report import model_report
 from psobp_desktop.writers.formats import check_suffix, writer_for
 
 # By name, so that a workbook loads no Qt.

@@ -15,10 +15,10 @@ from psobp_desktop.model.model import Model
 from psobp_desktop.views.colours import MUTED, PALE
 from psobp_desktop.views.document import Block, Document, Heading, Paragraph, Section
 from psobp_desktop.views.report_parts import verdict_blocks
-from psobp_desktop.views.run_tables import inputs_grid, valid_values
-from psobp_desktop.views.set_point_answers import set_point_verdict
-from psobp_desktop.views.set_point_choices import trials_grid
-from psobp_desktop.views.set_point_report import formula_blocks
+from psobp_desktop.views.run.tables import inputs_grid, valid_values
+from psobp_desktop.views.set_points.answers import set_point_verdict
+from psobp_desktop.views.set_points.choices import trials_grid
+from psobp_desktop.views.set_points.report import formula_blocks
 from psobp_desktop.writers.excel.book import MOST_ROWS, Book, Look
 from psobp_desktop.writers.excel.document import add_document
 from psobp_desktop.writers.formats import check_suffix

@@ -10,15 +10,15 @@ from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.progress import finish
 from psobp_desktop.core.ranges import Range
 from psobp_desktop.evaluation.verdict import verdict
-from psobp_desktop.features.edits import ManualEdits
-from psobp_desktop.features.row_rules import Rule
+from psobp_desktop.features.rows.edits import ManualEdits
+from psobp_desktop.features.rows.rules import Rule
 from psobp_desktop.features.steps import Steps
 from psobp_desktop.model.model import Adjustable
 from psobp_desktop.model.prediction import predict
-from psobp_desktop.study.earlier_rows import has_rows_of
-from psobp_desktop.study.remedies import corrected, retrain, retraining_verdict
+from psobp_desktop.study.runs.earlier_rows import has_rows_of
+from psobp_desktop.study.runs.remedies import corrected, retrain, retraining_verdict
+from psobp_desktop.study.runs.training import train
 from psobp_desktop.study.study import Study
-from psobp_desktop.study.training import train
 from tests.tables import minutes, recipe_for, table_of, trained, wandering
 
 

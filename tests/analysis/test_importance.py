@@ -8,11 +8,11 @@ from psobp_desktop.analysis import explaining
 from psobp_desktop.analysis.explaining import importance_in
 from psobp_desktop.core.language import joined_sentences
 from psobp_desktop.core.progress import finish
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.features.steps import Steps
-from psobp_desktop.study.model_file import load_run, save_run
-from psobp_desktop.study.training import refit, train
-from psobp_desktop.views.explanation import Ranking, explanation_section
+from psobp_desktop.study.files.model_file import load_run, save_run
+from psobp_desktop.study.runs.training import refit, train
+from psobp_desktop.views.run.explanation import Ranking, explanation_section
 from tests.tables import kiln, recipe_for, table_of, trained
 
 

@@ -21,9 +21,9 @@ from psobp_desktop.core.ranges import Range
 from psobp_desktop.core.verdict import Tone
 from psobp_desktop.model.limits import Limit
 from psobp_desktop.model.model import Adjustable
-from psobp_desktop.views.set_point_answers import set_point_verdict
-from psobp_desktop.views.set_point_report import set_point_report
-from psobp_desktop.views.set_point_tables import table_grid
+from psobp_desktop.views.set_points.answers import set_point_verdict
+from psobp_desktop.views.set_points.report import set_point_report
+from psobp_desktop.views.set_points.tables import table_grid
 from tests.tables import kiln, trained
 
 

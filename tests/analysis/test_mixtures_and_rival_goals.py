@@ -10,8 +10,8 @@ from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.progress import finish
 from psobp_desktop.core.ranges import Range
 from psobp_desktop.model.model import Adjustable
-from psobp_desktop.views.set_point_report import set_point_report
-from psobp_desktop.views.set_point_tables import table_grid
+from psobp_desktop.views.set_points.report import set_point_report
+from psobp_desktop.views.set_points.tables import table_grid
 from tests.tables import table_of, trained
 
 

@@ -18,8 +18,8 @@ from psobp_desktop.features.steps import Steps
 from psobp_desktop.model.model import Adjustable
 from psobp_desktop.model.prediction import predict
 from psobp_desktop.reading import read_table
+from psobp_desktop.study.runs.training import train
 from psobp_desktop.study.samples import SAMPLES
-from psobp_desktop.study.training import train
 from tests.tables import kiln, recipe_for, table_of, trained
 from tools.make_samples import coating_weight
 

@@ -7,7 +7,7 @@ from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.progress import finish
 from psobp_desktop.features.steps import Steps
 from psobp_desktop.model.prediction import predict
-from psobp_desktop.study.training import train
+from psobp_desktop.study.runs.training import train
 from tests.tables import kiln, recipe_for, table_of, trained
 
 

@@ -8,11 +8,11 @@ import pandas as pd
 import pytest
 
 import psobp_desktop
-from psobp_desktop.features.split import Part
-from psobp_desktop.study.model_file import load_run
-from psobp_desktop.study.study_file import load_study, save_study
-from psobp_desktop.views.report_summary import first_page
-from psobp_desktop.views.run_charts import by_row_chart
+from psobp_desktop.features.splitting.split import Part
+from psobp_desktop.study.files.model_file import load_run
+from psobp_desktop.study.files.study_file import load_study, save_study
+from psobp_desktop.views.model_report.summary import first_page
+from psobp_desktop.views.run.charts import by_row_chart
 
 ROWS = 160
 TRAIN = "train old.csv --method linear --out m.psobp"

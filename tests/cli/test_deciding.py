@@ -6,7 +6,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from psobp_desktop.study.model_file import load_run
+from psobp_desktop.study.files.model_file import load_run
 from tests.tables import minutes, write_csv
 
 

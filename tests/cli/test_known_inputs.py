@@ -1,6 +1,6 @@
 import numpy as np
 
-from psobp_desktop.study.model_file import load_run
+from psobp_desktop.study.files.model_file import load_run
 from tests.tables import write_csv
 
 

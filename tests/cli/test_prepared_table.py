@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from psobp_desktop.cli import main
-from psobp_desktop.study.model_file import load_run
+from psobp_desktop.study.files.model_file import load_run
 from tests.tables import kiln, write_csv
 
 

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from psobp_desktop.study.model_file import load_run, save_run
-from psobp_desktop.study.preferences import Letterhead, Preferences
+from psobp_desktop.study.files.model_file import load_run, save_run
+from psobp_desktop.study.files.preferences import Letterhead, Preferences
 from tests.tables import kiln, trained, write_csv
 
 

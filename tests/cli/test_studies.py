@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from psobp_desktop.study.model_file import load_run
-from psobp_desktop.study.study_file import load_study, save_study
+from psobp_desktop.study.files.model_file import load_run
+from psobp_desktop.study.files.study_file import load_study, save_study
 from tests.tables import kiln, write_csv
 
 STUDY = Path("s.psobp-study")

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from psobp_desktop.cli import main
-from psobp_desktop.study.model_file import save_run
+from psobp_desktop.study.files.model_file import save_run
 from tests.study.monitoring.plant import kiln_run, readings, save
 from tests.tables import plant_workbook
 

@@ -19,14 +19,14 @@ from psobp_desktop.engine.network import Network
 from psobp_desktop.engine.polynomial import NO_FACTOR, Polynomial
 from psobp_desktop.engine.radial_basis import RadialBasis
 from psobp_desktop.engine.transforms import InputTransform, PiecewiseLinear
-from psobp_desktop.features.row_rules import Rule
+from psobp_desktop.features.rows.rules import Rule
 from psobp_desktop.features.steps import Steps
 from psobp_desktop.model.heads import NumberHead
 from psobp_desktop.model.interval import Interval
 from psobp_desktop.model.logarithm import Logarithm
 from psobp_desktop.model.members import NetworkMember, PiecewiseMember, PolynomialMember, RadialMember
 from psobp_desktop.model.prediction import predict
-from psobp_desktop.study.training import train
+from psobp_desktop.study.runs.training import train
 from tests import tables
 from tests.codegen import runners
 from tests.codegen.plc import function_blocks

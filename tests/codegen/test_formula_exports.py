@@ -5,7 +5,7 @@ from psobp_desktop.codegen import save_export
 from psobp_desktop.codegen.program import program_of
 from psobp_desktop.core.status import Flag
 from psobp_desktop.model.prediction import predict
-from psobp_desktop.study.choices import RecipeChoices, new_study, trained_study
+from psobp_desktop.study.choices.options import RecipeChoices, new_study, trained_study
 from tests import tables
 from tests.codegen import runners
 from tests.codegen.test_exports import RUNNERS

@@ -14,7 +14,7 @@ from psobp_desktop.codegen.program import CategoryInput, program_of
 from psobp_desktop.codegen.soft_sensor import OUTCOMES, sensor_block
 from psobp_desktop.core.status import Flag
 from psobp_desktop.core.table import ReadOptions
-from psobp_desktop.model.corrector import Outcome
+from psobp_desktop.model.corrector import LabResultFate
 from psobp_desktop.model.logarithm import Logarithm
 from psobp_desktop.model.prediction import predict
 from psobp_desktop.reading.frames import read_frame
@@ -71,7 +71,7 @@ def in_python(path, program, scans):
     for elapsed, row, results in scans:
         for values, age in results:
             outcome, _other = (sensor.lab(*pair, age - elapsed) for pair in zip(TARGETS, values, strict=True))
-            outcome = OUTCOMES[Outcome(outcome)]
+            outcome = OUTCOMES[LabResultFate(outcome)]
         found = sensor.scan({e.item.spec.name: x for e, x in zip(program.ports, row, strict=True)}, elapsed)
         answers.append(
             [*(found[name] for name in program.result_names), runners.flags_in(found["status"]), outcome]

@@ -7,7 +7,7 @@ import pytest
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.files import check_destination, opened, saving
 from psobp_desktop.core.profile import app_folder
-from psobp_desktop.study.preferences import Preferences
+from psobp_desktop.study.files.preferences import Preferences
 
 
 def refuse(*_arguments, **_options):

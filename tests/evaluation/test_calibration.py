@@ -3,7 +3,7 @@ import pytest
 
 from psobp_desktop.core.ranges import Range
 from psobp_desktop.evaluation.intervals import Residuals, fit_interval
-from psobp_desktop.study.model_file import load_run, save_run
+from psobp_desktop.study.files.model_file import load_run, save_run
 from tests import tables
 
 

@@ -7,7 +7,7 @@ from scipy.stats import mannwhitneyu
 from psobp_desktop.core.verdict import Tone
 from psobp_desktop.evaluation.classes.metrics import OperatingPoints, area_under_roc, class_scores
 from psobp_desktop.evaluation.verdict import verdict
-from psobp_desktop.study.decisions import with_miss_cost
+from psobp_desktop.study.specifications.decisions import with_miss_cost
 from tests.tables import trained
 
 

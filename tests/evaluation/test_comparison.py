@@ -11,13 +11,13 @@ from psobp_desktop.evaluation.comparison.record import RPE
 from psobp_desktop.evaluation.comparison.running import compare
 from psobp_desktop.evaluation.comparison.splits import Splitter
 from psobp_desktop.evaluation.comparison.verdict import comparison_verdict, lead
-from psobp_desktop.features.directions import Direction
-from psobp_desktop.features.roles import Role, with_role
-from psobp_desktop.features.split import Part
-from psobp_desktop.study.comparisons import TEST_ROWS_SEEN, same_choices, same_data, with_comparison
-from psobp_desktop.study.model_file import load_run, save_run
-from psobp_desktop.study.training import train
-from psobp_desktop.views.comparison_tables import fits_grid, pairs_grid, windows_grid
+from psobp_desktop.features.columns.directions import Direction
+from psobp_desktop.features.columns.roles import Role, with_role
+from psobp_desktop.features.splitting.split import Part
+from psobp_desktop.study.files.model_file import load_run, save_run
+from psobp_desktop.study.runs.comparisons import TEST_ROWS_SEEN, same_choices, same_data, with_comparison
+from psobp_desktop.study.runs.training import train
+from psobp_desktop.views.comparison.tables import fits_grid, pairs_grid, windows_grid
 from tests.tables import kiln, minutes, recipe_for, table_of
 
 SMALL_WINDOWS = {"train_rows": 80, "test_rows": 20, "step_rows": 30}

@@ -11,11 +11,11 @@ from psobp_desktop.evaluation.comparison.running import compare
 from psobp_desktop.evaluation.cross_validation import FoldFitter, cross_validate
 from psobp_desktop.evaluation.standing import standing
 from psobp_desktop.evaluation.verdict import verdict
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.learners.fitted import Checking
 from psobp_desktop.learners.settings import Settings, changed
-from psobp_desktop.study.model_file import load_run, save_run
-from psobp_desktop.study.training import refit, train
+from psobp_desktop.study.files.model_file import load_run, save_run
+from psobp_desktop.study.runs.training import refit, train
 from tests.tables import kiln, recipe_for, table_of, trained
 
 

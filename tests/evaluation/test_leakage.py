@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from psobp_desktop.evaluation.leakage import find_leaks
-from psobp_desktop.features.roles import Role, named
-from psobp_desktop.features.split import Part
-from psobp_desktop.study.choices import RecipeChoices, new_study
+from psobp_desktop.features.columns.roles import Role, named
+from psobp_desktop.features.splitting.split import Part
+from psobp_desktop.study.choices.options import RecipeChoices, new_study
 from tests.tables import table_of
 
 

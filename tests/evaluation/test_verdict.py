@@ -13,12 +13,12 @@ from psobp_desktop.evaluation.skill import HeldOut
 from psobp_desktop.evaluation.standing import standing
 from psobp_desktop.evaluation.tolerance import Tolerance
 from psobp_desktop.evaluation.verdict import model_verdict, verdict, verdict_line
-from psobp_desktop.features.roles import Role
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.columns.roles import Role
+from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.features.steps import Steps
-from psobp_desktop.study.model_file import load_run
-from psobp_desktop.study.tolerances import parse_tolerance
-from psobp_desktop.study.training import train
+from psobp_desktop.study.files.model_file import load_run
+from psobp_desktop.study.runs.training import train
+from psobp_desktop.study.specifications.tolerances import parse_tolerance
 from tests.tables import minutes, recipe_for, table_of, trained, wandering
 
 

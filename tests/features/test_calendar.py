@@ -7,8 +7,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.times import moments
+from psobp_desktop.features.columns.roles import Role
 from psobp_desktop.features.derivation_fitting import fit_derivation
-from psobp_desktop.features.roles import Role
 from psobp_desktop.features.steps import Steps
 from tests.tables import table_of
 

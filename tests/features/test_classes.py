@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from psobp_desktop.core.errors import UserError
-from psobp_desktop.features.roles import Role, suggest_roles
-from psobp_desktop.features.split import Part, Split
+from psobp_desktop.features.columns.roles import Role, suggest_roles
+from psobp_desktop.features.splitting.split import Part, Split
 from tests.tables import minutes, recipe_for, table_of, wandering
 
 

@@ -7,10 +7,10 @@ import pytest
 
 from psobp_desktop.evaluation.comparison.plan import Comparing
 from psobp_desktop.evaluation.comparison.splits import Splitter
-from psobp_desktop.features.roles import Role
-from psobp_desktop.features.split import Part, Split
+from psobp_desktop.features.columns.roles import Role
+from psobp_desktop.features.splitting.split import Part, Split
 from psobp_desktop.learners.settings import Settings
-from psobp_desktop.study.choices import RecipeChoices, new_study
+from psobp_desktop.study.choices.options import RecipeChoices, new_study
 from tests.tables import minutes, table_of
 
 

@@ -5,10 +5,10 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from psobp_desktop.core.errors import UserError
+from psobp_desktop.features.columns.roles import Role
 from psobp_desktop.features.derivation_fitting import fit_derivation
-from psobp_desktop.features.durations import parse_duration
-from psobp_desktop.features.roles import Role
 from psobp_desktop.features.steps import Steps, parse_lags
+from psobp_desktop.features.time_order.durations import parse_duration
 from psobp_desktop.reading.assembly.appending import appended
 from psobp_desktop.reading.assembly.joining import joined
 from tests.tables import minutes, table_of

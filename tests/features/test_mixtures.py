@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from psobp_desktop.features.mixtures import Mixture, find_mixtures, with_totals
+from psobp_desktop.features.columns.mixtures import Mixture, find_mixtures, with_totals
 
 
 def found(*blocks):

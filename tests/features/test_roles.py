@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from psobp_desktop.core.errors import UserError
-from psobp_desktop.features.roles import Role, named, suggest_roles
-from psobp_desktop.features.selection_notices import ignored_notices
+from psobp_desktop.features.columns.roles import Role, named, suggest_roles
+from psobp_desktop.features.selection.notices import ignored_notices
 from tests.tables import kiln, table_of
 
 

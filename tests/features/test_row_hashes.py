@@ -1,6 +1,6 @@
 import numpy as np
 
-from psobp_desktop.features.row_hashes import is_among, repeat_count
+from psobp_desktop.features.rows.hashes import is_among, repeat_count
 
 
 def test_hashes_are_found_and_counted_as_with_sets():

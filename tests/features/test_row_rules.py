@@ -7,12 +7,12 @@ from psobp_desktop.codegen.source import general_notes
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.status import Flag
 from psobp_desktop.core.table import ReadOptions
-from psobp_desktop.features.row_rules import parse_rule
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.rows.rules import parse_rule
+from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.model.prediction import predict
 from psobp_desktop.reading.frames import read_frame
-from psobp_desktop.study.choices import RecipeChoices, new_study, trained_study
-from psobp_desktop.study.model_file import load_run, save_run
+from psobp_desktop.study.choices.options import RecipeChoices, new_study, trained_study
+from psobp_desktop.study.files.model_file import load_run, save_run
 
 GRADES = ["A", "B", "C", "A,1"]
 

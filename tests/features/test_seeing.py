@@ -3,9 +3,9 @@ import pytest
 from scipy import stats
 
 from psobp_desktop.evaluation.screening import screen
-from psobp_desktop.features.correlation import correlate
-from psobp_desktop.features.delays import find_delays
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.columns.correlation import correlate
+from psobp_desktop.features.splitting.split import Part
+from psobp_desktop.features.time_order.delays import find_delays
 from tests.tables import kiln, minutes, recipe_for, table_of, wandering
 
 

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.features.derivation import Derivation, Feed
 from psobp_desktop.features.encoding import fit_input
-from psobp_desktop.features.sensor_steps import SensorSteps
-from psobp_desktop.features.split import Part, Split
+from psobp_desktop.features.sensor.steps import SensorSteps
+from psobp_desktop.features.splitting.split import Part, Split
 from psobp_desktop.features.steps import Steps
 from psobp_desktop.model.features import Features
 from psobp_desktop.reading import read_table
@@ -140,7 +140,7 @@ def test_batches_stay_on_one_side_without_being_asked():
 def test_rows_can_be_hashed_while_another_thread_loads_pandas(head_start):
     program = f"""
 import concurrent.futures, time, numpy
-from psobp_desktop.features.row_hashes import row_hashes
+from psobp_desktop.features.rows.hashes import row_hashes
 loading = concurrent.futures.ThreadPoolExecutor().submit(__import__, "pandas")
 time.sleep({head_start})
 first, second, third = row_hashes([numpy.array([1.0, 2, 1])], 3)

@@ -2,8 +2,8 @@ import numpy as np
 
 from psobp_desktop.core.table import Column, ColumnSpec, Kind, Table
 from psobp_desktop.features.derivation import Derivation, Derived
-from psobp_desktop.features.row_rules import Rule
-from psobp_desktop.features.usable_rows import left_out_notices, unusable_rows, usable_mask
+from psobp_desktop.features.rows.rules import Rule
+from psobp_desktop.features.rows.usable import left_out_notices, unusable_rows, usable_mask
 
 
 def numbers(name, *values):

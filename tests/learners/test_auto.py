@@ -12,10 +12,10 @@ from psobp_desktop.engine.committee.folds import make_folds
 from psobp_desktop.engine.network import Network
 from psobp_desktop.engine.records import Epoch, SwarmStep
 from psobp_desktop.evaluation.verdict import verdict
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.model.prediction import predict
-from psobp_desktop.study.model_file import load_run, save_run
-from psobp_desktop.study.training import refit, train
+from psobp_desktop.study.files.model_file import load_run, save_run
+from psobp_desktop.study.runs.training import refit, train
 from tests.tables import kiln, recipe_for, table_of, trained
 
 

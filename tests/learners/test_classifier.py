@@ -9,8 +9,8 @@ from psobp_desktop.engine.committee.plan import EFFORTS
 from psobp_desktop.engine.records import Epoch
 from psobp_desktop.engine.softmax import log_softmax
 from psobp_desktop.model.prediction import predict
-from psobp_desktop.study.model_file import load_run, save_run
-from psobp_desktop.study.training import train
+from psobp_desktop.study.files.model_file import load_run, save_run
+from psobp_desktop.study.runs.training import train
 from tests.tables import kiln, minutes, recipe_for, table_of, trained
 
 

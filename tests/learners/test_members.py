@@ -15,7 +15,7 @@ from psobp_desktop.engine.polynomial import NO_FACTOR, Polynomial
 from psobp_desktop.engine.radial_basis import RadialBasis, radial_units
 from psobp_desktop.model.members import PolynomialMember, RadialMember
 from psobp_desktop.model.prediction import predict
-from psobp_desktop.study.model_file import load_run, save_run
+from psobp_desktop.study.files.model_file import load_run, save_run
 from tests.learners.test_auto import auto, error_on, named
 from tests.tables import table_of
 

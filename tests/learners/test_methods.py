@@ -8,7 +8,7 @@ from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.progress import finish
 from psobp_desktop.engine.records import Ending
 from psobp_desktop.features.encoding import fit_quantity
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.learners.classic.diagnosis import on_bp, on_the_swarm
 from psobp_desktop.learners.classic.learner import CLASSIC_METHODS
 from psobp_desktop.learners.fitted import Preview
@@ -16,9 +16,9 @@ from psobp_desktop.learners.methods import LABELS, METHODS
 from psobp_desktop.learners.settings import Settings, changed, declared
 from psobp_desktop.learners.stages import Stage
 from psobp_desktop.model.heads import NumberHead
-from psobp_desktop.study.model_file import load_run, save_run
-from psobp_desktop.study.training import train
-from psobp_desktop.views.run_charts import training_charts
+from psobp_desktop.study.files.model_file import load_run, save_run
+from psobp_desktop.study.runs.training import train
+from psobp_desktop.views.run.charts import training_charts
 from tests.tables import column, kiln, recipe_for, table_of, trained
 
 SWARM_METHODS = [name for name, method in CLASSIC_METHODS.items() if method.swarm]

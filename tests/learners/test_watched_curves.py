@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from psobp_desktop.core.progress import finish
-from psobp_desktop.features.split import Part
-from psobp_desktop.study.training import train
+from psobp_desktop.features.splitting.split import Part
+from psobp_desktop.study.runs.training import train
 from tests.tables import kiln, recipe_for, table_of
 
 

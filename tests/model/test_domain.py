@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from psobp_desktop.core.progress import finish
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.model.prediction import predict
 from psobp_desktop.reading import read_table
-from psobp_desktop.study.training import train
+from psobp_desktop.study.runs.training import train
 from tests.tables import kiln, recipe_for, table_of, trained
 
 UNUSUAL = "unusual combination of inputs"

@@ -17,8 +17,8 @@ from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.table import ReadOptions
 from psobp_desktop.core.times import moments
 from psobp_desktop.engine.kalman import Bank, Results
-from psobp_desktop.features.dynamics import Dynamics, respond
-from psobp_desktop.model.corrector import Outcome
+from psobp_desktop.features.sensor.dynamics import Dynamics, respond
+from psobp_desktop.model.corrector import LabResultFate
 from psobp_desktop.model.prediction import advance, predict
 from psobp_desktop.model.sensor import START, SensorState, take_result
 from psobp_desktop.reading.frames import read_frame
@@ -236,11 +236,11 @@ def test_results_that_are_taken_one_by_one_equal_those_in_the_log(sensor):
         state, outcome = take_result(model, state, 0, times[sample] + 20, LOG.purity[sample])
         rows, start = [*rows, results_of(prediction)], sample + DELAY
         unsettled = "steady state" in prediction.status(len(prediction.table) - DELAY).en
-        assert outcome is (Outcome.NO_READING if unsettled else Outcome.USED)
+        assert outcome is (LabResultFate.NO_READING if unsettled else LabResultFate.USED)
     assert np.vstack(rows) == pytest.approx(
         results_of(predict(model, table_of(sensor, LOG[:start]))), rel=1e-9
     )
-    assert take_result(model, state, 0, times[0] - 86400, 50)[1] is Outcome.NO_READING
+    assert take_result(model, state, 0, times[0] - 86400, 50)[1] is LabResultFate.NO_READING
     with pytest.raises(UserError, match="older"):
         advance(model, state, table_of(sensor, readings[:1]))
 

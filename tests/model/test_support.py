@@ -7,7 +7,7 @@ import pytest
 import psobp_desktop
 from psobp_desktop.core.progress import finish
 from psobp_desktop.features import encoding
-from psobp_desktop.study.remedies import retrain
+from psobp_desktop.study.runs.remedies import retrain
 from tests.tables import table_of
 
 

@@ -9,12 +9,12 @@ import psobp_desktop
 from psobp_desktop.cli import main
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.table import ReadOptions
-from psobp_desktop.features.roles import Role, named
+from psobp_desktop.features.columns.roles import Role, named
 from psobp_desktop.reading.assembly.assembling import read_sources
 from psobp_desktop.reading.assembly.sources import Join, Sources
-from psobp_desktop.study.refreshing import refreshed
+from psobp_desktop.study.files.study_file import load_study, save_study
+from psobp_desktop.study.refresh.refreshing import refreshed
 from psobp_desktop.study.study import Study
-from psobp_desktop.study.study_file import load_study, save_study
 from tests.tables import plant_workbook
 
 GAP = np.nan

@@ -8,8 +8,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from psobp_desktop.core.table import Kind
+from psobp_desktop.features.columns.roles import Role, named, suggest_roles
 from psobp_desktop.features.derivation_fitting import fit_derivation
-from psobp_desktop.features.roles import Role, named, suggest_roles
 from psobp_desktop.reading import read_cells
 from psobp_desktop.study.study import Study
 

@@ -12,7 +12,7 @@ from psobp_desktop.reading.assembly.sources import Sources
 from psobp_desktop.reading.pasting import place_pasted
 from psobp_desktop.reading.unit_conversion import SAME, conversion
 from psobp_desktop.reading.units import unit_of_name
-from psobp_desktop.study.refreshing import refreshed
+from psobp_desktop.study.refresh.refreshing import refreshed
 from psobp_desktop.study.study import Study
 
 

@@ -10,7 +10,7 @@ from scipy.io import savemat
 
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.reading import read_table
-from psobp_desktop.study.model_file import load_run, save_run
+from psobp_desktop.study.files.model_file import load_run, save_run
 from tests.tables import kiln, trained
 
 

@@ -16,10 +16,10 @@ from psobp_desktop.evaluation.comparison.running import compare
 from psobp_desktop.evaluation.verdict import model_verdict
 from psobp_desktop.model.prediction import predict
 from psobp_desktop.reading import read_table
-from psobp_desktop.study.choices import RecipeChoices, chosen_study, trained_study, with_chosen_limits
-from psobp_desktop.study.model_file import load_run, save_run
-from psobp_desktop.study.source_choices import SourceChoices
-from psobp_desktop.study.study_file import load_study, save_study
+from psobp_desktop.study.choices.options import RecipeChoices, chosen_study, trained_study, with_chosen_limits
+from psobp_desktop.study.choices.sources import SourceChoices
+from psobp_desktop.study.files.model_file import load_run, save_run
+from psobp_desktop.study.files.study_file import load_study, save_study
 from tests.study.monitoring.plant import readings, save
 from tests.study.test_model_file import places_in
 from tests.tables import QUICK

@@ -15,11 +15,11 @@ from PySide6.QtWidgets import QAbstractItemView, QLabel, QTabWidget, QWidget
 from psobp_desktop.codegen import EXPORT_FORMATS, save_export
 from psobp_desktop.core.formulas.parsing import spelt
 from psobp_desktop.core.language import set_language
-from psobp_desktop.study.choices import RecipeChoices, new_study, trained_study, with_chosen_limits
+from psobp_desktop.study.choices.options import RecipeChoices, new_study, trained_study, with_chosen_limits
 from psobp_desktop.study.monitoring.periods import PeriodKind, period_of
 from psobp_desktop.study.monitoring.setup import Setup
 from psobp_desktop.ui.workspace import Page
-from psobp_desktop.views.monitor_report import period_report
+from psobp_desktop.views.monitor.report import period_report
 from psobp_desktop.writers.predictions import save_predictions
 from psobp_desktop.writers.reports import save_document, save_report
 from tests.codegen import runners

@@ -15,13 +15,13 @@ from psobp_desktop.core.profile import app_folder
 from psobp_desktop.core.ranges import Range
 from psobp_desktop.model.prediction import predict
 from psobp_desktop.reading import read_table
-from psobp_desktop.study.model_file import save_run
+from psobp_desktop.study.files.model_file import save_run
+from psobp_desktop.study.files.preferences import Preferences
+from psobp_desktop.study.files.study_file import load_study, save_study
 from psobp_desktop.study.monitoring import watching
 from psobp_desktop.study.monitoring.intake import Intake
 from psobp_desktop.study.monitoring.monitor import with_setup
-from psobp_desktop.study.preferences import Preferences
 from psobp_desktop.study.study import Study
-from psobp_desktop.study.study_file import load_study, save_study
 from psobp_desktop.ui.application import launch, open_window
 from psobp_desktop.ui.jobs import study as study_jobs
 from psobp_desktop.ui.state import recovery

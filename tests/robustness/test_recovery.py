@@ -7,18 +7,18 @@ import pytest
 
 from psobp_desktop.core.files import NO_FILE
 from psobp_desktop.core.profile import app_folder
-from psobp_desktop.features.edits import ManualEdits
-from psobp_desktop.study import spare
+from psobp_desktop.features.rows.edits import ManualEdits
+from psobp_desktop.study.files import spare
+from psobp_desktop.study.files.study_file import load_study, save_study
 from psobp_desktop.study.study import Study
-from psobp_desktop.study.study_file import load_study, save_study
 from psobp_desktop.ui.state import recovery
 from tests.tables import kiln, trained
 
 RELEASED_MODEL = Path(__file__).parents[1] / "study" / "files" / "format-1-pso-bp.psobp"
 CRASH = """
 import os
-from psobp_desktop.features.edits import ManualEdits
-from psobp_desktop.study.choices import trained_study
+from psobp_desktop.features.rows.edits import ManualEdits
+from psobp_desktop.study.choices.options import trained_study
 from psobp_desktop.study.samples import SAMPLES
 from psobp_desktop.study.study import Sources, Settings, Study
 from psobp_desktop.core.table import ReadOptions

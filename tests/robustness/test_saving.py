@@ -14,8 +14,8 @@ from psobp_desktop.cli import main, train
 from psobp_desktop.core import error_log
 from psobp_desktop.core.errors import SystemRefusal
 from psobp_desktop.core.files import saving
-from psobp_desktop.study.model_file import save_run
-from psobp_desktop.study.study_file import load_study, save_study
+from psobp_desktop.study.files.model_file import save_run
+from psobp_desktop.study.files.study_file import load_study, save_study
 from tests.study.monitoring.plant import kiln_run, monitor_of, readings, save
 from tests.tables import kiln, trained, write_csv
 

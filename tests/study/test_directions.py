@@ -11,9 +11,9 @@ from psobp_desktop.codegen.program import program_of
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.verdict import Tone
 from psobp_desktop.evaluation.verdict import verdict
-from psobp_desktop.features.directions import Direction
-from psobp_desktop.study.model_file import load_run
-from psobp_desktop.study.study_file import load_study
+from psobp_desktop.features.columns.directions import Direction
+from psobp_desktop.study.files.model_file import load_run
+from psobp_desktop.study.files.study_file import load_study
 from tests.codegen.test_exports import RUNNERS
 
 SMALL = {"hidden": 6, "epochs": 25, "iterations": 5}

@@ -7,16 +7,16 @@ from psobp_desktop.analysis.health.check import scored_rows
 from psobp_desktop.cli import main
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.progress import finish
-from psobp_desktop.features.outliers import find_outliers, with_gaps
-from psobp_desktop.features.roles import Role
+from psobp_desktop.features.columns.outliers import find_outliers, with_gaps
+from psobp_desktop.features.columns.roles import Role
 from psobp_desktop.model.prediction import predict
-from psobp_desktop.study.choices import RecipeChoices, chosen_study, new_study, trained_study
-from psobp_desktop.study.model_file import save_run
-from psobp_desktop.study.refreshing import refreshed, set_up_like
-from psobp_desktop.study.remedies import retrain
-from psobp_desktop.study.source_choices import SourceChoices
+from psobp_desktop.study.choices.options import RecipeChoices, chosen_study, new_study, trained_study
+from psobp_desktop.study.choices.sources import SourceChoices
+from psobp_desktop.study.files.model_file import save_run
+from psobp_desktop.study.files.study_file import load_study, save_study
+from psobp_desktop.study.refresh.refreshing import refreshed, set_up_like
+from psobp_desktop.study.runs.remedies import retrain
 from psobp_desktop.study.study import Study
-from psobp_desktop.study.study_file import load_study, save_study
 from tests import tables
 
 RATIO = [("r", "fuel/air")]

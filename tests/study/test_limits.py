@@ -12,8 +12,8 @@ from psobp_desktop.codegen import calculator, save_export
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.progress import finish
 from psobp_desktop.reading import read_table
-from psobp_desktop.study.model_file import load_run
-from psobp_desktop.study.remedies import retrain
+from psobp_desktop.study.files.model_file import load_run
+from psobp_desktop.study.runs.remedies import retrain
 from tests.codegen import runners
 
 BY_GRADE = {"Y": [":70@grade=A", "55:@grade=B"], "Z": (None, 9)}

@@ -14,7 +14,7 @@ from psobp_desktop.cli import main
 from psobp_desktop.core.error_log import log_path
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.study.files.codecs import Many
-from psobp_desktop.study.model_file import load_run, save_run
+from psobp_desktop.study.files.model_file import load_run, save_run
 from tests.tables import kiln, trained
 
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from psobp_desktop.core.profile import app_folder
 from psobp_desktop.core.ranges import Range
-from psobp_desktop.study.preferences import Letterhead, Preferences
+from psobp_desktop.study.files.preferences import Letterhead, Preferences
 
 
 def store(fields):

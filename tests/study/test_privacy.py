@@ -10,10 +10,10 @@ from msgspec.structs import replace
 
 from psobp_desktop.cli import main
 from psobp_desktop.core.progress import finish
-from psobp_desktop.features.edits import Correction, ManualEdits
+from psobp_desktop.features.rows.edits import Correction, ManualEdits
 from psobp_desktop.reading import read_table
-from psobp_desktop.study.model_file import load_run, save_run
-from psobp_desktop.study.training import train
+from psobp_desktop.study.files.model_file import load_run, save_run
+from psobp_desktop.study.runs.training import train
 from tests.tables import kiln
 
 

@@ -8,7 +8,7 @@ from psobp_desktop.evaluation.evidence import BiasCorrection
 from psobp_desktop.evaluation.tolerance import Tolerance
 from psobp_desktop.model.model import Adjustable
 from psobp_desktop.model.prediction import predict
-from psobp_desktop.study.training import refit
+from psobp_desktop.study.runs.training import refit
 from tests.tables import kiln, table_of, trained
 
 

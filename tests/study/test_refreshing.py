@@ -5,16 +5,16 @@ from msgspec import structs
 
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.table import Kind, ReadOptions
-from psobp_desktop.features.edits import Correction, ManualEdits
-from psobp_desktop.features.roles import Role, named
-from psobp_desktop.features.row_rules import Rule
+from psobp_desktop.features.columns.roles import Role, named
+from psobp_desktop.features.rows.edits import Correction, ManualEdits
+from psobp_desktop.features.rows.rules import Rule
 from psobp_desktop.learners.settings import Settings
 from psobp_desktop.reading.assembly.sources import Join, Sources
 from psobp_desktop.reading.values.gap_codes import with_gap_codes_of
-from psobp_desktop.study.choices import trained_study
-from psobp_desktop.study.refreshing import refreshed, reread, set_up_like
+from psobp_desktop.study.choices.options import trained_study
+from psobp_desktop.study.refresh.refreshing import refreshed, reread, set_up_like
+from psobp_desktop.study.refresh.transfer import followed_edits
 from psobp_desktop.study.study import Study
-from psobp_desktop.study.transfer import followed_edits
 from tests.tables import kiln, minutes, table_of
 
 ROWS = 60

@@ -18,17 +18,17 @@ import pytest
 from psobp_desktop.cli import main
 from psobp_desktop.core.profile import app_folder
 from psobp_desktop.core.ranges import Range
-from psobp_desktop.study.model_file import load_run, save_run
+from psobp_desktop.study.files.model_file import load_run, save_run
+from psobp_desktop.study.files.preferences import Preferences
+from psobp_desktop.study.files.spare import spares_in
+from psobp_desktop.study.files.study_file import load_study, save_study
 from psobp_desktop.study.monitoring.clock import seconds_of
 from psobp_desktop.study.monitoring.entries import Query, newest_entries
 from psobp_desktop.study.monitoring.monitor import Monitor
 from psobp_desktop.study.monitoring.released_history import own_log
-from psobp_desktop.study.preferences import Preferences
-from psobp_desktop.study.refreshing import refreshed
-from psobp_desktop.study.spare import spares_in
+from psobp_desktop.study.refresh.refreshing import refreshed
 from psobp_desktop.study.study import CONSTRAINTS, COST
-from psobp_desktop.study.study_file import load_study, save_study
-from psobp_desktop.views.model_report import model_report
+from psobp_desktop.views.model_report.report import model_report
 from psobp_desktop.writers.predictions import save_predictions
 
 FILES = Path(__file__).parent / "files"

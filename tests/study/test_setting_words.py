@@ -1,7 +1,7 @@
 """Settings are shown in the user's language, in the details of a run and in its report."""
 
 from psobp_desktop.core.language import set_language
-from psobp_desktop.views.run_tables import settings_grid
+from psobp_desktop.views.run.tables import settings_grid
 from tests.tables import kiln, trained
 
 

@@ -7,8 +7,8 @@ from psobp_desktop.core.errors import UserError
 from psobp_desktop.evaluation.alternatives import LINE, SURFACE
 from psobp_desktop.model.equation import equation
 from psobp_desktop.model.footprint import plc_kilobytes
-from psobp_desktop.study.model_file import load_run, save_run
-from psobp_desktop.views.simplicity import size_remarks
+from psobp_desktop.study.files.model_file import load_run, save_run
+from psobp_desktop.views.run.simplicity import size_remarks
 from tests.tables import kiln, trained
 
 FUNCTIONS = {"exp": np.exp, "tanh": np.tanh, "min": np.minimum, "max": np.maximum}
@@ -98,8 +98,8 @@ def test_a_budget_gives_a_model_that_fits_and_says_what_it_costs(tmp_path):
 
 
 def test_a_row_has_no_say_in_which_small_model_predicts_it(monkeypatch):
-    monkeypatch.setattr("psobp_desktop.study.plc_budget._HIDDEN", ())  # for speed
-    monkeypatch.setattr("psobp_desktop.study.training.cores_for", lambda _selection: 1)
+    monkeypatch.setattr("psobp_desktop.study.runs.plc_budget._HIDDEN", ())  # for speed
+    monkeypatch.setattr("psobp_desktop.study.runs.training.cores_for", lambda _selection: 1)
     runs = []
     for shift in (0, 10, -10):
         x, z, noise = np.random.default_rng(0).normal(size=(3, 64))

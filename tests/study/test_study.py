@@ -8,11 +8,11 @@ from psobp_desktop.core.progress import finish
 from psobp_desktop.core.ranges import Range
 from psobp_desktop.core.table import Table
 from psobp_desktop.evaluation.comparison.running import compare
-from psobp_desktop.features.roles import Role, named
-from psobp_desktop.features.row_rules import Rule
+from psobp_desktop.features.columns.roles import Role, named
+from psobp_desktop.features.rows.rules import Rule
 from psobp_desktop.learners.settings import changed
 from psobp_desktop.model.limits import Limit
-from psobp_desktop.study.choices import trained_study
+from psobp_desktop.study.choices.options import trained_study
 from psobp_desktop.study.study import Study
 from tests.tables import QUICK, kiln, table_of
 

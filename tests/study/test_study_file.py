@@ -16,16 +16,16 @@ from psobp_desktop.core.ranges import Range
 from psobp_desktop.core.table import Column, ColumnSpec, Kind, Table
 from psobp_desktop.evaluation.comparison.running import compare
 from psobp_desktop.evaluation.recipe import Recipe
-from psobp_desktop.features.edits import ManualEdits
-from psobp_desktop.features.roles import Role
-from psobp_desktop.features.row_rules import Rule
+from psobp_desktop.features.columns.roles import Role
+from psobp_desktop.features.rows.edits import ManualEdits
+from psobp_desktop.features.rows.rules import Rule
 from psobp_desktop.learners.settings import Settings, changed
 from psobp_desktop.model.limits import Limit
 from psobp_desktop.reading.assembly.sources import Sources
-from psobp_desktop.study.choices import trained_study
-from psobp_desktop.study.refreshing import refreshed
+from psobp_desktop.study.choices.options import trained_study
+from psobp_desktop.study.files.study_file import load_study, save_study
+from psobp_desktop.study.refresh.refreshing import refreshed
 from psobp_desktop.study.study import CONSTRAINTS, COST, Study
-from psobp_desktop.study.study_file import load_study, save_study
 from tests.tables import QUICK, kiln, write_csv
 
 

@@ -8,9 +8,9 @@ from psobp_desktop.core.progress import finish
 from psobp_desktop.core.verdict import Tone
 from psobp_desktop.engine.records import Epoch, SwarmStep
 from psobp_desktop.evaluation.verdict import verdict
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.learners.settings import Settings, changed
-from psobp_desktop.study.training import train
+from psobp_desktop.study.runs.training import train
 from tests.tables import kiln, recipe_for, table_of, trained
 
 

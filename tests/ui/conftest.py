@@ -5,7 +5,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QAction, QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QPushButton
 
-from psobp_desktop.study.preferences import Preferences
+from psobp_desktop.study.files.preferences import Preferences
 from psobp_desktop.ui.theme import apply_theme
 from psobp_desktop.ui.widgets.deferred import none_deferred
 from psobp_desktop.ui.window import MainWindow

@@ -6,14 +6,14 @@ import pytest
 from PySide6.QtCore import QItemSelectionModel, QPoint, QPointF, Qt
 
 from psobp_desktop.evaluation.verdict import verdict
-from psobp_desktop.features.roles import Role
+from psobp_desktop.features.columns.roles import Role
 from psobp_desktop.learners.settings import Settings
-from psobp_desktop.study.model_file import load_run, save_run
-from psobp_desktop.study.study_file import load_study, save_study
+from psobp_desktop.study.files.model_file import load_run, save_run
+from psobp_desktop.study.files.study_file import load_study, save_study
 from psobp_desktop.ui.row_pointer import RowPointer
 from psobp_desktop.ui.workspace import Page
 from psobp_desktop.views.document import Grid
-from psobp_desktop.views.model_report import model_report
+from psobp_desktop.views.model_report.report import model_report
 
 LEFT = Qt.MouseButton.LeftButton
 SPIKE, MISSED = 40, 190  # a wild speed among the training rows, and a wrong strength among the test rows

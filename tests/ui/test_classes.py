@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QApplication, QTabWidget
 
 from psobp_desktop.cli import main
 from psobp_desktop.core.verdict import Tone
-from psobp_desktop.study.model_file import load_run
+from psobp_desktop.study.files.model_file import load_run
 from psobp_desktop.study.monitoring.periods import PeriodKind, period_of
 from psobp_desktop.study.monitoring.setup import Setup
 from psobp_desktop.ui.workspace import Page
 from psobp_desktop.views.document import Grid
-from psobp_desktop.views.monitor_report import period_report
+from psobp_desktop.views.monitor.report import period_report
 
 
 def welds(kind, rows=400, seed=0):

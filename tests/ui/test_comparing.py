@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from openpyxl import load_workbook
 
-from psobp_desktop.study.model_file import load_run
+from psobp_desktop.study.files.model_file import load_run
 from psobp_desktop.ui.model.entrant_dialog import EntrantDialog
 from psobp_desktop.ui.workspace import Page
 from psobp_desktop.writers.paged.network import shown_units

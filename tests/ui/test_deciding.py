@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
 from psobp_desktop.core.ranges import Range
 from psobp_desktop.model.model import Adjustable
-from psobp_desktop.study.model_file import load_run, save_run
-from psobp_desktop.study.study_file import load_study, save_study
+from psobp_desktop.study.files.model_file import load_run, save_run
+from psobp_desktop.study.files.study_file import load_study, save_study
 from psobp_desktop.ui.workspace import Page
 from tests.tables import kiln, trained, write_csv
 

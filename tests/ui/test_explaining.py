@@ -4,7 +4,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtWidgets import QApplication
 
 from psobp_desktop.model.prediction import predict
-from psobp_desktop.study.model_file import save_run
+from psobp_desktop.study.files.model_file import save_run
 from psobp_desktop.ui.workspace import Page
 from tests.tables import kiln, table_of, trained
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel
 
 from psobp_desktop.codegen import EXPORT_FORMATS
-from psobp_desktop.study.model_file import load_run
+from psobp_desktop.study.files.model_file import load_run
 from psobp_desktop.ui.results.export_dialog import ExportDialog
 
 

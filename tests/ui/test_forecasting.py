@@ -6,15 +6,15 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLineEdit
 
-from psobp_desktop.features.roles import Role
+from psobp_desktop.features.columns.roles import Role
 from psobp_desktop.learners.settings import Settings
 from psobp_desktop.study.monitoring.setup import Setup
 from psobp_desktop.study.samples import SAMPLES
 from psobp_desktop.ui.predict.what_if.view import WhatIfView
 from psobp_desktop.ui.workspace import Page
 from psobp_desktop.views.charts import Chart
-from psobp_desktop.views.model_report import model_report
-from psobp_desktop.views.prediction_report import prediction_report
+from psobp_desktop.views.model_report.report import model_report
+from psobp_desktop.views.predictions.report import prediction_report
 from tests.study.test_forecasts import load
 from tests.ui.test_monitoring import tick
 

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 from PySide6.QtWidgets import QLabel
 
-from psobp_desktop.features.roles import Role
+from psobp_desktop.features.columns.roles import Role
 from tests.study.test_formula_columns import simulated
 from tests.tables import write_csv
 from tests.ui.test_preparing import view

@@ -1,7 +1,7 @@
 from PySide6.QtWidgets import QMenu
 
-from psobp_desktop.features.directions import Direction
-from psobp_desktop.features.roles import Role, named
+from psobp_desktop.features.columns.directions import Direction
+from psobp_desktop.features.columns.roles import Role, named
 
 
 def choose_direction(user, row, choice):

@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit
 
 from psobp_desktop.core.language import set_language
-from psobp_desktop.features.roles import Role
+from psobp_desktop.features.columns.roles import Role
 from psobp_desktop.ui.manual import Manual
 from psobp_desktop.ui.workspace import Page
 from tests.tables import kiln, write_csv

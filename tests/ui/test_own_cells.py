@@ -7,7 +7,7 @@ from PySide6.QtGui import QGuiApplication
 
 from psobp_desktop.reading.assembly.assembling import read_sources
 from psobp_desktop.reading.assembly.sources import Sources
-from psobp_desktop.study.model_reading import with_cells
+from psobp_desktop.study.new_rows.model_reading import with_cells
 from psobp_desktop.ui.widgets.cell_view import EXCEL_CELLS, pasted_cells
 from psobp_desktop.ui.widgets.table_cells import TableCells
 from psobp_desktop.writers.own_columns import own_texts

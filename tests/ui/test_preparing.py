@@ -4,8 +4,8 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QPushButton
 
-from psobp_desktop.features.roles import Role
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.columns.roles import Role
+from psobp_desktop.features.splitting.split import Part
 from tests.tables import kiln, minutes, wandering, write_csv
 
 

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QPushButton
 
 from psobp_desktop.core.ranges import Range
 from psobp_desktop.model.limits import Limit
-from psobp_desktop.study.model_file import load_run
-from psobp_desktop.study.preferences import Preferences
+from psobp_desktop.study.files.model_file import load_run
+from psobp_desktop.study.files.preferences import Preferences
 from psobp_desktop.ui.workspace import Page
 from tests.writers.test_paged import words_in
 

@@ -4,12 +4,12 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from psobp_desktop.study.choices import RecipeChoices, SourceChoices, chosen_study
-from psobp_desktop.study.model_file import save_run
+from psobp_desktop.study.choices.options import RecipeChoices, SourceChoices, chosen_study
+from psobp_desktop.study.files.model_file import save_run
 from psobp_desktop.ui.dataset.lags_view import LagsView
 from psobp_desktop.ui.workspace import Page
 from psobp_desktop.views.document import Grid
-from psobp_desktop.views.prediction_report import prediction_report
+from psobp_desktop.views.predictions.report import prediction_report
 from tests.tables import kiln, write_csv
 
 

@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from psobp_desktop.features.sensor_steps import Span
+from psobp_desktop.features.sensor.steps import Span
 from psobp_desktop.learners.settings import Settings
 from psobp_desktop.ui.workspace import Page
 from tests.tables import write_csv

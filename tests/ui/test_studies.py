@@ -9,8 +9,8 @@ import psobp_desktop
 from psobp_desktop.cli import main
 from psobp_desktop.core.ranges import Range
 from psobp_desktop.model.limits import Limit
-from psobp_desktop.study.model_file import load_run, save_run
-from psobp_desktop.study.study_file import load_study
+from psobp_desktop.study.files.model_file import load_run, save_run
+from psobp_desktop.study.files.study_file import load_study
 from psobp_desktop.ui.workspace import Page
 from tests.tables import QUICK, kiln, trained, write_csv
 from tests.ui.test_deciding import enter, view

@@ -1,7 +1,7 @@
 """Two windows on one study file, and the end of a window."""
 
-from psobp_desktop.features.roles import Role
-from psobp_desktop.study.study_file import load_study
+from psobp_desktop.features.columns.roles import Role
+from psobp_desktop.study.files.study_file import load_study
 
 
 def test_a_study_that_another_window_has_saved_is_not_overwritten_unasked(user, start, kiln_file, tmp_path):

@@ -2,7 +2,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 
 from psobp_desktop.evaluation.tolerance import Tolerance
-from psobp_desktop.study.model_file import load_run, save_run
+from psobp_desktop.study.files.model_file import load_run, save_run
 from psobp_desktop.ui.workspace import Page
 from tests.tables import kiln, trained
 

@@ -4,9 +4,9 @@ import pytest
 from psobp_desktop.core.progress import finish
 from psobp_desktop.core.table import Column, ColumnSpec, Kind, Table
 from psobp_desktop.evaluation.recipe import Recipe
-from psobp_desktop.features.roles import suggest_roles
+from psobp_desktop.features.columns.roles import suggest_roles
 from psobp_desktop.learners.settings import Settings
-from psobp_desktop.study.training import train
+from psobp_desktop.study.runs.training import train
 
 ROWS = 120
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from psobp_desktop.views.comparison_charts import box
+from psobp_desktop.views.comparison.charts import box
 from psobp_desktop.views.document import Grid
-from psobp_desktop.views.network_tables import (
+from psobp_desktop.views.run.network_tables import (
     layer_grid,
     member_titles,
     scaling_grid,

@@ -13,10 +13,10 @@ from PySide6.QtGui import QImage
 from psobp_desktop.core.errors import Stopped
 from psobp_desktop.core.language import set_language
 from psobp_desktop.evaluation.verdict import verdict
-from psobp_desktop.study.preferences import Letterhead, Preferences
+from psobp_desktop.study.files.preferences import Letterhead, Preferences
 from psobp_desktop.views.charts import BLUE, Chart, Series, Style, outline
 from psobp_desktop.views.document import Document, Figure, Grid, Heading, Paragraph, Section
-from psobp_desktop.views.model_report import model_report
+from psobp_desktop.views.model_report.report import model_report
 from psobp_desktop.writers.paged.chart import chart_picture
 from psobp_desktop.writers.paged.lettering import Lettering
 from psobp_desktop.writers.reports import PAGED_SUFFIXES, save_document, save_report

@@ -8,10 +8,10 @@ from psobp_desktop.core.ranges import Range
 from psobp_desktop.core.table import Column, ColumnSpec, Kind
 from psobp_desktop.model.limits import Limit
 from psobp_desktop.model.prediction import judged, predict
-from psobp_desktop.study.limits import with_limits
+from psobp_desktop.study.specifications.limits import with_limits
 from psobp_desktop.views.charts import Chart, Style
 from psobp_desktop.views.document import Grid, Paragraph
-from psobp_desktop.views.prediction_report import prediction_report
+from psobp_desktop.views.predictions.report import prediction_report
 from psobp_desktop.writers.predictions import save_predictions
 
 

@@ -13,12 +13,12 @@ from psobp_desktop.evaluation.tolerance import Tolerance
 from psobp_desktop.evaluation.verdict import verdict, verdict_line
 from psobp_desktop.model.limits import Limit
 from psobp_desktop.model.prediction import predict
-from psobp_desktop.study.limits import with_limits
+from psobp_desktop.study.specifications.limits import with_limits
 from psobp_desktop.views.charts import Chart
 from psobp_desktop.views.document import Grid, Paragraph
-from psobp_desktop.views.further_sections import MODEL_SECTIONS
-from psobp_desktop.views.model_report import model_report
-from psobp_desktop.views.run_tables import metrics_grid, targets_grid
+from psobp_desktop.views.model_report.further_sections import MODEL_SECTIONS
+from psobp_desktop.views.model_report.report import model_report
+from psobp_desktop.views.run.tables import metrics_grid, targets_grid
 from psobp_desktop.writers.predictions import save_predictions
 from psobp_desktop.writers.reports import save_report
 from tests.writers.test_paged import poppler, saved, squeezed

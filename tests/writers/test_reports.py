@@ -15,7 +15,7 @@ from psobp_desktop.evaluation.verdict import verdict
 from psobp_desktop.views.axes import linear_bounds
 from psobp_desktop.views.charts import BLUE, Chart, Series, Style
 from psobp_desktop.views.document import Document, Paragraph, Section
-from psobp_desktop.views.model_report import model_report
+from psobp_desktop.views.model_report.report import model_report
 from psobp_desktop.writers.excel.document import write_workbook
 from psobp_desktop.writers.reports import save_report
 

@@ -4,7 +4,7 @@ import pytest
 
 from psobp_desktop.core.language import set_language
 from psobp_desktop.evaluation.recipe import Recipe
-from psobp_desktop.features.roles import suggest_roles
+from psobp_desktop.features.columns.roles import suggest_roles
 from psobp_desktop.reading import read_table
 from psobp_desktop.study.samples import SAMPLES
 from tools.iso7730 import predicted_mean_vote

@@ -5,7 +5,7 @@ import pytest
 from openpyxl import load_workbook
 
 from psobp_desktop.core.language import set_language
-from psobp_desktop.features.roles import suggest_roles
+from psobp_desktop.features.columns.roles import suggest_roles
 from psobp_desktop.model.prediction import predict
 from psobp_desktop.reading import read_table
 from psobp_desktop.writers.templates import save_entry_workbook, save_training_template

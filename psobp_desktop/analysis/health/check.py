@@ -31,9 +31,9 @@ from psobp_desktop.evaluation.evaluated import EvaluatedModel
 from psobp_desktop.evaluation.metrics import Scores, score
 from psobp_desktop.evaluation.verdict import verdict
 from psobp_desktop.features.formulas import raw_names
-from psobp_desktop.features.row_hashes import is_among, portable_hashes
-from psobp_desktop.features.split import Part, time_rank
-from psobp_desktop.features.usable_rows import Unusable, left_out_notices, unusable_rows, usable_mask
+from psobp_desktop.features.rows.hashes import is_among, portable_hashes
+from psobp_desktop.features.rows.usable import Unusable, left_out_notices, unusable_rows, usable_mask
+from psobp_desktop.features.splitting.split import Part, time_rank
 from psobp_desktop.model.prediction import Prediction, derive, predict
 
 FEWEST_ROWS = 5

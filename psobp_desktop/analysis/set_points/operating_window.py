@@ -13,7 +13,7 @@ from psobp_desktop.analysis.set_points.scoring import AT_REST
 from psobp_desktop.analysis.set_points.steady_state import SteadyModel
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import text
-from psobp_desktop.features.mixtures import with_totals
+from psobp_desktop.features.columns.mixtures import with_totals
 
 _SIDE = 61
 

@@ -6,7 +6,7 @@ from psobp_desktop.analysis.set_points.problem import SetPointProblem
 from psobp_desktop.analysis.set_points.steady_state import SteadyModel
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import text
-from psobp_desktop.features.mixtures import shared_out
+from psobp_desktop.features.columns.mixtures import shared_out
 
 MOST_FREE = 500  # the gradient method's time grows with their cube
 

@@ -11,8 +11,8 @@ from psobp_desktop.analysis.what_if import mixtures_of
 from psobp_desktop.core.ranges import Range
 from psobp_desktop.core.table import ColumnSpec
 from psobp_desktop.evaluation.evaluated import EvaluatedModel
+from psobp_desktop.features.columns.mixtures import Mixture, with_totals
 from psobp_desktop.features.encoding import Category, Input, Quantity
-from psobp_desktop.features.mixtures import Mixture, with_totals
 from psobp_desktop.model.chances import in_probabilities
 
 _SETTLING_STEPS = 5

@@ -7,7 +7,7 @@ import numpy as np
 from psobp_desktop.analysis.set_points.problem import SetPointProblem
 from psobp_desktop.analysis.set_points.steady_state import SteadyModel
 from psobp_desktop.core.language import Text, listing, text
-from psobp_desktop.features.mixtures import Mixture, with_totals
+from psobp_desktop.features.columns.mixtures import Mixture, with_totals
 
 
 def with_present_totals(steady: SteadyModel, problem: SetPointProblem) -> SetPointProblem:

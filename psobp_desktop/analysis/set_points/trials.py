@@ -20,7 +20,7 @@ from psobp_desktop.core.numerals import decimals_for
 from psobp_desktop.core.sampling import subsample
 from psobp_desktop.engine.kriging import Kriging, expected_improvement
 from psobp_desktop.engine.threads import limit_blas
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.splitting.split import Part
 
 MOST_TRIALS = 50
 

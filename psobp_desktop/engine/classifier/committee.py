@@ -33,7 +33,7 @@ Function = FittedNetwork | RadialBasis
 
 
 @dataclass(frozen=True)
-class Family:
+class FittedFamily:
     """One opinion: the fit of all rows, and how the fits of its kind did on the folds."""
 
     function: Function
@@ -89,7 +89,7 @@ class ClassCommittee:
             outputs = np.array([own.outputs(self._inputs).T for own in fits])
             self._families[f"network {number}"] = self._family(fits[-1], outputs)
 
-    def blended(self) -> list[Family]:
+    def blended(self) -> list[FittedFamily]:
         """The families that count, each with its factor."""
         families = list(self._families.values())
         factors = stacked_factors(np.array([own.factor * own.held_out for own in families]), self._wanted)
@@ -99,14 +99,14 @@ class ClassCommittee:
             if factor
         ]
 
-    def log_losses(self, blend: list[Family]) -> tuple[float, float]:
+    def log_losses(self, blend: list[FittedFamily]) -> tuple[float, float]:
         """Those of the judged rows: as learnt, and as held out."""
         outputs = np.sum([own.factor * np.array([own.learnt, own.held_out]) for own in blend], axis=0)
         learnt, held_out = -(log_softmax(outputs) * self._wanted).sum(axis=2).mean(axis=1)
         return float(learnt), float(held_out)
 
-    def _family(self, function: Function, outputs: np.ndarray, transformed: bool = True) -> Family:
+    def _family(self, function: Function, outputs: np.ndarray, transformed: bool = True) -> FittedFamily:
         """The family whose fits give these outputs (fits, classes, rows)."""
         held_out = (outputs * ~self._trains[:, None]).sum(axis=0, dtype=float).T[self._held]
         learnt = outputs[-1].T[self._held].astype(float)
-        return Family(function, held_out, learnt, fit_sharpness(held_out, self._wanted), transformed)
+        return FittedFamily(function, held_out, learnt, fit_sharpness(held_out, self._wanted), transformed)

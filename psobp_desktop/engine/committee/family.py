@@ -23,7 +23,7 @@ class Function(Protocol):
 
 
 @dataclass(frozen=True)
-class Setup:
+class FamilySetup:
     """What a family is given."""
 
     data: FoldedData  # with the prepared inputs, or the features themselves: see `Family.transformed`
@@ -86,7 +86,7 @@ class Family:
     """A kind of member: how its training starts and stops, and how it is weighed in the blend."""
 
     name: str
-    start: Callable[[Setup], Sequence[Trainer]]  # gives none for a table that it does not suit
+    start: Callable[[FamilySetup], Sequence[Trainer]]  # gives none for a table that it does not suit
     transformed: bool = True  # whether it reads the inputs that the swarm prepared
     finds_scales: bool = False  # whether it weighs its inputs itself, and so may do without the swarm
     can_obey: bool = False  # whether its members follow `FoldedData.signs`; if not, it then takes no part

@@ -11,7 +11,7 @@ import numpy as np
 
 from psobp_desktop.core.errors import check_stop
 from psobp_desktop.core.sampling import subsample
-from psobp_desktop.engine.committee.family import Setup, Trainer
+from psobp_desktop.engine.committee.family import FamilySetup, Trainer
 from psobp_desktop.engine.committee.fitted_network import FittedNetwork
 from psobp_desktop.engine.committee.folds import LARGE_TABLE, FoldedData, huber_delta
 from psobp_desktop.engine.committee.plan import ROUNDS
@@ -64,7 +64,7 @@ def flexible_plan(data: FoldedData, noise: float, work: float, room: int) -> Fle
     return FlexiblePlan(network, each, pieces, steps, batch, jitter)
 
 
-def start_flexible(setup: Setup) -> list[Trainer]:
+def start_flexible(setup: FamilySetup) -> list[Trainer]:
     data = setup.data
     room = min(setup.room, TUNING.flexible_weights_per_row * len(data.y))
     plan = flexible_plan(data, setup.noise, setup.effort.work, room // data.members)

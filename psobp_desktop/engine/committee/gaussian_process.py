@@ -12,7 +12,7 @@ import numpy as np
 
 from psobp_desktop.core.errors import check_stop
 from psobp_desktop.core.sampling import blocks, subsample
-from psobp_desktop.engine.committee.family import OneShotTrainer, Setup, Trainer
+from psobp_desktop.engine.committee.family import FamilySetup, OneShotTrainer, Trainer
 from psobp_desktop.engine.committee.folds import LARGE_TABLE, FoldedData
 from psobp_desktop.engine.committee.tuning import TUNING
 from psobp_desktop.engine.radial_basis import RadialBasis, radial_units
@@ -116,7 +116,7 @@ def place_centres(u: np.ndarray, count: int, rng: np.random.Generator) -> np.nda
     return centres
 
 
-def start_radial(setup: Setup) -> list[Trainer]:
+def start_radial(setup: FamilySetup) -> list[Trainer]:
     data = setup.data
     # Where there is much to learn, other networks make more of the same weights.
     if len(data.y) > (TUNING.few_rows if setup.noise < TUNING.clean_noise else LARGE_TABLE):

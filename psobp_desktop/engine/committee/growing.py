@@ -15,7 +15,7 @@ from psobp_desktop.core.sampling import blocks
 from psobp_desktop.engine.committee.blend import blend
 from psobp_desktop.engine.committee.evidence import SHAPES, is_design, shape_probabilities
 from psobp_desktop.engine.committee.families import FAMILIES, LINEAR
-from psobp_desktop.engine.committee.family import Family, Function, Setup, Share, Trainer
+from psobp_desktop.engine.committee.family import Family, FamilySetup, Function, Share, Trainer
 from psobp_desktop.engine.committee.folds import LARGE_TABLE, FoldedData, huber
 from psobp_desktop.engine.committee.plan import Effort
 from psobp_desktop.engine.committee.reduction import WIDE
@@ -128,7 +128,7 @@ class Committee:
         for family, rng in zip(families, self._rng.spawn(len(families)), strict=True):
             data = self._seen(family.transformed)
             if trainers := family.start(
-                Setup(data, noise, self.surrogate.huber_delta, self._effort, room, rng)
+                FamilySetup(data, noise, self.surrogate.huber_delta, self._effort, room, rng)
             ):
                 self._trainers[family], self._idle_rounds[family] = trainers, 0
                 room -= sum(trainer.weight_count for trainer in trainers)

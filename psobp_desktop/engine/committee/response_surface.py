@@ -12,7 +12,7 @@ from threading import Event
 import numpy as np
 
 from psobp_desktop.core.errors import check_stop
-from psobp_desktop.engine.committee.family import OneShotTrainer, Setup, Trainer
+from psobp_desktop.engine.committee.family import FamilySetup, OneShotTrainer, Trainer
 from psobp_desktop.engine.committee.folds import FoldedData
 from psobp_desktop.engine.committee.tuning import TUNING
 from psobp_desktop.engine.polynomial import NO_FACTOR, Polynomial, polynomial_terms
@@ -22,7 +22,7 @@ _LEAST_SPREAD = 1e-6
 _PENALTY_RANGE = (1e-8, 1e8)
 
 
-def start_surface(setup: Setup) -> list[Trainer]:
+def start_surface(setup: FamilySetup) -> list[Trainer]:
     data, inputs = setup.data, setup.data.x.shape[1]
     if len(data.y) > TUNING.surface_rows or inputs > TUNING.surface_terms // 2:
         return []

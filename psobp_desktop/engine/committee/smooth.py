@@ -13,7 +13,7 @@ import numpy as np
 from psobp_desktop.core.errors import check_stop
 from psobp_desktop.core.sampling import blocks
 from psobp_desktop.core.statistics import autocorrelation_time
-from psobp_desktop.engine.committee.family import Setup, Trainer
+from psobp_desktop.engine.committee.family import FamilySetup, Trainer
 from psobp_desktop.engine.committee.fitted_network import FittedNetwork
 from psobp_desktop.engine.committee.folds import FoldedData, huber, huber_delta
 from psobp_desktop.engine.committee.tuning import TUNING
@@ -37,7 +37,7 @@ def smooth_network(inputs: int, most_weights: int) -> Network:
     return [networks[0], *(network for network in networks if network.weight_count <= most_weights)][-1]
 
 
-def start_smooth(setup: Setup) -> list[Trainer]:
+def start_smooth(setup: FamilySetup) -> list[Trainer]:
     data, work = setup.data, setup.effort.work
     rows, inputs = data.x.shape
     weights = min(TUNING.smooth_weights, TUNING.smooth_weights_per_row * rows) * min(work, 1) ** 0.5

@@ -16,7 +16,7 @@ MOST_WEIGHTS = 100_000
 
 
 @dataclass(frozen=True)
-class Trainer:
+class TrainingAlgorithm:
     """A training algorithm, with the largest network that it takes."""
 
     epochs: Callable[[Problem, np.ndarray, TrainerSettings], Epochs]
@@ -25,11 +25,11 @@ class Trainer:
 
 
 # A network too large for one trainer moves on to the next that fits.
-TRAINERS: dict[TrainerName, Trainer] = {
+TRAINERS: dict[TrainerName, TrainingAlgorithm] = {
     # Stop cannot interrupt the eigenvalues of an epoch, which take about half a second at this size.
-    "br": Trainer(bayesian_regularisation, 1500, regularises=True),
+    "br": TrainingAlgorithm(bayesian_regularisation, 1500, regularises=True),
     # An epoch's time and memory grow with the square of the weights: here, about 0.6 GB.
-    "lm": Trainer(levenberg_marquardt, 6000),
-    "scg": Trainer(scaled_conjugate_gradient),
-    "gdm": Trainer(momentum_descent),
+    "lm": TrainingAlgorithm(levenberg_marquardt, 6000),
+    "scg": TrainingAlgorithm(scaled_conjugate_gradient),
+    "gdm": TrainingAlgorithm(momentum_descent),
 }

@@ -9,8 +9,8 @@ from psobp_desktop.evaluation.classes.evidence import ClassEvidence, ClassRows
 from psobp_desktop.evaluation.cross_validation import CrossValidation
 from psobp_desktop.evaluation.evaluator import MOST_POINTS
 from psobp_desktop.evaluation.evidence import Points, TargetScores
-from psobp_desktop.features.selection import Selection
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.selection.selection import Selection
+from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.learners.fitted import Fitted
 from psobp_desktop.model.model import Model
 

@@ -5,7 +5,7 @@ import numpy as np
 
 from psobp_desktop.core.sampling import are_positions
 from psobp_desktop.evaluation.classes.metrics import ClassScores, OperatingPoints, class_scores
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.model.class_head import ClassHead
 
 

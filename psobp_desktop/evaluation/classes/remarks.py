@@ -7,7 +7,7 @@ from psobp_desktop.evaluation.classes.metrics import ClassScores
 from psobp_desktop.evaluation.classes.standing import ClassStanding, class_parts
 from psobp_desktop.evaluation.evaluated import EvaluatedModel
 from psobp_desktop.evaluation.skill import CLEAR_GAIN, SIGNIFICANCE
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.model.class_head import ClassHead
 
 FEW_CLASS_ROWS = 5  # among the judged rows: all of so few may be caught by luck

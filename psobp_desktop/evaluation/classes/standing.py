@@ -9,7 +9,7 @@ from psobp_desktop.core.statistics import average_ranks
 from psobp_desktop.evaluation.classes.evidence import ClassEvidence
 from psobp_desktop.evaluation.classes.metrics import ClassScores, class_scores, squared_errors
 from psobp_desktop.evaluation.evaluated import EvaluatedModel
-from psobp_desktop.features.split import Split
+from psobp_desktop.features.splitting.split import Split
 from psobp_desktop.model.class_head import ClassHead
 
 _BATCHES = 20

@@ -8,7 +8,7 @@ from psobp_desktop.core.table import ColumnSpec
 from psobp_desktop.evaluation.comparison.entrants import check_entrant, own_settings, settings_of
 from psobp_desktop.evaluation.comparison.plan import Comparing
 from psobp_desktop.evaluation.recipe import Recipe
-from psobp_desktop.features.split import Split
+from psobp_desktop.features.splitting.split import Split
 from psobp_desktop.learners.settings import Settings, declared
 
 FIGURES = ("rmse", "mae", "r2", "mape", "rpe")  # fields of `Scores`

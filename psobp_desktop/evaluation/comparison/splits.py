@@ -5,9 +5,9 @@ import numpy as np
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import text
 from psobp_desktop.evaluation.comparison.plan import Comparing
-from psobp_desktop.features.selection import Selection
-from psobp_desktop.features.split import USUAL_TEST_SHARE, Part, draw_parts
-from psobp_desktop.features.strata import stratified_ranks
+from psobp_desktop.features.selection.selection import Selection
+from psobp_desktop.features.splitting.split import USUAL_TEST_SHARE, Part, draw_parts
+from psobp_desktop.features.splitting.strata import stratified_ranks
 from psobp_desktop.learners.settings import Settings
 
 

@@ -15,7 +15,7 @@ from psobp_desktop.evaluation.comparison.splits import Splitter
 from psobp_desktop.evaluation.comparison.trial import TrialResult, figures_of
 from psobp_desktop.evaluation.evidence import DataFacts
 from psobp_desktop.evaluation.recipe import Recipe
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.learners.methods import METHODS
 
 _NO_CURVE = np.empty(0)

@@ -20,8 +20,8 @@ from psobp_desktop.evaluation.comparison.splits import Splitter
 from psobp_desktop.evaluation.forecaster import fit_forecaster
 from psobp_desktop.evaluation.metrics import score
 from psobp_desktop.evaluation.service import replayed, with_correctors
-from psobp_desktop.features.selection import Selection
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.selection.selection import Selection
+from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.learners.dynamics import with_found_dynamics
 from psobp_desktop.learners.forecasting import rolling_steps, with_linear_forecast
 from psobp_desktop.learners.methods import fit

@@ -13,11 +13,11 @@ from psobp_desktop.core.table import Column
 from psobp_desktop.core.times import DAY
 from psobp_desktop.engine.forward_ridge import BLOCKS, PENALTIES, BlockedRidge
 from psobp_desktop.features.encoding import Category, Input, fit_input, fit_quantity
-from psobp_desktop.features.forecast.grid import Grid
+from psobp_desktop.features.forecast.grid import TimeGrid
 from psobp_desktop.features.forecast.plan import Autoregression, Forecast, Prior, ScaleBasis
 from psobp_desktop.features.forecast.seasons import LONGEST_SEASON, calendar_seasons, own_season
 from psobp_desktop.features.forecast.terms import PERIODS, History, Terms
-from psobp_desktop.features.timeline import Timeline
+from psobp_desktop.features.time_order.timeline import Timeline
 
 _MOST_LAGS = 24
 _ROWS_PER_LAG = 12
@@ -49,7 +49,7 @@ def outline(
     rows: np.ndarray,
 ) -> Forecast:
     """The plan of a forecast that learns from `rows`, as yet without its choices and weights."""
-    grid, learnt = Grid.of(timeline, LONGEST_SEASON), np.isin(np.arange(timeline.count), rows)
+    grid, learnt = TimeGrid.of(timeline, LONGEST_SEASON), np.isin(np.arange(timeline.count), rows)
     values = grid.spread_out(np.where(learnt, targets[0].values, np.nan))
     ends = _series_ends(grid, rows)
     stretches = [values[first : last + 1][-_MOST_ROWS:] for first, last in ends]
@@ -188,7 +188,7 @@ def _error(problems: list[BlockedRidge], kept: np.ndarray) -> float:
     return sum(float(problem.forward_errors(kept).min()) for problem in problems)
 
 
-def _series_ends(grid: Grid, rows: np.ndarray) -> list[tuple[int, int]]:
+def _series_ends(grid: TimeGrid, rows: np.ndarray) -> list[tuple[int, int]]:
     """The first and the last place of each series among these rows."""
     places = np.sort(grid.places[rows])
     runs = np.split(places, np.flatnonzero(np.diff(grid.firsts[places])) + 1)

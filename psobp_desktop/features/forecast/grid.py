@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from psobp_desktop.engine.filters import stretch_firsts
-from psobp_desktop.features.timeline import Timeline
+from psobp_desktop.features.time_order.timeline import Timeline
 
 
 @dataclass(frozen=True)
-class Grid:
+class TimeGrid:
     """Where each row lies on the axis. A missing row leaves its place empty.
 
     More than `reach` empty places come before each series, so that no lag reaches another.
@@ -22,7 +22,7 @@ class Grid:
     firsts: np.ndarray  # for each place, the first of its series
 
     @classmethod
-    def of(cls, timeline: Timeline, reach: int) -> "Grid":
+    def of(cls, timeline: Timeline, reach: int) -> "TimeGrid":
         exact, starts = timeline.calendar.numbers(timeline.times), np.append(True, ~timeline.same_group)
         starts = starts[: len(exact)]
         series = np.cumsum(starts) - 1

@@ -7,11 +7,11 @@ import numpy as np
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import text
 from psobp_desktop.core.table import Column, Kind, Table
+from psobp_desktop.features.columns.roles import Role, Roles, named
 from psobp_desktop.features.forecast.fitting import Learnt
 from psobp_desktop.features.forecast.terms import History
 from psobp_desktop.features.formulas import Formula, raw_names
-from psobp_desktop.features.roles import Role, Roles, named
-from psobp_desktop.features.timeline import Timeline
+from psobp_desktop.features.time_order.timeline import Timeline
 
 
 @dataclass(frozen=True)

@@ -15,10 +15,10 @@ from psobp_desktop.core.numerals import LARGEST_VALUE
 from psobp_desktop.core.table import Column, taken
 from psobp_desktop.core.times import DAY
 from psobp_desktop.features.encoding import Category, Input
-from psobp_desktop.features.forecast.grid import Grid, trailing_mean
+from psobp_desktop.features.forecast.grid import TimeGrid, trailing_mean
 from psobp_desktop.features.forecast.plan import CYCLES, LIKE_CYCLES, Autoregression, Cycle, Forecast, Prior
 from psobp_desktop.features.forecast.seasons import YEAR
-from psobp_desktop.features.timeline import Timeline
+from psobp_desktop.features.time_order.timeline import Timeline
 
 PERIODS: dict[Cycle, float] = {"day": DAY, "week": WEEK, "year": YEAR}
 
@@ -58,7 +58,7 @@ class History:
         self, plan: Forecast, timeline: Timeline, columns: Sequence[Column], skipped: np.ndarray
     ) -> None:
         """`columns` are those of the plan's `sources`. The values of `skipped` rows are no row's history."""
-        self.plan, self.grid = plan, Grid.of(timeline, plan.reach)
+        self.plan, self.grid = plan, TimeGrid.of(timeline, plan.reach)
         self.columns = {spec.name: column for spec, column in zip(plan.sources, columns, strict=True)}
         self.times = np.full(timeline.count, np.nan)
         self.times[timeline.rows] = timeline.times

@@ -10,12 +10,12 @@ from psobp_desktop.core.errors import Stopped, UserError
 from psobp_desktop.core.findings import ColumnName, Finding, finding, listed
 from psobp_desktop.core.language import text
 from psobp_desktop.core.sampling import subsample
-from psobp_desktop.engine.classifier.committee import FOLDS, ClassCommittee, Family
+from psobp_desktop.engine.classifier.committee import FOLDS, ClassCommittee, FittedFamily
 from psobp_desktop.engine.committee.plan import EFFORTS, ROUNDS
 from psobp_desktop.engine.radial_basis import RadialBasis
 from psobp_desktop.engine.records import Ending, Epoch, Outcome
 from psobp_desktop.engine.softmax import softmax
-from psobp_desktop.features.selection import Selection
+from psobp_desktop.features.selection.selection import Selection
 from psobp_desktop.learners.auto.assembling import member_of
 from psobp_desktop.learners.fitted import (
     Fitted,
@@ -78,7 +78,7 @@ def _train(committee: ClassCommittee) -> Generator[Epoch, None, Outcome]:
     return Outcome(_NO_WEIGHTS, Ending.limit, ROUNDS)
 
 
-def _words(family: Family, share: float) -> Finding:
+def _words(family: FittedFamily, share: float) -> Finding:
     function = family.function
     if isinstance(function, RadialBasis):
         return finding("radial_member", count=len(function.centres), share=share)

@@ -19,7 +19,7 @@ from psobp_desktop.engine.committee.plan import EFFORTS, ROUNDS
 from psobp_desktop.engine.committee.ridge import fit_ridge
 from psobp_desktop.engine.records import Ending, Epoch, Outcome, SwarmStep
 from psobp_desktop.engine.rows import Rows
-from psobp_desktop.features.selection import Selection
+from psobp_desktop.features.selection.selection import Selection
 from psobp_desktop.learners.auto.account import account_of
 from psobp_desktop.learners.auto.assembling import assembled
 from psobp_desktop.learners.auto.tables import fold_units, mixture_features, suits_logarithm

@@ -4,7 +4,7 @@ from threading import Event
 
 from psobp_desktop.core.language import text
 from psobp_desktop.engine.committee.plan import EFFORTS, ROUNDS
-from psobp_desktop.features.selection import Selection
+from psobp_desktop.features.selection.selection import Selection
 from psobp_desktop.learners.auto.classes import fit_classifier
 from psobp_desktop.learners.auto.fit import fit_auto
 from psobp_desktop.learners.labels import Label

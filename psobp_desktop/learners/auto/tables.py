@@ -11,11 +11,11 @@ from psobp_desktop.engine.committee.gaussian_process import fit_radial
 from psobp_desktop.engine.committee.level_effects import MANY_LEVELS
 from psobp_desktop.engine.committee.reduction import reduce_inputs
 from psobp_desktop.engine.committee.tuning import TUNING
-from psobp_desktop.features.batches import find_replicates, with_centre_parted
+from psobp_desktop.features.columns.mixtures import find_mixtures
 from psobp_desktop.features.encoding import Quantity
-from psobp_desktop.features.mixtures import find_mixtures
-from psobp_desktop.features.selection import Selection
-from psobp_desktop.features.split import Part, Split
+from psobp_desktop.features.selection.selection import Selection
+from psobp_desktop.features.splitting.batches import find_replicates, with_centre_parted
+from psobp_desktop.features.splitting.split import Part, Split
 from psobp_desktop.model.features import Features
 from psobp_desktop.model.heads import Head
 

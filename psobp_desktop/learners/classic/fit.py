@@ -22,8 +22,8 @@ from psobp_desktop.engine.search import refining_search, search
 from psobp_desktop.engine.softmax import fit_sharpness
 from psobp_desktop.engine.swarms.population import SwarmFactory
 from psobp_desktop.engine.trainers.problem import Problem
-from psobp_desktop.features.selection import Selection
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.selection.selection import Selection
+from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.learners.classic.size_limits import check_room_for_directions, check_size, fitting_trainer
 from psobp_desktop.learners.classic.size_search import candidate_sizes, search_sizes
 from psobp_desktop.learners.fitted import (

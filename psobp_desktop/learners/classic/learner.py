@@ -12,7 +12,7 @@ from psobp_desktop.engine.swarms.ga_pso import hybrid_swarm
 from psobp_desktop.engine.swarms.ipso import ImprovedSwarm
 from psobp_desktop.engine.swarms.population import SwarmFactory
 from psobp_desktop.engine.swarms.pso import ParticleSwarm
-from psobp_desktop.features.selection import Selection
+from psobp_desktop.features.selection.selection import Selection
 from psobp_desktop.learners.classic.diagnosis import on_bp, on_the_swarm
 from psobp_desktop.learners.classic.fit import fit_classic
 from psobp_desktop.learners.learner import BpStage, Fitting, Learner

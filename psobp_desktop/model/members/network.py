@@ -6,7 +6,7 @@ from psobp_desktop.core.language import Text, text
 from psobp_desktop.engine.network import Network
 from psobp_desktop.model.description import WEIGHTED_SUM, Description, Layer
 from psobp_desktop.model.members.base import BaseMember
-from psobp_desktop.model.ops import Function, Op, OpList, layer_ops
+from psobp_desktop.model.ops import Op, Opcode, OpList, layer_ops
 
 _FORMULAS = {"tanh": "tanh(s)", "logistic": "1 / (1 + exp(−s))", "relu": "max(s, 0)"}
 
@@ -44,8 +44,8 @@ class NetworkMember(BaseMember, frozen=True, tag="network"):
     def lower(self, ops: OpList, first: int) -> list[Op]:
         *hidden, last = self.network.layers(self.weights)
         for layer in hidden:
-            first = ops.add(layer_ops(Function[self.network.activation.upper()], first, layer))
-        return layer_ops(Function.SUM, first, last)
+            first = ops.add(layer_ops(Opcode[self.network.activation.upper()], first, layer))
+        return layer_ops(Opcode.SUM, first, last)
 
     def describe(self, inputs: list[str], outputs: list[str]) -> Description:
         *hidden, last = self.network.layers(self.weights)

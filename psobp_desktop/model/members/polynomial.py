@@ -6,7 +6,7 @@ from psobp_desktop.core.language import Text, _, text
 from psobp_desktop.engine.polynomial import Polynomial
 from psobp_desktop.model.description import WEIGHTED_SUM, Description, Layer, Parameters
 from psobp_desktop.model.members.base import BaseMember
-from psobp_desktop.model.ops import Function, Op, OpList, layer_ops, weighted_sum
+from psobp_desktop.model.ops import Op, Opcode, OpList, layer_ops, weighted_sum
 
 
 class PolynomialMember(BaseMember, frozen=True, tag="polynomial"):
@@ -39,7 +39,7 @@ class PolynomialMember(BaseMember, frozen=True, tag="polynomial"):
 
     def lower(self, ops: OpList, first: int) -> list[Op]:
         origins = self.surface.origins
-        start = ops.add([weighted_sum(Function.SUM, first + at, [1], -own) for at, own in enumerate(origins)])
+        start = ops.add([weighted_sum(Opcode.SUM, first + at, [1], -own) for at, own in enumerate(origins)])
         factors = [[start + at for at in product] for product in self.surface.factors]
         pairs = _products(ops, [own[:2] for own in factors])
         triples = iter(
@@ -47,7 +47,7 @@ class PolynomialMember(BaseMember, frozen=True, tag="polynomial"):
         )
         places = [next(triples) if own[2:] else pair for pair, own in zip(pairs, factors, strict=True)]
         terms = ops.add(_copies([*range(start, start + len(origins)), *places]))
-        return layer_ops(Function.SUM, terms, self.surface.weights[:, None])
+        return layer_ops(Opcode.SUM, terms, self.surface.weights[:, None])
 
     def describe(self, inputs: list[str], outputs: list[str]) -> Description:
         origins = Parameters(
@@ -66,14 +66,14 @@ class PolynomialMember(BaseMember, frozen=True, tag="polynomial"):
 
 
 def _copies(places: list[int]) -> list[Op]:
-    return [weighted_sum(Function.SUM, place, [1], 0) for place in places]
+    return [weighted_sum(Opcode.SUM, place, [1], 0) for place in places]
 
 
 def _products(ops: OpList, pairs: list[list[int]]) -> list[int]:
     """Add ops for ab = ((a + b)² - (a - b)²) / 4 at each pair of places, and give the results' places."""
     first, starts = ops.add(_copies([place for pair in pairs for place in pair])), range(0, 2 * len(pairs), 2)
     first = ops.add(
-        [weighted_sum(Function.SQUARE, first + at, [1, sign], 0) for at in starts for sign in (1, -1)]
+        [weighted_sum(Opcode.SQUARE, first + at, [1, sign], 0) for at in starts for sign in (1, -1)]
     )
-    first = ops.add([weighted_sum(Function.SUM, first + at, [0.25, -0.25], 0) for at in starts])
+    first = ops.add([weighted_sum(Opcode.SUM, first + at, [0.25, -0.25], 0) for at in starts])
     return list(range(first, first + len(pairs)))

@@ -6,7 +6,7 @@ from psobp_desktop.core.language import Text, _, text
 from psobp_desktop.engine.radial_basis import RadialBasis
 from psobp_desktop.model.description import WEIGHTED_SUM, Description, Layer, Parameters
 from psobp_desktop.model.members.base import BaseMember
-from psobp_desktop.model.ops import Function, Op, OpList, layer_ops, weighted_sum
+from psobp_desktop.model.ops import Op, Opcode, OpList, layer_ops, weighted_sum
 
 
 class RadialMember(BaseMember, frozen=True, tag="radial"):
@@ -41,18 +41,16 @@ class RadialMember(BaseMember, frozen=True, tag="radial"):
     def lower(self, ops: OpList, first: int) -> list[Op]:
         basis, (units, inputs) = self.basis, self.basis.centres.shape
         scales = list(zip(first + basis.sources, 1 / basis.lengths, strict=True))
-        squares = ops.add([weighted_sum(Function.SQUARE, source, [scale], 0) for source, scale in scales])
-        divided = ops.add([weighted_sum(Function.SUM, source, [scale], 0) for source, scale in scales])
-        ops.add([weighted_sum(Function.SUM, squares, np.ones(inputs), basis.roundness**2)])
+        squares = ops.add([weighted_sum(Opcode.SQUARE, source, [scale], 0) for source, scale in scales])
+        divided = ops.add([weighted_sum(Opcode.SUM, source, [scale], 0) for source, scale in scales])
+        ops.add([weighted_sum(Opcode.SUM, squares, np.ones(inputs), basis.roundness**2)])
         layer = np.insert(basis.distance_layer, inputs, 1, axis=0)  # reads that sum, after the values
-        roots = ops.add(layer_ops(Function.ROOT, divided, layer))
-        hidden = ops.add(
-            [weighted_sum(Function.EXP, roots + at, [-1], basis.roundness) for at in range(units)]
-        )
+        roots = ops.add(layer_ops(Opcode.ROOT, divided, layer))
+        hidden = ops.add([weighted_sum(Opcode.EXP, roots + at, [-1], basis.roundness) for at in range(units)])
         last = basis.weights.reshape(-1, self.output_count)
-        ops.add(layer_ops(Function.SUM, divided, last[units:]))
+        ops.add(layer_ops(Opcode.SUM, divided, last[units:]))
         own_sums = np.vstack([last[:units], np.eye(self.output_count), np.zeros(self.output_count)])
-        return layer_ops(Function.SUM, hidden, own_sums)
+        return layer_ops(Opcode.SUM, hidden, own_sums)
 
     def describe(self, inputs: list[str], outputs: list[str]) -> Description:
         basis, names = self.basis, [inputs[source] for source in self.basis.sources]

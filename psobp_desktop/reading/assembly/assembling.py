@@ -19,7 +19,7 @@ from psobp_desktop.reading.assembly.joining import RENAMED, joined
 from psobp_desktop.reading.assembly.keys import Key, NoMatch, time_column_of
 from psobp_desktop.reading.assembly.overlaps import without_overlaps
 from psobp_desktop.reading.assembly.parts import asks_about, read_parts
-from psobp_desktop.reading.assembly.sources import Join, Part, Sources
+from psobp_desktop.reading.assembly.sources import Join, RowSource, Sources
 
 
 def read_sources(
@@ -86,7 +86,7 @@ def read_joined(
     lacking = [spec for spec in known if not find_column(table, spec.name)]
     wanted = [structs.replace(spec, name=spec.name.removesuffix(RENAMED)) for spec in lacking]
     paths = [join.path] if join.path else _workbooks(sources, table, join.options.sheet)
-    other = read_parts([Part(path, options) for path in paths], wanted, stop)
+    other = read_parts([RowSource(path, options) for path in paths], wanted, stop)
     return other if join.path else replace(other, source=other.options.sheet or other.source)
 
 

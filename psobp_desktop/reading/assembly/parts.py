@@ -22,7 +22,7 @@ from psobp_desktop.reading.assembly.appending import appended
 from psobp_desktop.reading.assembly.folders import files_in, holds_predictions, is_result_workbook
 from psobp_desktop.reading.assembly.keys import is_label, is_whole, time_column_of
 from psobp_desktop.reading.assembly.overlaps import without_overlaps
-from psobp_desktop.reading.assembly.sources import Part
+from psobp_desktop.reading.assembly.sources import RowSource
 from psobp_desktop.reading.limits import check_size
 
 
@@ -41,7 +41,9 @@ class _File:
         self.table = read_table(self.path, self.options, known, stop)
 
 
-def read_parts(parts: Sequence[Part], known: Sequence[ColumnSpec] = (), stop: Event | None = None) -> Table:
+def read_parts(
+    parts: Sequence[RowSource], known: Sequence[ColumnSpec] = (), stop: Event | None = None
+) -> Table:
     """The rows of all parts as one table. A row that several files have counts once."""
     if len(parts) == 1 and not parts[0].path.is_dir():
         return read_table(parts[0].path, parts[0].options, known, stop)
@@ -68,7 +70,7 @@ def _report(files: list[_File]) -> PartReport:
 
 
 def _read_each(
-    parts: Sequence[Part], known: Sequence[ColumnSpec], stop: Event | None
+    parts: Sequence[RowSource], known: Sequence[ColumnSpec], stop: Event | None
 ) -> tuple[list[_File], list[Finding]]:
     """Every file read by itself, and notices on those of a folder that are passed over."""
     files, results, problems, cells = list[_File](), list[str](), dict[str, UserError](), 0

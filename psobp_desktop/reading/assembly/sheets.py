@@ -10,7 +10,7 @@ from psobp_desktop.core.names import count_matches
 from psobp_desktop.core.table import ReadOptions, Table
 from psobp_desktop.reading.assembly.assembling import read_joined
 from psobp_desktop.reading.assembly.joining import joined
-from psobp_desktop.reading.assembly.sources import Join, Part, Sources
+from psobp_desktop.reading.assembly.sources import Join, RowSource, Sources
 
 _MOST_SHEETS = 32  # looked at unasked
 _LARGEST_WORKBOOK = 20 * 2**20  # bytes; each look opens it again
@@ -24,31 +24,31 @@ def unused_sheets(sources: Sources, table: Table) -> list[str]:
 
 def sheet_source(
     sources: Sources, table: Table, sheet: str, stop: Event | None = None
-) -> tuple[Part | Join, Table]:
+) -> tuple[RowSource | Join, Table]:
     """A sheet as a source, and its table: more rows if it has the table's columns, and else a join."""
     join = Join(None, ReadOptions(sheet=sheet))
     other = read_joined(Sources(sources.parts[:1]), join, table, stop=stop)
     own = [column.spec for column in table.columns if not column.joined]
     alike = count_matches(other.names, own) > 0.75 * max(len(own), len(other.columns))
-    return Part(sources.main, join.options) if alike else join, other
+    return RowSource(sources.main, join.options) if alike else join, other
 
 
 def fitting_sheets(
     sources: Sources, table: Table, sheets: Sequence[str], stop: Event | None = None
-) -> list[Part | Join]:
+) -> list[RowSource | Join]:
     """A source for each of these sheets that can be appended or joined. Notes and empty sheets cannot."""
     found = []
     for sheet in sheets:
         try:
             source, other = sheet_source(sources, table, sheet, stop)
-            if isinstance(source, Part) or joined(table, other).joins[-1].plan.columns:
+            if isinstance(source, RowSource) or joined(table, other).joins[-1].plan.columns:
                 found.append(source)
         except UserError:
             continue
     return found
 
 
-def suggested_sheets(sources: Sources, table: Table, stop: Event | None = None) -> list[Part | Join]:
+def suggested_sheets(sources: Sources, table: Table, stop: Event | None = None) -> list[RowSource | Join]:
     """The unused sheets that fit, if that is quick to find out."""
     sheets = unused_sheets(sources, table)
     try:

@@ -10,7 +10,7 @@ from psobp_desktop.core.table import JoinRule, ReadOptions
 
 
 @dataclass(frozen=True)
-class Part:
+class RowSource:
     """A file or a folder that gives rows."""
 
     path: Path
@@ -30,7 +30,7 @@ class Join:
 class Sources:
     """The sources of one table. A source's place counts through the parts, and then through the joins."""
 
-    parts: tuple[Part, ...]
+    parts: tuple[RowSource, ...]
     joins: tuple[Join, ...] = ()
 
     def __post_init__(self) -> None:
@@ -39,7 +39,7 @@ class Sources:
 
     @classmethod
     def of(cls, *paths: Path, options: ReadOptions | None = None) -> "Sources":
-        return cls(tuple(Part(path, options or ReadOptions()) for path in paths))
+        return cls(tuple(RowSource(path, options or ReadOptions()) for path in paths))
 
     @property
     def main(self) -> Path:
@@ -50,7 +50,7 @@ class Sources:
         return self.parts[0].options
 
     @property
-    def all(self) -> tuple[Part | Join, ...]:
+    def all(self) -> tuple[RowSource | Join, ...]:
         return (*self.parts, *self.joins)
 
     @property
@@ -68,7 +68,7 @@ class Sources:
         if place >= len(self.parts):
             return self._with_join_changed(place, options=options)
 
-        def changed(own_place: int, part: Part) -> Part:
+        def changed(own_place: int, part: RowSource) -> RowSource:
             if own_place == place:
                 return replace(part, options=options)
             if place == 0 and structs.replace(part.options, sheet=self.options.sheet) == self.options:
@@ -90,11 +90,11 @@ class Sources:
         joins[own] = replace(joins[own], **changes)  # type: ignore[arg-type]
         return replace(self, joins=tuple(joins))
 
-    def adding(self, *more: Part | Join) -> "Sources":
+    def adding(self, *more: RowSource | Join) -> "Sources":
         """With further sources. One that is there already is not added again."""
         parts, joins = list(self.parts), list(self.joins)
         for source in more:
-            if isinstance(source, Part):
+            if isinstance(source, RowSource):
                 if not any(_same_sheet(source, part) for part in parts):
                     parts.append(source)
                 continue
@@ -111,6 +111,6 @@ class Sources:
         )
 
 
-def _same_sheet(first: Part | Join, second: Part | Join) -> bool:
+def _same_sheet(first: RowSource | Join, second: RowSource | Join) -> bool:
     one, other = ((source.path and source.path.resolve(), source.options.sheet) for source in (first, second))
     return one == other

@@ -15,15 +15,15 @@ from psobp_desktop.engine.network import Network
 from psobp_desktop.engine.polynomial import Polynomial
 from psobp_desktop.engine.radial_basis import RadialBasis
 from psobp_desktop.engine.transforms import InputTransform, PiecewiseLinear
-from psobp_desktop.features.classes import Classes
-from psobp_desktop.features.constants import Constant
+from psobp_desktop.features.columns.classes import Classes
+from psobp_desktop.features.columns.constants import Constant
 from psobp_desktop.features.derivation import Derivation, Feed
-from psobp_desktop.features.dynamics import Dynamics
 from psobp_desktop.features.encoding import Category, Quantity
 from psobp_desktop.features.forecast.plan import Autoregression, Forecast
 from psobp_desktop.features.formulas import Formula
-from psobp_desktop.features.process_log import SoftSensor
-from psobp_desktop.features.row_rules import Rule
+from psobp_desktop.features.rows.rules import Rule
+from psobp_desktop.features.sensor.dynamics import Dynamics
+from psobp_desktop.features.sensor.process_log import SoftSensor
 from psobp_desktop.model.class_head import ClassHead
 from psobp_desktop.model.corrector import Corrector
 from psobp_desktop.model.domain import ApplicabilityDomain

@@ -28,16 +28,16 @@ from psobp_desktop.evaluation.metrics import Scores
 from psobp_desktop.evaluation.recipe import Recipe
 from psobp_desktop.evaluation.skill import Skill
 from psobp_desktop.evaluation.tolerance import Tolerance
-from psobp_desktop.features.directions import Direction
-from psobp_desktop.features.edits import Correction, ManualEdits
-from psobp_desktop.features.sensor_steps import GivenDynamics, SensorSteps, Span
+from psobp_desktop.features.columns.directions import Direction
+from psobp_desktop.features.rows.edits import Correction, ManualEdits
+from psobp_desktop.features.sensor.steps import GivenDynamics, SensorSteps, Span
 from psobp_desktop.features.steps import Steps
 from psobp_desktop.learners.settings import Settings, declared
 from psobp_desktop.learners.stages import SizeTrial, Stage
 from psobp_desktop.study.files.codecs import NUMBERS, TIMES, Converted, Many, Named, Plain, Record, checked
 from psobp_desktop.study.files.model_schema import COLUMN, FORMULA, MODEL, RULE
 from psobp_desktop.study.monitoring.setup import Setup
-from psobp_desktop.study.run import Run
+from psobp_desktop.study.runs.run import Run
 
 
 def _by_name(settings: Settings) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from psobp_desktop.core.table import Table
 from psobp_desktop.evaluation.comparison.plan import Comparing
 from psobp_desktop.evaluation.comparison.record import Comparison
 from psobp_desktop.evaluation.recipe import Recipe
-from psobp_desktop.reading.assembly.sources import Join, Part, Sources
+from psobp_desktop.reading.assembly.sources import Join, RowSource, Sources
 from psobp_desktop.study.files.codecs import Converted, Many, Plain, Record, StrictRecord
 from psobp_desktop.study.files.model_schema import LIMITS
 from psobp_desktop.study.files.run_schema import COMPARISON, JOIN_RULE, PLAN, READING, RECIPE, RUN, TOLERANCES
@@ -42,7 +42,7 @@ STUDY = StrictRecord(
     folder=_PATH,
     sources=StrictRecord(
         Sources,
-        parts=Many(StrictRecord(Part, path=_PATH, options=READING)),
+        parts=Many(StrictRecord(RowSource, path=_PATH, options=READING)),
         joins=Many(StrictRecord(Join, path=_PATH, options=READING, rule=JOIN_RULE)),
     ),
     as_read=TABLE,

@@ -17,11 +17,11 @@ from psobp_desktop.model.class_head import ClassHead
 from psobp_desktop.model.limits import Standing
 from psobp_desktop.model.model import Model
 from psobp_desktop.model.prediction import Prediction
-from psobp_desktop.study.class_alarms import class_standings
 from psobp_desktop.study.monitoring.alarms import AlarmKind, Board
 from psobp_desktop.study.monitoring.log import LogSeries
 from psobp_desktop.study.monitoring.predicting import Predicted
-from psobp_desktop.study.run import Run
+from psobp_desktop.study.runs.run import Run
+from psobp_desktop.study.specifications.class_alarms import class_standings
 
 _CALM_ROWS = 3  # that end an alarm, so that a value at its limit does not raise one at every other row
 _CALM_SECONDS = 600.0

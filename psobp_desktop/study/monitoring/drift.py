@@ -13,7 +13,7 @@ from psobp_desktop.core.table import ColumnSpec
 from psobp_desktop.study.monitoring.alarms import AlarmKind, Board
 from psobp_desktop.study.monitoring.classes import class_numbers
 from psobp_desktop.study.monitoring.log import LogSeries
-from psobp_desktop.study.run import Run
+from psobp_desktop.study.runs.run import Run
 
 _DRIFT_RESULTS = 200
 

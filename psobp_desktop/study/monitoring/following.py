@@ -21,7 +21,7 @@ from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.files import opened
 from psobp_desktop.core.language import text
 from psobp_desktop.core.table import Column, Kind, ReadOptions, Table
-from psobp_desktop.features.row_hashes import row_hashes
+from psobp_desktop.features.rows.hashes import row_hashes
 from psobp_desktop.reading import SUFFIXES
 from psobp_desktop.reading.file_formats.workbook import OLE, ZIP
 from psobp_desktop.reading.limits import check_bytes

@@ -18,7 +18,7 @@ from psobp_desktop.study.monitoring.readings import Arrival, Entered, enter_rows
 from psobp_desktop.study.monitoring.results import LabResult, match_again, take_results, withdraw_missing
 from psobp_desktop.study.monitoring.sensing import sensed_rows
 from psobp_desktop.study.monitoring.tables import note_columns, target_names
-from psobp_desktop.study.run import Run
+from psobp_desktop.study.runs.run import Run
 
 
 @dataclass(frozen=True)

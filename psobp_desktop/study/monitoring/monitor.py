@@ -40,7 +40,7 @@ from psobp_desktop.study.monitoring.setup import Setup
 from psobp_desktop.study.monitoring.tables import logged_prediction, named_as, target_names
 from psobp_desktop.study.monitoring.trend import Trend, trend_of
 from psobp_desktop.study.monitoring.watching import Poll, Watcher
-from psobp_desktop.study.run import Run
+from psobp_desktop.study.runs.run import Run
 
 POLL_SECONDS = 2.0
 

@@ -16,11 +16,11 @@ from psobp_desktop.reading.assembly.sources import Join, Sources
 from psobp_desktop.reading.doubts import require_settled
 from psobp_desktop.reading.file_formats.workbook import OLE, ZIP
 from psobp_desktop.reading.reader import read_content
-from psobp_desktop.study.model_reading import read_for
 from psobp_desktop.study.monitoring.intake import Intake
 from psobp_desktop.study.monitoring.layout import Layout, find_layout, time_column_of
 from psobp_desktop.study.monitoring.setup import Setup
 from psobp_desktop.study.monitoring.tables import named_as, target_names
+from psobp_desktop.study.new_rows.model_reading import read_for
 
 
 class Unreadable(UserError):

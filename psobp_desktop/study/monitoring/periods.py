@@ -9,8 +9,8 @@ import numpy as np
 from psobp_desktop.evaluation.metrics import Scores, score
 from psobp_desktop.evaluation.tolerance import Tolerance
 from psobp_desktop.model.limits import Standing
+from psobp_desktop.study.files.preferences import Preferences
 from psobp_desktop.study.monitoring.trend import Trend
-from psobp_desktop.study.preferences import Preferences
 
 
 class PeriodKind(StrEnum):

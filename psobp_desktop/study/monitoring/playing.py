@@ -16,7 +16,7 @@ from psobp_desktop.study.monitoring.monitor import Monitor
 from psobp_desktop.study.monitoring.setup import LOG_SUFFIX, Setup
 from psobp_desktop.study.monitoring.tables import target_names
 from psobp_desktop.study.monitoring.watching import Poll
-from psobp_desktop.study.run import Run
+from psobp_desktop.study.runs.run import Run
 
 STEP_SECONDS = 0.5
 

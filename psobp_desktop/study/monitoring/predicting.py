@@ -12,10 +12,10 @@ from psobp_desktop.features.derivation import Derived
 from psobp_desktop.model.class_head import ClassHead
 from psobp_desktop.model.model import Model
 from psobp_desktop.model.prediction import Prediction, derive, predict
-from psobp_desktop.study.class_alarms import class_standings
 from psobp_desktop.study.monitoring.entries import Entry, entries_where
 from psobp_desktop.study.monitoring.log import LogSeries, as_json
 from psobp_desktop.study.monitoring.tables import table_of, target_names
+from psobp_desktop.study.specifications.class_alarms import class_standings
 
 _SPARE_ROWS = 20  # enough to tell the rows' step by
 _MOST_SETTLING_ROWS = 2000

@@ -13,7 +13,6 @@ from psobp_desktop.core.verdict import Tone
 from psobp_desktop.evaluation.verdict import verdict
 from psobp_desktop.model.limits import Standing
 from psobp_desktop.model.model import Model
-from psobp_desktop.study.limit_words import STANDING_LABELS, STANDING_TONES
 from psobp_desktop.study.monitoring import clock
 from psobp_desktop.study.monitoring.alarms import Alarm, AlarmKind, alarms_during
 from psobp_desktop.study.monitoring.classes import followed_class
@@ -22,7 +21,8 @@ from psobp_desktop.study.monitoring.log import LogSeries
 from psobp_desktop.study.monitoring.movers import Mover, movers_between
 from psobp_desktop.study.monitoring.outlook import Outlook, outlook_of
 from psobp_desktop.study.monitoring.results import usual_step
-from psobp_desktop.study.run import Run
+from psobp_desktop.study.runs.run import Run
+from psobp_desktop.study.specifications.limit_words import STANDING_LABELS, STANDING_TONES
 
 _STALE_STEPS, _SOONEST_STALE, _STALE_WITHOUT_STEP = 3, 60.0, 3600.0
 _AHEAD = 600.0  # seconds by which a logger's clock may be ahead of this PC's

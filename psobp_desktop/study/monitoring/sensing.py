@@ -10,7 +10,7 @@ import numpy as np
 from psobp_desktop.core.language import text
 from psobp_desktop.core.numerals import plain
 from psobp_desktop.core.table import Kind
-from psobp_desktop.model.corrector import Outcome
+from psobp_desktop.model.corrector import LabResultFate
 from psobp_desktop.model.model import Model
 from psobp_desktop.model.prediction import advance
 from psobp_desktop.model.sensor import START, LabEvent, SensorState, sense, take_result
@@ -176,7 +176,7 @@ class _Pass:
 
     def _report(self, event: LabEvent, now: float) -> None:
         """Show a result that was set aside, as an alarm that ends at once and waits to be acknowledged."""
-        if event.outcome is not Outcome.SET_ASIDE:
+        if event.outcome is not LabResultFate.SET_ASIDE:
             return
         name, board = self._model.target_specs[event.target].name, Board(self._series)
         sample = f"{datetime_of(event.time):%Y-%m-%d %H:%M}" if self._is_dated else plain(event.time)

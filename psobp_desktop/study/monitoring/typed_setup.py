@@ -7,7 +7,7 @@ from msgspec import structs
 
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import text
-from psobp_desktop.features.durations import parse_duration
+from psobp_desktop.features.time_order.durations import parse_duration
 from psobp_desktop.study.monitoring.setup import LOG_SUFFIX, Setup
 
 

@@ -4,7 +4,7 @@ from functools import partial
 
 from psobp_desktop.core.language import _, listing
 from psobp_desktop.core.table import Kind
-from psobp_desktop.study.class_choice import possible_classes
+from psobp_desktop.study.choices.classes import possible_classes
 from psobp_desktop.ui.state.data import DataState
 from psobp_desktop.ui.theme import GAP
 from psobp_desktop.ui.widgets.banner import Banner

@@ -10,14 +10,14 @@ from PySide6.QtWidgets import QHeaderView, QMenu
 from psobp_desktop.core.language import _
 from psobp_desktop.core.names import labelled
 from psobp_desktop.core.table import Column
-from psobp_desktop.features.roles import KIND_LABELS, ROLE_LABELS, Role, allowed_roles, named
-from psobp_desktop.study.directions import can_have_direction, signs_of
+from psobp_desktop.features.columns.roles import KIND_LABELS, ROLE_LABELS, Role, allowed_roles, named
+from psobp_desktop.study.choices.directions import can_have_direction, signs_of
 from psobp_desktop.ui.state.data import DataState
 from psobp_desktop.ui.theme import colour, icon
 from psobp_desktop.ui.widgets.cell_model import CellModel, Index
 from psobp_desktop.ui.widgets.cell_painter import CellPainter
 from psobp_desktop.ui.widgets.cell_view import CellView
-from psobp_desktop.views.data_charts import sparkline_counts
+from psobp_desktop.views.data.charts import sparkline_counts
 
 NAME, ROLE, GAPS, SHAPE = range(4)
 _BARS = 12

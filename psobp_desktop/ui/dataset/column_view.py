@@ -6,9 +6,9 @@ import numpy as np
 
 from psobp_desktop.core.language import _
 from psobp_desktop.core.table import Column, Kind
-from psobp_desktop.features.roles import Role, named
-from psobp_desktop.features.selection import Selection
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.columns.roles import Role, named
+from psobp_desktop.features.selection.selection import Selection
+from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.ui.dataset.column_list import ColumnList
 from psobp_desktop.ui.dataset.shown_view import ShownView
 from psobp_desktop.ui.row_pointer import RowPointer
@@ -19,7 +19,7 @@ from psobp_desktop.ui.widgets.plot import plotted
 from psobp_desktop.ui.widgets.range_chart import RangeChart
 from psobp_desktop.ui.workspace import Workspace
 from psobp_desktop.views.charts import Chart
-from psobp_desktop.views.data_charts import (
+from psobp_desktop.views.data.charts import (
     histogram_chart,
     scatter_chart,
     shared_trend_chart,

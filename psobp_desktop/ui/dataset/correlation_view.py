@@ -7,8 +7,8 @@ from PySide6.QtGui import QColor
 
 from psobp_desktop.core.language import _, listing
 from psobp_desktop.core.numerals import NO_VALUE
-from psobp_desktop.features.correlation import SIGNIFICANCE, Correlations, correlate
-from psobp_desktop.features.roles import Role
+from psobp_desktop.features.columns.correlation import SIGNIFICANCE, Correlations, correlate
+from psobp_desktop.features.columns.roles import Role
 from psobp_desktop.ui.dataset.shown_view import ShownView
 from psobp_desktop.ui.widgets.basics import button, column, label, page, row, tip
 from psobp_desktop.ui.widgets.cell_model import CellModel, ItemRole

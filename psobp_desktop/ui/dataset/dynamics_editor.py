@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QFrame, QHeaderView
 
 from psobp_desktop.core.language import _
 from psobp_desktop.core.numerals import plain
-from psobp_desktop.features.sensor_steps import GivenDynamics
-from psobp_desktop.study.run import Run
-from psobp_desktop.study.sensor_choices import Lengths
+from psobp_desktop.features.sensor.steps import GivenDynamics
+from psobp_desktop.study.choices.sensor import Lengths
+from psobp_desktop.study.runs.run import Run
 from psobp_desktop.ui.theme import TIGHT
 from psobp_desktop.ui.widgets.banner import Banner
 from psobp_desktop.ui.widgets.basics import column, row
@@ -19,8 +19,8 @@ from psobp_desktop.ui.widgets.cell_painter import CellPainter
 from psobp_desktop.ui.widgets.cell_view import CellView
 from psobp_desktop.ui.widgets.chart_view import ChartView
 from psobp_desktop.ui.workspace import Workspace
-from psobp_desktop.views.dynamics import InputDynamics, input_dynamics
-from psobp_desktop.views.sensor_charts import RESPONSE_COLOURS, response_chart
+from psobp_desktop.views.run.dynamics import InputDynamics, input_dynamics
+from psobp_desktop.views.run.sensor_charts import RESPONSE_COLOURS, response_chart
 
 NAME, DEAD_TIME, LAG, ORIGIN = range(4)
 

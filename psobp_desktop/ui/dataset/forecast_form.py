@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLineEdit, QListWidget, QListWidgetItem
 
 from psobp_desktop.core.language import _
-from psobp_desktop.features.roles import Role, named
+from psobp_desktop.features.columns.roles import Role, named
 from psobp_desktop.ui.state.data import DataState
 from psobp_desktop.ui.widgets.basics import STRETCH, column, label, row
 

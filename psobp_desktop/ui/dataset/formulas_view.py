@@ -11,7 +11,7 @@ from psobp_desktop.core.language import Text, _
 from psobp_desktop.core.names import unique_names
 from psobp_desktop.core.table import Kind
 from psobp_desktop.features.formulas import Formula
-from psobp_desktop.study.formula_columns import checked_formula
+from psobp_desktop.study.choices.formula_columns import checked_formula
 from psobp_desktop.ui.dataset.shown_view import ShownView
 from psobp_desktop.ui.widgets.banner import Banner
 from psobp_desktop.ui.widgets.basics import (
@@ -29,7 +29,7 @@ from psobp_desktop.ui.widgets.basics import (
     scrolling,
 )
 from psobp_desktop.ui.workspace import Workspace
-from psobp_desktop.views.formula_preview import formula_preview
+from psobp_desktop.views.data.formula_preview import formula_preview
 
 _LANE = "formula"
 

@@ -8,15 +8,15 @@ from PySide6.QtWidgets import QCheckBox, QHeaderView, QLineEdit
 
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import Text, _, listing, text
+from psobp_desktop.features.columns.roles import ROLE_LABELS, Role, named
 from psobp_desktop.features.derivation import Feed
 from psobp_desktop.features.derivation_fitting import lags_of
-from psobp_desktop.features.roles import ROLE_LABELS, Role, named
-from psobp_desktop.features.sensor_steps import SensorSteps, Span
+from psobp_desktop.features.sensor.steps import SensorSteps, Span
 from psobp_desktop.features.steps import parse_forecast, parse_horizon, parse_lags, typed_lags
-from psobp_desktop.study.delay_choices import clear_delays, lags_for
-from psobp_desktop.study.forecast_choices import suggested_steps
-from psobp_desktop.study.rules import uses_latest_value
-from psobp_desktop.study.sensor_choices import sensor_changes, suggested_lab_delay
+from psobp_desktop.study.choices.delays import clear_delays, lags_for
+from psobp_desktop.study.choices.forecast import suggested_steps
+from psobp_desktop.study.choices.rules import uses_latest_value
+from psobp_desktop.study.choices.sensor import sensor_changes, suggested_lab_delay
 from psobp_desktop.ui.dataset.dynamics_editor import DynamicsEditor
 from psobp_desktop.ui.dataset.forecast_form import ForecastForm
 from psobp_desktop.ui.dataset.sensor_form import LabDelay

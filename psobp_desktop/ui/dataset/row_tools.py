@@ -6,14 +6,14 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QFrame
 
 from psobp_desktop.core.language import _, listing
-from psobp_desktop.features.row_rules import Rule
+from psobp_desktop.features.rows.rules import Rule
 from psobp_desktop.ui.dataset.rows_view import RowsView
 from psobp_desktop.ui.dataset.rule_editor import RuleEditor
 from psobp_desktop.ui.jobs import Jobs
 from psobp_desktop.ui.theme import TIGHT
 from psobp_desktop.ui.widgets.basics import ElidedLabel, button, chooser, column, fill, row, tip, tool
 from psobp_desktop.ui.workspace import Workspace
-from psobp_desktop.views.shown_rows import Subset
+from psobp_desktop.views.data.shown_rows import Subset
 
 
 class RowTools(QFrame):

@@ -11,15 +11,15 @@ from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import _, text
 from psobp_desktop.core.numerals import plain
 from psobp_desktop.core.table import Table
-from psobp_desktop.features.roles import Role
-from psobp_desktop.features.split import PART_LABELS, Part
+from psobp_desktop.features.columns.roles import Role
+from psobp_desktop.features.splitting.split import PART_LABELS, Part
 from psobp_desktop.ui.state.data import DataState
 from psobp_desktop.ui.state.rows import RowState
 from psobp_desktop.ui.widgets.cell_model import EDITABLE, Index, ItemRole
 from psobp_desktop.ui.widgets.cell_view import CellView
 from psobp_desktop.ui.widgets.table_cells import TableCells
 from psobp_desktop.ui.workspace import Workspace
-from psobp_desktop.views.shown_rows import RowQuery, Subset
+from psobp_desktop.views.data.shown_rows import RowQuery, Subset
 
 _LANE = "shown rows"
 _MOST_BLANKED_CELLS = 5000

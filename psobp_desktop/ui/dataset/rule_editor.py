@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import _, listing
 from psobp_desktop.core.table import Column, Kind, Table
-from psobp_desktop.features.row_rules import SIGNS, Rule, Sign, label_rule, labels_of, make_rule, steady_rule
+from psobp_desktop.features.rows.rules import SIGNS, Rule, Sign, label_rule, labels_of, make_rule, steady_rule
 from psobp_desktop.ui.widgets.basics import button, chooser, fill, label, literal, row, tip
 
 _LABEL_SIGNS: tuple[Sign, ...] = ("=", "!=")

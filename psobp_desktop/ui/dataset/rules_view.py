@@ -3,8 +3,8 @@
 from functools import partial
 
 from psobp_desktop.core.language import Text, _, joined_sentences
-from psobp_desktop.features.edits import ManualEdits
-from psobp_desktop.features.row_rules import Rule
+from psobp_desktop.features.rows.edits import ManualEdits
+from psobp_desktop.features.rows.rules import Rule
 from psobp_desktop.ui.dataset.rule_editor import RuleEditor
 from psobp_desktop.ui.dataset.shown_view import ShownView
 from psobp_desktop.ui.widgets.banner import Banner

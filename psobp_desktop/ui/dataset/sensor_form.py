@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QFrame, QLineEdit
 
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import _
-from psobp_desktop.features.sensor_steps import SensorSteps, Span
-from psobp_desktop.study.sensor_choices import Lengths, sensor_changes, suggested_lab_delay
+from psobp_desktop.features.sensor.steps import SensorSteps, Span
+from psobp_desktop.study.choices.sensor import Lengths, sensor_changes, suggested_lab_delay
 from psobp_desktop.ui.dataset.dynamics_editor import unit_words
 from psobp_desktop.ui.state.data import DataState
 from psobp_desktop.ui.widgets.banner import Banner

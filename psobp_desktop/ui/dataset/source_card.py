@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QLayout, QLineEdit
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import _
 from psobp_desktop.core.table import JoinReport, JoinRule, ReadOptions
-from psobp_desktop.features.durations import parse_duration
+from psobp_desktop.features.time_order.durations import parse_duration
 from psobp_desktop.reading.assembly.accounts import join_account, offered_rules, rule_words, spelt_age
 from psobp_desktop.reading.assembly.sources import Join
 from psobp_desktop.ui.dataset.reading_form import ReadingForm

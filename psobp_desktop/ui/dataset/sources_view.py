@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QLineEdit, QMenu
 
 from psobp_desktop.core.language import Text, _
 from psobp_desktop.core.numerals import plain
-from psobp_desktop.features.durations import parse_duration
-from psobp_desktop.features.roles import Role
+from psobp_desktop.features.columns.roles import Role
+from psobp_desktop.features.time_order.durations import parse_duration
 from psobp_desktop.reading.assembly.sheets import unused_sheets
 from psobp_desktop.ui.dataset.shown_view import ShownView
 from psobp_desktop.ui.dataset.source_card import SourceCard

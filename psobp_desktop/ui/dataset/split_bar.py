@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from psobp_desktop.core.language import _
 from psobp_desktop.core.sampling import subsample
-from psobp_desktop.features.split import Part
+from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.learners.settings import changed, declared
 from psobp_desktop.ui.state.data import DataState
 from psobp_desktop.ui.theme import TIGHT, colour
 from psobp_desktop.ui.widgets.basics import ElidedLabel, chooser, column, fill, label, row, tip
-from psobp_desktop.views.run_charts import PART_COLOURS
+from psobp_desktop.views.run.charts import PART_COLOURS
 
 _ORDER = declared()["order"]
 

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QFormLayout, QFrame
 
 from psobp_desktop.core.language import Text, _, listing
 from psobp_desktop.core.table import JoinRule
-from psobp_desktop.features.roles import Role, allowed_roles, named
+from psobp_desktop.features.columns.roles import Role, allowed_roles, named
 from psobp_desktop.reading.assembly.keys import NoMatch
 from psobp_desktop.reading.assembly.sources import Sources
 from psobp_desktop.ui.dataset.class_question import ClassQuestion

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QWidget
 
 from psobp_desktop.core.language import _
 from psobp_desktop.reading import SUFFIXES
-from psobp_desktop.reading.assembly.sources import Join, Part, Sources
-from psobp_desktop.study.model_file import SUFFIX, save_run
-from psobp_desktop.study.study_file import STUDY_SUFFIX
+from psobp_desktop.reading.assembly.sources import Join, RowSource, Sources
+from psobp_desktop.study.files.model_file import SUFFIX, save_run
+from psobp_desktop.study.files.study_file import STUDY_SUFFIX
 from psobp_desktop.ui.jobs.base import file_stem
 from psobp_desktop.ui.jobs.exports import ExportJobs
 from psobp_desktop.ui.jobs.reports import ReportJobs
@@ -74,11 +74,11 @@ class Jobs(ReportJobs, ExportJobs):
             self.study.leave(partial(data.open, path, kept.run), for_table=True)
 
     def append_files(self) -> None:
-        self._workspace.data.add(*map(Part, self.ask_for_tables(_("Append files…"))))
+        self._workspace.data.add(*map(RowSource, self.ask_for_tables(_("Append files…"))))
 
     def append_folder(self) -> None:
         if path := ask_for_folder(self._window, _("Append a folder…"), self._folder):
-            self._workspace.data.add(Part(path))
+            self._workspace.data.add(RowSource(path))
 
     def join_file(self) -> None:
         self._workspace.data.add(*map(Join, self.ask_for_tables(_("Join a file…"))))

@@ -7,7 +7,7 @@ from threading import Event
 from PySide6.QtWidgets import QWidget
 
 from psobp_desktop.reading import SUFFIXES
-from psobp_desktop.study.run import Run
+from psobp_desktop.study.runs.run import Run
 from psobp_desktop.ui.widgets.file_dialogs import ask_for_files, ask_what_to_open, ask_where_to_save, kinds_of
 from psobp_desktop.ui.workspace import Workspace
 

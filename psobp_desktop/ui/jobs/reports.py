@@ -12,7 +12,11 @@ from psobp_desktop.model.prediction import Prediction
 from psobp_desktop.ui.jobs.base import FileJobs
 from psobp_desktop.ui.widgets.basics import run_modal
 from psobp_desktop.views.document import Document
-from psobp_desktop.views.further_sections import FROM_THE_TABLE, MODEL_SECTIONS, PREDICTION_SECTIONS
+from psobp_desktop.views.model_report.further_sections import (
+    FROM_THE_TABLE,
+    MODEL_SECTIONS,
+    PREDICTION_SECTIONS,
+)
 
 if TYPE_CHECKING:
     from psobp_desktop.ui.report_preview import OfferedReport
@@ -35,7 +39,7 @@ class ReportJobs(FileJobs):
 
     def preview_report(self) -> None:
         from psobp_desktop.ui.report_preview import OfferedReport
-        from psobp_desktop.views.model_report import model_report
+        from psobp_desktop.views.model_report.report import model_report
 
         runs, grade_column = self._workspace.runs, self._workspace.study.now.grade_column
         if kept := runs.current:
@@ -63,7 +67,7 @@ class ReportJobs(FileJobs):
 
     def preview_predictions(self, prediction: Prediction | None) -> None:
         from psobp_desktop.ui.report_preview import OfferedReport
-        from psobp_desktop.views.prediction_report import prediction_report
+        from psobp_desktop.views.predictions.report import prediction_report
 
         if prediction is not None and (kept := self._workspace.runs.current):
             compose = partial(prediction_report, kept.run, prediction)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from psobp_desktop.core.files import NO_FILE, stamp_of
 from psobp_desktop.core.language import _
-from psobp_desktop.study.study_file import STUDY_SUFFIX
+from psobp_desktop.study.files.study_file import STUDY_SUFFIX
 from psobp_desktop.ui.widgets.file_dialogs import ask_where_to_save, kinds_of
 from psobp_desktop.ui.widgets.questions import ask
 from psobp_desktop.ui.workspace import Workspace

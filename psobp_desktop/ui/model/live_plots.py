@@ -14,7 +14,7 @@ from psobp_desktop.ui.widgets.basics import ElidedLabel, column, holding, invita
 from psobp_desktop.ui.widgets.chart_view import ChartPanel
 from psobp_desktop.ui.workspace import Workspace
 from psobp_desktop.views.charts import GREEN, Chart, Series, Style
-from psobp_desktop.views.run_charts import agreement_chart, bp_chart, diversity_chart, fitness_chart, loss_of
+from psobp_desktop.views.run.charts import agreement_chart, bp_chart, diversity_chart, fitness_chart, loss_of
 
 _FRAME_MS = 40
 

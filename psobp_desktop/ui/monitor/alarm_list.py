@@ -9,7 +9,7 @@ from psobp_desktop.core.language import _
 from psobp_desktop.study.monitoring.alarms import Alarm
 from psobp_desktop.ui.theme import GAP, TIGHT
 from psobp_desktop.ui.widgets.basics import STRETCH, button, column, empty, holding, label, row, scrolling
-from psobp_desktop.views.monitor_screen import alarm_times
+from psobp_desktop.views.monitor.screen import alarm_times
 
 
 class AlarmList(QFrame):

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QSizePolicy
 from psobp_desktop.ui.theme import GAP, colour
 from psobp_desktop.ui.widgets.basics import column, set_look
 from psobp_desktop.ui.widgets.fitted_label import FittedLabel
-from psobp_desktop.views.monitor_screen import CardText
+from psobp_desktop.views.monitor.screen import CardText
 
 _WIDE = 2.2  # the shape from which the words stand beside the value, and not beneath it
 

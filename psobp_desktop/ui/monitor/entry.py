@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QCompleter, QDateTimeEdit, QDialog, QFormLayout, Q
 from psobp_desktop.core.language import _, listing
 from psobp_desktop.core.names import labelled
 from psobp_desktop.features.encoding import Category
+from psobp_desktop.study.choices.sensor import lab_delay_seconds
 from psobp_desktop.study.monitoring.monitor import Monitor
-from psobp_desktop.study.sensor_choices import lab_delay_seconds
 from psobp_desktop.ui.state.monitor import MonitorState
 from psobp_desktop.ui.theme import MARGIN
 from psobp_desktop.ui.widgets.banner import Banner
 from psobp_desktop.ui.widgets.basics import STRETCH, button, column, holding, label, row, scrolling
 from psobp_desktop.ui.widgets.cell_view import copied
-from psobp_desktop.views.run_tables import valid_values
+from psobp_desktop.views.run.tables import valid_values
 
 _WIDTH, _TALLEST_FORM = 460, 360
 

@@ -10,7 +10,7 @@ from psobp_desktop.study.monitoring.entries import Query
 from psobp_desktop.study.monitoring.periods import PeriodKind, recent_period
 from psobp_desktop.ui.jobs import Jobs
 from psobp_desktop.ui.workspace import Page, Workspace
-from psobp_desktop.views.monitor_report import SPAN_TITLES, period_report
+from psobp_desktop.views.monitor.report import SPAN_TITLES, period_report
 
 
 class MonitorJobs:

@@ -12,7 +12,7 @@ from psobp_desktop.ui.widgets.basics import ElidedLabel, button, chooser, column
 from psobp_desktop.ui.widgets.grid_view import GridView
 from psobp_desktop.ui.workspace import Workspace
 from psobp_desktop.views.document import Grid
-from psobp_desktop.views.monitor_screen import log_grid
+from psobp_desktop.views.monitor.screen import log_grid
 
 _MOST_SHOWN = 2000
 _TYPING_PAUSE_MS = 250

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout
 from psobp_desktop.core.language import _
 from psobp_desktop.ui.theme import GAP, TIGHT
 from psobp_desktop.ui.widgets.basics import ElidedLabel, column, label
-from psobp_desktop.views.monitor_screen import MOST_MOVERS, MoverText
+from psobp_desktop.views.monitor.screen import MOST_MOVERS, MoverText
 
 
 class MoverList(QFrame):

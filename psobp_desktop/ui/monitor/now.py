@@ -15,9 +15,9 @@ from psobp_desktop.ui.state.monitor import MonitorState, Screen
 from psobp_desktop.ui.theme import GAP
 from psobp_desktop.ui.widgets.basics import column, empty, holding, row
 from psobp_desktop.views.charts import Chart
-from psobp_desktop.views.forecast import forecast_chart
-from psobp_desktop.views.monitor_report import class_trend_chart, trend_chart
-from psobp_desktop.views.monitor_screen import card_text, mover_texts
+from psobp_desktop.views.monitor.report import class_trend_chart, trend_chart
+from psobp_desktop.views.monitor.screen import card_text, mover_texts
+from psobp_desktop.views.run.forecast import forecast_chart
 
 _MOST_ACROSS = 4  # cards
 _SMALLEST_TREND = 480, 230  # pixels. Where not every target has that, the chosen one's is shown alone

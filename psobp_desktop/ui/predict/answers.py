@@ -14,8 +14,8 @@ from psobp_desktop.model.class_head import ClassHead
 from psobp_desktop.model.limits import Standing
 from psobp_desktop.model.model import Model
 from psobp_desktop.model.prediction import Prediction
-from psobp_desktop.study.class_alarms import class_standings
-from psobp_desktop.study.limit_words import STANDING_TONES, row_result
+from psobp_desktop.study.specifications.class_alarms import class_standings
+from psobp_desktop.study.specifications.limit_words import STANDING_TONES, row_result
 from psobp_desktop.ui.theme import MARGIN, TIGHT
 from psobp_desktop.ui.widgets.basics import ElidedLabel
 from psobp_desktop.ui.widgets.cell_model import CellModel

@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.table import Column
-from psobp_desktop.study.future_inputs import future_columns
+from psobp_desktop.study.new_rows.future_inputs import future_columns
 from psobp_desktop.ui.state.predictions import PredictionState
 from psobp_desktop.ui.widgets.cell_model import EDITABLE, Index, ItemRole
 from psobp_desktop.ui.widgets.cell_view import CellView, pasted_cells

@@ -10,7 +10,7 @@ from psobp_desktop.model.prediction import Prediction
 from psobp_desktop.ui.widgets.band_chart import BandChart
 from psobp_desktop.ui.widgets.basics import chooser, column, fill
 from psobp_desktop.views.charts import Chart
-from psobp_desktop.views.forecast import forecast_chart, forecast_series
+from psobp_desktop.views.run.forecast import forecast_chart, forecast_series
 
 
 class ForecastView(QFrame):

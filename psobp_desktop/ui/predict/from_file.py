@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QFrame, QStackedWidget
 
 from psobp_desktop.core.language import _, listing
 from psobp_desktop.model.prediction import Prediction
-from psobp_desktop.study.limit_words import overall_tally
+from psobp_desktop.study.specifications.limit_words import overall_tally
 from psobp_desktop.ui.jobs import Jobs
 from psobp_desktop.ui.predict.answers import RowsAndAnswers
 from psobp_desktop.ui.predict.file_rows import FileRows

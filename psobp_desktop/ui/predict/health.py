@@ -8,8 +8,8 @@ from psobp_desktop.analysis.health.judgement import Health
 from psobp_desktop.analysis.health.verdict import health_verdict
 from psobp_desktop.core.language import _, joined_sentences
 from psobp_desktop.evaluation.verdict import correction_notes
-from psobp_desktop.reading.assembly.sources import Join, Part, Sources
-from psobp_desktop.study.remedies import retraining_verdict
+from psobp_desktop.reading.assembly.sources import Join, RowSource, Sources
+from psobp_desktop.study.runs.remedies import retraining_verdict
 from psobp_desktop.ui.jobs import Jobs
 from psobp_desktop.ui.widgets.banner import Banner
 from psobp_desktop.ui.widgets.basics import (
@@ -30,7 +30,12 @@ from psobp_desktop.ui.widgets.basics import (
 from psobp_desktop.ui.widgets.chart_view import ChartView
 from psobp_desktop.ui.widgets.grid_view import GridView
 from psobp_desktop.ui.workspace import Page, Workspace
-from psobp_desktop.views.health_report import contest_grid, health_findings, health_report, shifts_grid
+from psobp_desktop.views.predictions.health_report import (
+    contest_grid,
+    health_findings,
+    health_report,
+    shifts_grid,
+)
 
 _WIDEST_TARGET = 220  # pixels
 
@@ -97,7 +102,7 @@ class HealthView(QFrame):
 
     def _append(self) -> None:
         if (sources := self._state.sources) and (paths := self._jobs.ask_for_tables(_("Append files…"))):
-            self._state.check_files(sources.adding(*map(Part, paths)))
+            self._state.check_files(sources.adding(*map(RowSource, paths)))
 
     def _join(self) -> None:
         if (sources := self._state.sources) and (paths := self._jobs.ask_for_tables(_("Join a file…"))):

@@ -18,7 +18,7 @@ from psobp_desktop.core.ranges import Range
 from psobp_desktop.core.table import ColumnSpec
 from psobp_desktop.model.limits import Limit, Limits
 from psobp_desktop.model.model import Model
-from psobp_desktop.study.limits import grade_columns, make_limit
+from psobp_desktop.study.specifications.limits import grade_columns, make_limit
 from psobp_desktop.ui.theme import MARGIN
 from psobp_desktop.ui.widgets.banner import Banner
 from psobp_desktop.ui.widgets.basics import STRETCH, button, chooser, column, fill, label, literal, row

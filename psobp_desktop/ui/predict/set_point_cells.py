@@ -17,9 +17,9 @@ from psobp_desktop.ui.widgets.cell_model import CellModel, Index, ItemRole
 from psobp_desktop.ui.widgets.cell_painter import CellPainter
 from psobp_desktop.ui.widgets.cell_view import CellView
 from psobp_desktop.views.document import cell_text
-from psobp_desktop.views.run_tables import valid_values
-from psobp_desktop.views.set_point_cells import set_cell, setting_cell
-from psobp_desktop.views.set_point_tables import outcome_grid, outcome_header
+from psobp_desktop.views.run.tables import valid_values
+from psobp_desktop.views.set_points.cells import set_cell, setting_cell
+from psobp_desktop.views.set_points.tables import outcome_grid, outcome_header
 
 _PLAIN = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _PLAIN | Qt.ItemFlag.ItemIsEditable

@@ -21,7 +21,7 @@ from psobp_desktop.ui.widgets.chart_view import ChartView
 from psobp_desktop.ui.widgets.grid_view import GridView
 from psobp_desktop.views.charts import Style
 from psobp_desktop.views.document import Cell, Grid, cell_text
-from psobp_desktop.views.set_point_choices import (
+from psobp_desktop.views.set_points.choices import (
     SHADES,
     front_chart,
     front_grid,

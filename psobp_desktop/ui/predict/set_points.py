@@ -39,9 +39,9 @@ from psobp_desktop.ui.widgets.basics import (
 from psobp_desktop.ui.widgets.cell_view import ROW_HEIGHT
 from psobp_desktop.ui.widgets.grid_view import GridView
 from psobp_desktop.ui.workspace import Workspace
-from psobp_desktop.views.set_point_answers import set_point_verdict
-from psobp_desktop.views.set_point_report import set_point_report
-from psobp_desktop.views.set_point_tables import answer_grids
+from psobp_desktop.views.set_points.answers import set_point_verdict
+from psobp_desktop.views.set_points.report import set_point_report
+from psobp_desktop.views.set_points.tables import answer_grids
 
 if TYPE_CHECKING:
     from psobp_desktop.ui.predict.set_point_charts import FrontView, WindowView

@@ -8,8 +8,8 @@ from psobp_desktop.core.language import _, joined_sentences, text
 from psobp_desktop.core.names import labelled
 from psobp_desktop.evaluation.verdict import model_verdict, verdict_line
 from psobp_desktop.model.model import NOT_FOR_FORECASTS, Model
-from psobp_desktop.study.limit_words import limit_lines, limit_words
-from psobp_desktop.study.limits import offered_limits
+from psobp_desktop.study.specifications.limit_words import limit_lines, limit_words
+from psobp_desktop.study.specifications.limits import offered_limits
 from psobp_desktop.ui.jobs import Jobs
 from psobp_desktop.ui.predict.from_file import FromFile
 from psobp_desktop.ui.predict.health import HealthView
@@ -20,7 +20,7 @@ from psobp_desktop.ui.widgets.banner import Banner
 from psobp_desktop.ui.widgets.basics import button, chooser, column, fill, label, side_and_centre, tip
 from psobp_desktop.ui.widgets.late_tabs import LateTabs, LateView
 from psobp_desktop.ui.workspace import Workspace
-from psobp_desktop.views.run_tables import accuracy_line, valid_values
+from psobp_desktop.views.run.tables import accuracy_line, valid_values
 
 _MOST_TARGETS_SHOWN = 3
 _ROOMY_HEIGHT = 620  # pixels. A lower tab has room for one target's figures

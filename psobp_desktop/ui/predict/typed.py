@@ -17,7 +17,7 @@ from psobp_desktop.ui.widgets.banner import Banner
 from psobp_desktop.ui.widgets.basics import STRETCH, button, column, page, row, tool
 from psobp_desktop.ui.widgets.cell_model import EDITABLE, CellModel, Index, ItemRole
 from psobp_desktop.ui.widgets.cell_view import CellView, pasted_cells
-from psobp_desktop.views.run_tables import valid_values
+from psobp_desktop.views.run.tables import valid_values
 
 _SPARE_ROWS = 40
 

@@ -1,11 +1,11 @@
 """A forecast's error at each step, beside those of the naive forecasts."""
 
-from psobp_desktop.study.run import Run
+from psobp_desktop.study.runs.run import Run
 from psobp_desktop.ui.results.views import ResultView
 from psobp_desktop.ui.widgets.basics import column, page, row, tip
 from psobp_desktop.ui.widgets.chart_view import ChartView
 from psobp_desktop.ui.widgets.grid_view import GridView
-from psobp_desktop.views.forecast import steps_chart, steps_grid, steps_note
+from psobp_desktop.views.run.forecast import steps_chart, steps_grid, steps_note
 
 
 class ByStep(ResultView):

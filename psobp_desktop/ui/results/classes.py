@@ -10,8 +10,8 @@ from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import _
 from psobp_desktop.evaluation.classes.remarks import tally_words
 from psobp_desktop.evaluation.classes.standing import class_parts
-from psobp_desktop.study.decisions import TypedDecision, threshold_choices
-from psobp_desktop.study.run import Run
+from psobp_desktop.study.runs.run import Run
+from psobp_desktop.study.specifications.decisions import TypedDecision, threshold_choices
 from psobp_desktop.ui.results.views import Charts, ResultView
 from psobp_desktop.ui.theme import TIGHT
 from psobp_desktop.ui.widgets.basics import (
@@ -32,9 +32,9 @@ from psobp_desktop.ui.widgets.cell_painter import CellPainter
 from psobp_desktop.ui.widgets.chart_view import ChartPanel, ChartView
 from psobp_desktop.ui.widgets.grid_view import GridView
 from psobp_desktop.ui.workspace import Workspace
-from psobp_desktop.views.class_charts import curve_charts, threshold_chart
-from psobp_desktop.views.class_report import confusion_title
-from psobp_desktop.views.class_tables import class_metrics_grid, confusion_grid, confusion_of
+from psobp_desktop.views.classes.charts import curve_charts, threshold_chart
+from psobp_desktop.views.classes.report import confusion_title
+from psobp_desktop.views.classes.tables import class_metrics_grid, confusion_grid, confusion_of
 
 _LEAST_CHART_HEIGHT = 240
 _SLIDER_STEPS = 100

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QStackedWidget
 
 from psobp_desktop.core.language import _
-from psobp_desktop.study.run import Run
+from psobp_desktop.study.runs.run import Run
 from psobp_desktop.ui.results.views import ResultView
 from psobp_desktop.ui.widgets.basics import column, invitation, page
 from psobp_desktop.ui.widgets.comparison_view import ComparisonView

@@ -9,7 +9,7 @@ from psobp_desktop.codegen import ExportFormat
 from psobp_desktop.codegen.names import checked_names, column_groups, stems
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import _
-from psobp_desktop.study.run import Run
+from psobp_desktop.study.runs.run import Run
 from psobp_desktop.ui.theme import MARGIN
 from psobp_desktop.ui.widgets.banner import Banner
 from psobp_desktop.ui.widgets.basics import STRETCH, button, column, label, row

@@ -7,12 +7,12 @@ from PySide6.QtGui import QResizeEvent
 
 from psobp_desktop.core.language import _, joined_sentences
 from psobp_desktop.features.derivation import input_groups
-from psobp_desktop.study.run import Run
+from psobp_desktop.study.runs.run import Run
 from psobp_desktop.ui.results.views import ResultView
 from psobp_desktop.ui.widgets.basics import chooser, column, fill, label, page, row, tip
 from psobp_desktop.ui.widgets.chart_view import ChartView
 from psobp_desktop.ui.widgets.deferred import defer
-from psobp_desktop.views.explanation import NO_IMPORTANCE, Ranking, effect_chart
+from psobp_desktop.views.run.explanation import NO_IMPORTANCE, Ranking, effect_chart
 
 _BAR_HEIGHT, _CHART_FRAME = 17, 100
 

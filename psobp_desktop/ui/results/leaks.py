@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMenu, QPushButton
 
 from psobp_desktop.core.language import _
-from psobp_desktop.features.roles import Role
+from psobp_desktop.features.columns.roles import Role
 from psobp_desktop.ui.widgets.basics import literal
 from psobp_desktop.ui.workspace import Workspace
 

@@ -3,15 +3,15 @@
 from PySide6.QtWidgets import QComboBox, QStackedWidget
 
 from psobp_desktop.core.language import _, joined_sentences
-from psobp_desktop.study.run import Run
+from psobp_desktop.study.runs.run import Run
 from psobp_desktop.ui.results.views import ResultView
 from psobp_desktop.ui.theme import TIGHT
 from psobp_desktop.ui.widgets.basics import chooser, column, fill, holding, label, page, row
 from psobp_desktop.ui.widgets.diagram_view import DiagramView
 from psobp_desktop.ui.widgets.grid_view import GridView
 from psobp_desktop.views.figures import NetworkPicture
-from psobp_desktop.views.flow_chart import flow_chart
-from psobp_desktop.views.network_tables import layer_grid, member_titles, parameters_grid, scaling_grid
+from psobp_desktop.views.run.flow_chart import flow_chart
+from psobp_desktop.views.run.network_tables import layer_grid, member_titles, parameters_grid, scaling_grid
 
 
 class NetworkView(ResultView):

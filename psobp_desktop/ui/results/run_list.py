@@ -26,7 +26,7 @@ from psobp_desktop.ui.theme import GAP, MARGIN, colour
 from psobp_desktop.ui.widgets.basics import STRETCH, button, column, row, run_modal, tip
 from psobp_desktop.ui.widgets.cell_model import Index
 from psobp_desktop.ui.widgets.questions import ask
-from psobp_desktop.views.run_tables import accuracy_line
+from psobp_desktop.views.run.tables import accuracy_line
 
 _LONGEST_NAME = 100
 _NOTE_SHOWN = 60  # characters; the tooltip has them all

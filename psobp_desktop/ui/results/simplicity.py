@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QFrame, QLabel, QPushButton
 from psobp_desktop.core.language import _
 from psobp_desktop.evaluation.alternatives import settings_with
 from psobp_desktop.model.equation import equation
-from psobp_desktop.study.comparisons import same_data
-from psobp_desktop.study.run import Run
+from psobp_desktop.study.runs.comparisons import same_data
+from psobp_desktop.study.runs.run import Run
 from psobp_desktop.study.study import KeptRun
 from psobp_desktop.ui.widgets.basics import ElidedLabel, button, label, row, tip
 from psobp_desktop.ui.workspace import Workspace
-from psobp_desktop.views.simplicity import equation_note, equations
+from psobp_desktop.views.run.simplicity import equation_note, equations
 
 
 class EquationLine(QFrame):

@@ -3,15 +3,15 @@
 from PySide6.QtWidgets import QStackedWidget
 
 from psobp_desktop.core.language import _
-from psobp_desktop.study.run import Run
+from psobp_desktop.study.runs.run import Run
 from psobp_desktop.ui.dataset.dynamics_editor import DynamicsEditor
 from psobp_desktop.ui.results.views import ResultView
 from psobp_desktop.ui.theme import TIGHT
 from psobp_desktop.ui.widgets.basics import ElidedLabel, button, chooser, column, fill, page, row
 from psobp_desktop.ui.widgets.chart_view import ChartView
 from psobp_desktop.ui.workspace import Workspace
-from psobp_desktop.views.run_charts import by_row_chart
-from psobp_desktop.views.sensor_charts import replay_chart
+from psobp_desktop.views.run.charts import by_row_chart
+from psobp_desktop.views.run.sensor_charts import replay_chart
 
 _LANE = "replay"
 

@@ -12,7 +12,7 @@ from psobp_desktop.core.table import Table
 from psobp_desktop.evaluation.grades import grade_names, grades_of
 from psobp_desktop.evaluation.tolerance import Tolerance
 from psobp_desktop.evaluation.verdict import verdict
-from psobp_desktop.study.run import Run
+from psobp_desktop.study.runs.run import Run
 from psobp_desktop.study.study import KeptRun
 from psobp_desktop.ui.jobs import Jobs
 from psobp_desktop.ui.results.by_step import ByStep
@@ -25,7 +25,14 @@ from psobp_desktop.ui.results.run_list import RunList
 from psobp_desktop.ui.results.simplicity import simpler_buttons
 from psobp_desktop.ui.results.soft_sensor import SoftSensorView
 from psobp_desktop.ui.results.targets import TargetTable, ToleranceEditor
-from psobp_desktop.ui.results.views import Charts, Details, Overview, Residuals, ResultView, TrainingCurves
+from psobp_desktop.ui.results.views import (
+    Charts,
+    Details,
+    Overview,
+    ResidualCharts,
+    ResultView,
+    TrainingCurves,
+)
 from psobp_desktop.ui.row_pointer import RowPointer
 from psobp_desktop.ui.theme import TIGHT, icon
 from psobp_desktop.ui.widgets.banner import Banner
@@ -44,8 +51,8 @@ from psobp_desktop.ui.widgets.basics import (
 )
 from psobp_desktop.ui.widgets.late_tabs import LateTabs, LateView
 from psobp_desktop.ui.workspace import Workspace
-from psobp_desktop.views.run_charts import regression_charts
-from psobp_desktop.views.simplicity import size_remarks
+from psobp_desktop.views.run.charts import regression_charts
+from psobp_desktop.views.run.simplicity import size_remarks
 
 
 class ResultsTab(QFrame):
@@ -109,7 +116,7 @@ class ResultsTab(QFrame):
         self.views.addTab(self.overview, _("Overview"))
         link = partial(RowPointer, workspace=workspace, of_run=True)
         link(self.overview.chart)
-        self.regression, self.residuals = Charts(regression_charts, link), Residuals(link)
+        self.regression, self.residuals = Charts(regression_charts, link), ResidualCharts(link)
         self.views.addTab(self.regression, _("Regression"))
         self.views.addTab(self.residuals, _("Residuals"))
         self.views.add_late(_("Overview"), ClassOverview)

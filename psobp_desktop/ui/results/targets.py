@@ -11,13 +11,13 @@ from psobp_desktop.core.numerals import plain
 from psobp_desktop.core.table import ColumnSpec
 from psobp_desktop.evaluation.tolerance import Tolerance
 from psobp_desktop.evaluation.verdict import GOOD_HIT_RATE
-from psobp_desktop.study.run import Run
-from psobp_desktop.study.tolerances import parse_tolerance
+from psobp_desktop.study.runs.run import Run
+from psobp_desktop.study.specifications.tolerances import parse_tolerance
 from psobp_desktop.ui.theme import TIGHT
 from psobp_desktop.ui.widgets.basics import STRETCH, chooser, column, fill, label, row, tip
 from psobp_desktop.ui.widgets.cell_painter import CellPainter
 from psobp_desktop.ui.widgets.grid_view import GridView
-from psobp_desktop.views.run_tables import targets_grid, targets_note
+from psobp_desktop.views.run.tables import targets_grid, targets_note
 
 _MOST_ROWS_SHOWN = 4
 

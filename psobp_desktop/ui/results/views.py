@@ -11,7 +11,7 @@ from psobp_desktop.core.findings import Finding
 from psobp_desktop.core.language import _, joined_sentences
 from psobp_desktop.core.table import Column, Table
 from psobp_desktop.evaluation.grades import Grades
-from psobp_desktop.study.run import Run
+from psobp_desktop.study.runs.run import Run
 from psobp_desktop.ui.results.simplicity import EquationLine, equation_labels
 from psobp_desktop.ui.widgets.basics import (
     STRETCH,
@@ -30,18 +30,18 @@ from psobp_desktop.ui.widgets.basics import (
 )
 from psobp_desktop.ui.widgets.chart_view import ChartPanel, ChartView
 from psobp_desktop.ui.widgets.grid_view import GridView
-from psobp_desktop.views.by_grade import coloured, grade_grid
 from psobp_desktop.views.charts import Chart
 from psobp_desktop.views.document import Grid
-from psobp_desktop.views.residual_charts import (
+from psobp_desktop.views.run.by_grade import coloured, grade_grid
+from psobp_desktop.views.run.charts import by_row_chart, part_label, training_charts
+from psobp_desktop.views.run.residual_charts import (
     input_chart,
     normal_chart,
     number_inputs,
     order_chart,
     residual_charts,
 )
-from psobp_desktop.views.run_charts import by_row_chart, part_label, training_charts
-from psobp_desktop.views.run_tables import (
+from psobp_desktop.views.run.tables import (
     data_grid,
     metrics_grid,
     metrics_notes,
@@ -131,7 +131,7 @@ class Charts(ResultView):
         self._pages.setCurrentIndex(int(bool(charts)))
 
 
-class Residuals(ResultView):
+class ResidualCharts(ResultView):
     """Charts of the residuals, as chosen. With grades, the error of each stands beside the first chart."""
 
     def __init__(self, link: Callable[[ChartView], object]) -> None:

@@ -7,7 +7,7 @@ from psobp_desktop.core.language import Text, text
 from psobp_desktop.evaluation.comparison.plan import Comparing, check_plan
 from psobp_desktop.evaluation.comparison.record import Comparison
 from psobp_desktop.evaluation.comparison.running import ComparisonProgress, compare
-from psobp_desktop.study.comparisons import same_choices
+from psobp_desktop.study.runs.comparisons import same_choices
 from psobp_desktop.study.study import Study
 from psobp_desktop.ui.state.data import DataState
 from psobp_desktop.ui.state.study import StudyState

@@ -15,19 +15,19 @@ from psobp_desktop.evaluation.data_facts import data_facts
 from psobp_desktop.evaluation.leakage import find_leaks, leak_notices
 from psobp_desktop.evaluation.recipe import Recipe
 from psobp_desktop.evaluation.screening import screen
-from psobp_desktop.features.edits import ManualEdits
-from psobp_desktop.features.roles import Role
-from psobp_desktop.features.selection import Selection
+from psobp_desktop.features.columns.roles import Role
+from psobp_desktop.features.rows.edits import ManualEdits
+from psobp_desktop.features.selection.selection import Selection
 from psobp_desktop.learners.settings import Settings
 from psobp_desktop.reading import read_clipboard
 from psobp_desktop.reading.assembly.keys import NoMatch
 from psobp_desktop.reading.assembly.sheets import sheet_source, suggested_sheets, with_sheet_settled
-from psobp_desktop.reading.assembly.sources import Join, Part, Sources
+from psobp_desktop.reading.assembly.sources import Join, RowSource, Sources
 from psobp_desktop.reading.clipboard import Copied
-from psobp_desktop.study.class_choice import with_pasted_kind
-from psobp_desktop.study.forecast_choices import with_forecast, with_known_input
-from psobp_desktop.study.refreshing import Renewed, refreshed, reread, set_up_like
-from psobp_desktop.study.run import Run
+from psobp_desktop.study.choices.classes import with_pasted_kind
+from psobp_desktop.study.choices.forecast import with_forecast, with_known_input
+from psobp_desktop.study.refresh.refreshing import Renewed, refreshed, reread, set_up_like
+from psobp_desktop.study.runs.run import Run
 from psobp_desktop.study.samples import sample_at
 from psobp_desktop.study.study import Study
 from psobp_desktop.study.unsaved import with_open_models
@@ -59,7 +59,7 @@ class DataState(QObject):
         self.warnings: list[Finding] = []
         self.problem: Text | None = None  # why there is no selection
         self.renewal: Renewed | None = None  # how the last reading or set-up went, until the next step
-        self.fitting_sheets: list[Part | Join] = []  # of a workbook just opened, which could be added
+        self.fitting_sheets: list[RowSource | Join] = []  # of a workbook just opened, which could be added
         study.changed.connect(self._follow)
 
     @property
@@ -138,7 +138,7 @@ class DataState(QObject):
         if self.sources:
             self.reread(self.sources.without(place))
 
-    def add(self, *more: Part | Join) -> None:
+    def add(self, *more: RowSource | Join) -> None:
         if (sources := self._on_its_sheet()) and sources.adding(*more) != sources:
             self.reread(sources.adding(*more))
 
@@ -157,7 +157,7 @@ class DataState(QObject):
         return self.sources and with_sheet_settled(self.sources, self._study.now.as_read)
 
     def _seek_sheets(self, study: Study) -> None:
-        def done(found: list[Part | Join]) -> None:
+        def done(found: list[RowSource | Join]) -> None:
             self.fitting_sheets = found
             self.sheets_found.emit()
 

@@ -10,9 +10,9 @@ from psobp_desktop.core.language import Text, text
 from psobp_desktop.core.table import Question, ReadOptions, Table
 from psobp_desktop.reading.assembly.sources import Sources
 from psobp_desktop.reading.doubts import open_question
-from psobp_desktop.study.earlier_rows import has_rows_of
-from psobp_desktop.study.model_reading import read_for
-from psobp_desktop.study.remedies import Retrained, corrected, retrain
+from psobp_desktop.study.new_rows.model_reading import read_for
+from psobp_desktop.study.runs.earlier_rows import has_rows_of
+from psobp_desktop.study.runs.remedies import Retrained, corrected, retrain
 from psobp_desktop.study.study import Study
 from psobp_desktop.ui.state.runs import RunState
 from psobp_desktop.ui.state.study import StudyState

@@ -7,7 +7,7 @@ import numpy as np
 from psobp_desktop.engine.records import SwarmStep
 from psobp_desktop.learners.fitted import Checking, Preview, PreviewPoints, Progress
 from psobp_desktop.learners.settings import Settings, in_effect
-from psobp_desktop.study.run import Run
+from psobp_desktop.study.runs.run import Run
 
 
 class LiveRun:

@@ -8,17 +8,17 @@ from PySide6.QtCore import QObject, Signal
 
 from psobp_desktop.core.language import Text, text
 from psobp_desktop.core.table import ColumnSpec, Question, ReadOptions, Table
-from psobp_desktop.features.edits import ManualEdits
+from psobp_desktop.features.rows.edits import ManualEdits
 from psobp_desktop.model.model import Model
 from psobp_desktop.model.prediction import Prediction, judged, predict
 from psobp_desktop.reading import read_cells
 from psobp_desktop.reading.assembly.sources import Sources
 from psobp_desktop.reading.doubts import open_question
-from psobp_desktop.study.entry_rows import TypedRow, pasted_rows, usable_columns
-from psobp_desktop.study.future_inputs import with_future_inputs, with_typed
-from psobp_desktop.study.model_reading import is_open_ended, keeping_cells, read_for, with_cells
 from psobp_desktop.study.monitoring.monitor import Monitor
 from psobp_desktop.study.monitoring.setup import Setup
+from psobp_desktop.study.new_rows.entry_rows import TypedRow, pasted_rows, usable_columns
+from psobp_desktop.study.new_rows.future_inputs import with_future_inputs, with_typed
+from psobp_desktop.study.new_rows.model_reading import is_open_ended, keeping_cells, read_for, with_cells
 from psobp_desktop.ui.state.runs import RunState
 from psobp_desktop.ui.tasks import TaskRunner
 

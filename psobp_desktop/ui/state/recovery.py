@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import Text, listing, text
-from psobp_desktop.study.spare import Spare
+from psobp_desktop.study.files.spare import Spare
 from psobp_desktop.study.study import Study
 from psobp_desktop.ui.state.spare_folder import SpareFolder, delete
 from psobp_desktop.ui.state.study import StudyState

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from psobp_desktop.core.table import Column
-from psobp_desktop.features.outliers import Outliers, find_outliers, with_gaps
+from psobp_desktop.features.columns.outliers import Outliers, find_outliers, with_gaps
 from psobp_desktop.ui.state.data import DataState
 from psobp_desktop.ui.tasks import TaskRunner
 from psobp_desktop.views.row_names import naming_columns, row_name

@@ -15,12 +15,12 @@ from psobp_desktop.learners.fitted import Progress
 from psobp_desktop.model.class_head import ClassHead
 from psobp_desktop.model.model import Adjustable
 from psobp_desktop.reading.assembly.sources import Sources
-from psobp_desktop.study import run_edits
-from psobp_desktop.study.decisions import with_class_head
-from psobp_desktop.study.model_file import load_run
-from psobp_desktop.study.run import Run, judged_alike
+from psobp_desktop.study.files.model_file import load_run
+from psobp_desktop.study.runs import run_edits
+from psobp_desktop.study.runs.run import Run, judged_alike
+from psobp_desktop.study.runs.training import refit, train
+from psobp_desktop.study.specifications.decisions import with_class_head
 from psobp_desktop.study.study import KeptRun, Study
-from psobp_desktop.study.training import refit, train
 from psobp_desktop.ui.state.live import LiveRun
 from psobp_desktop.ui.state.study import StudyState
 from psobp_desktop.ui.tasks import TaskRunner

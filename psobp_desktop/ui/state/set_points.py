@@ -20,7 +20,7 @@ from psobp_desktop.study.study import CONSTRAINTS, COST, Specifications, Study
 from psobp_desktop.ui.state.runs import RunState
 from psobp_desktop.ui.state.study import StudyState
 from psobp_desktop.ui.tasks import TaskRunner
-from psobp_desktop.views.set_point_answers import Answer, advice_in
+from psobp_desktop.views.set_points.answers import Answer, advice_in
 
 _LANE = "set points"
 

@@ -10,7 +10,7 @@ from PySide6.QtCore import QLockFile
 
 from psobp_desktop.core.files import NO_FILE, Stamp
 from psobp_desktop.core.profile import app_folder
-from psobp_desktop.study.spare import Spare, spares_in, withdraw_spare, write_spare
+from psobp_desktop.study.files.spare import Spare, spares_in, withdraw_spare, write_spare
 from psobp_desktop.study.study import Study
 
 

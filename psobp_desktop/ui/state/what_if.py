@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from psobp_desktop.analysis.what_if import mixtures_of, moved, ranked_inputs, row_of, typical_row
 from psobp_desktop.core.language import Text
 from psobp_desktop.core.table import Table
-from psobp_desktop.features.mixtures import Mixture
+from psobp_desktop.features.columns.mixtures import Mixture
 from psobp_desktop.reading import read_cells
 from psobp_desktop.ui.state.data import DataState
 from psobp_desktop.ui.state.predictions import PredictionState

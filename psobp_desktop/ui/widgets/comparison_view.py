@@ -12,8 +12,8 @@ from psobp_desktop.ui.widgets.basics import STRETCH, chooser, column, fill, hold
 from psobp_desktop.ui.widgets.chart_view import ChartView
 from psobp_desktop.ui.widgets.grid_view import GridView
 from psobp_desktop.views.charts import Chart
-from psobp_desktop.views.comparison_charts import convergence_charts, target_charts
-from psobp_desktop.views.comparison_tables import further_tables, summary_grid
+from psobp_desktop.views.comparison.charts import convergence_charts, target_charts
+from psobp_desktop.views.comparison.tables import further_tables, summary_grid
 
 _CURVES_HEIGHT, _BOX_HEIGHT, _FRAME_HEIGHT = 270, 26, 100
 _PAIRED_WIDTH, _PAIRED_HEIGHT = 1300, 340  # from this width on, the charts stand in pairs

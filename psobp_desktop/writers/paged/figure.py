@@ -14,7 +14,7 @@ from psobp_desktop.core.files import saving
 from psobp_desktop.core.language import text
 from psobp_desktop.views.charts import Chart
 from psobp_desktop.views.figures import MOST_PIXELS, Panel, PrintFigure
-from psobp_desktop.views.flow_chart import FlowChart
+from psobp_desktop.views.run.flow_chart import FlowChart
 from psobp_desktop.writers.paged.chart import ChartDrawing, png_of
 from psobp_desktop.writers.paged.flow_chart import FlowDrawing
 from psobp_desktop.writers.paged.inks import Inks, figure_inks

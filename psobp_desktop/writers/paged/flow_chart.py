@@ -6,7 +6,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QPainter, QPen, QPolygonF
 
 from psobp_desktop.core.language import _
-from psobp_desktop.views.flow_chart import FlowChart, Lane
+from psobp_desktop.views.run.flow_chart import FlowChart, Lane
 from psobp_desktop.writers.paged.inks import Inks
 from psobp_desktop.writers.paged.lettering import CENTRE, RIGHT, Face, Lettering, qt_colour
 

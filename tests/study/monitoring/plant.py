@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from psobp_desktop.core.progress import finish
 from psobp_desktop.features.steps import Steps
-from psobp_desktop.study.limits import with_typed_limits
 from psobp_desktop.study.monitoring.clock import seconds_of
 from psobp_desktop.study.monitoring.monitor import Monitor
 from psobp_desktop.study.monitoring.setup import Setup
-from psobp_desktop.study.training import train
+from psobp_desktop.study.runs.training import train
+from psobp_desktop.study.specifications.limits import with_typed_limits
 from tests.tables import recipe_for, table_of
 
 START = pd.Timestamp("2024-03-14")

@@ -18,7 +18,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.model.prediction import predict
 from psobp_desktop.reading import read_table
-from psobp_desktop.study.model_file import save_run
+from psobp_desktop.study.files.model_file import save_run
 from psobp_desktop.study.monitoring import following, intake, parsing
 from tests.study.monitoring.plant import STEPS, kiln_run, logged, monitor_of, readings, save
 

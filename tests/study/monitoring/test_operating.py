@@ -17,16 +17,16 @@ from psobp_desktop.core.verdict import Tone
 from psobp_desktop.evaluation.tolerance import Tolerance
 from psobp_desktop.model.prediction import predict
 from psobp_desktop.reading import read_table
-from psobp_desktop.study.limits import with_typed_limits
-from psobp_desktop.study.model_file import load_run, save_run
+from psobp_desktop.study.files.model_file import load_run, save_run
 from psobp_desktop.study.monitoring.entries import Query, newest_entries
 from psobp_desktop.study.monitoring.monitor import Monitor, with_setup
 from psobp_desktop.study.monitoring.periods import PeriodKind, period_of
 from psobp_desktop.study.monitoring.released_history import own_log
 from psobp_desktop.study.monitoring.setup import Setup
-from psobp_desktop.study.training import with_choices_of
+from psobp_desktop.study.runs.training import with_choices_of
+from psobp_desktop.study.specifications.limits import with_typed_limits
 from psobp_desktop.views.document import Grid
-from psobp_desktop.views.monitor_report import period_report
+from psobp_desktop.views.monitor.report import period_report
 from tests.study.monitoring.plant import START, Clock, kiln_run, logged, monitor_of, readings, save
 
 GAP = np.nan

@@ -26,8 +26,8 @@ from psobp_desktop.ui.widgets.basics import (
     set_look,
     tip,
 )
-from psobp_desktop.views.run_tables import valid_values
-from psobp_desktop.views.what_if import Notches
+from psobp_desktop.views.run.tables import valid_values
+from psobp_desktop.views.run.what_if import Notches
 
 _LEAST_WIDTH = 180
 _CARD_HEIGHT, _LANE_HEIGHT = 82, 64

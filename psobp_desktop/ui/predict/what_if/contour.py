@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from psobp_desktop.ui.predict.what_if.scales import PixelScale, polygon, small
 from psobp_desktop.ui.theme import GAP, TIGHT, colour
 from psobp_desktop.views.axes import tick_text
-from psobp_desktop.views.what_if import Contours
+from psobp_desktop.views.run.what_if import Contours
 
 Align = Qt.AlignmentFlag
 _LINE, _KEY_WIDTH, _MOST_LABEL_WIDTH = 16, 12, 90

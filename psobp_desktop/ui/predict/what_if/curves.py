@@ -12,7 +12,7 @@ from psobp_desktop.features.encoding import Category, Input
 from psobp_desktop.ui.predict.what_if.scales import PixelScale, polygon, small, value_text
 from psobp_desktop.ui.theme import GAP, TIGHT, colour
 from psobp_desktop.views.axes import linear_ticks, tick_text
-from psobp_desktop.views.what_if import Notches
+from psobp_desktop.views.run.what_if import Notches
 
 Align = Qt.AlignmentFlag
 _LINE = 14  # the height of a line of small print

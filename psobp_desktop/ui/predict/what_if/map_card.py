@@ -8,14 +8,14 @@ from psobp_desktop.analysis.what_if import steps_of
 from psobp_desktop.core.language import _
 from psobp_desktop.core.names import labelled
 from psobp_desktop.model.chances import in_percent
-from psobp_desktop.study.run import Run
+from psobp_desktop.study.runs.run import Run
 from psobp_desktop.ui.predict.what_if.contour import ContourMap
 from psobp_desktop.ui.theme import GAP, TIGHT
 from psobp_desktop.ui.widgets.basics import ElidedLabel, chooser, column, fill, label, row
 from psobp_desktop.ui.widgets.figure_dialog import add_picture_actions
 from psobp_desktop.ui.workspace import Workspace
 from psobp_desktop.views.figures import Panel
-from psobp_desktop.views.what_if import Contours, contours_of
+from psobp_desktop.views.run.what_if import Contours, contours_of
 
 
 class MapCard(QFrame):

@@ -15,7 +15,7 @@ from psobp_desktop.core.names import labelled
 from psobp_desktop.features.encoding import Quantity
 from psobp_desktop.model.chances import in_percent
 from psobp_desktop.model.model import Model
-from psobp_desktop.study.run import Run
+from psobp_desktop.study.runs.run import Run
 from psobp_desktop.ui.predict.what_if.cards import CardGrid, InputCard
 from psobp_desktop.ui.predict.what_if.curves import TargetLane
 from psobp_desktop.ui.predict.what_if.map_card import MapCard
@@ -29,9 +29,9 @@ from psobp_desktop.ui.widgets.figure_dialog import add_picture_actions
 from psobp_desktop.ui.workspace import Workspace
 from psobp_desktop.views.axes import linear_ticks, tick_text
 from psobp_desktop.views.charts import BLUE, GREEN, ORANGE, VERMILION
-from psobp_desktop.views.explanation import profile_charts
 from psobp_desktop.views.figures import Panel
-from psobp_desktop.views.what_if import Notches
+from psobp_desktop.views.run.explanation import profile_charts
+from psobp_desktop.views.run.what_if import Notches
 
 _TINTS = (BLUE, VERMILION, GREEN, ORANGE)
 

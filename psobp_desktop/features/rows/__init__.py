@@ -1,0 +1,1 @@
+"""Which rows count: hand edits, rules, duplicates and rows that cannot be used."""

@@ -1,0 +1,1 @@
+"""The rows and columns that a model is made from, and how they are found."""

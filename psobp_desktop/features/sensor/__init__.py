@@ -1,0 +1,1 @@
+"""A soft sensor's log, and the dynamics of its inputs."""

@@ -1,0 +1,1 @@
+"""Dealing rows into training, validation and test, with related rows kept together."""

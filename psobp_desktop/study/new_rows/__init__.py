@@ -1,0 +1,1 @@
+"""The rows that a finished model is given: read from a file, typed or pasted."""

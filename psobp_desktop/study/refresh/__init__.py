@@ -1,0 +1,1 @@
+"""Carrying a study's work over to a newer or another table."""

@@ -1,0 +1,1 @@
+"""Runs: training them, naming them, changing them and replacing them."""

@@ -1,0 +1,1 @@
+"""The reports on new rows: their predictions, and the health check."""

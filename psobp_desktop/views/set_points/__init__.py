@@ -1,0 +1,1 @@
+"""What is shown of set points, fronts and next trials."""
