@@ -38,8 +38,11 @@ def _lower_the_ellipsis(font: TTFont) -> None:
 
 
 def _fill_blank_signs(font: TTFont) -> None:
-    """Draw the signs that have no outline, such as ℃, from the characters that they stand for."""
-    names, glyphs = font.getBestCmap(), font["glyf"]
+    """Draw the signs that have no outline, such as ℃, from the characters that they stand for.
+
+    Those that stay blank are dropped, so that another font draws them.
+    """
+    names, glyphs = dict(font.getBestCmap()), font["glyf"]
 
     def is_drawn(code: int) -> bool:
         return code in names and len(glyphs[names[code]].getCoordinates(glyphs)[0]) > 0
@@ -52,6 +55,9 @@ def _fill_blank_signs(font: TTFont) -> None:
                 pen.addComponent(names[part], (1, 0, 0, 1, width, 0))
                 width += font["hmtx"][names[part]][0]
             glyphs[name], font["hmtx"][name] = pen.glyph(), (width, font["hmtx"][names[parts[0]]][1])
+        elif not is_drawn(code) and unicodedata.category(chr(code))[0] not in "ZC":  # spaces and controls
+            for table in font["cmap"].tables:
+                table.cmap.pop(code, None)
 
 
 if __name__ == "__main__":
