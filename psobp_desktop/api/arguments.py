@@ -30,7 +30,7 @@ MissCost = float | Mapping[Any, float] | None  # of the rarest class, or by labe
 
 def table_from(data: Data, source: SourceChoices, run: Run | None = None) -> Table:
     if not isinstance(data, pd.DataFrame):
-        return source.assembled(Path(data), run, keep_cells=run is not None)[1]
+        return source.assembled(Path(data), run, to_predict=run is not None)[1]
     known = run.model.known_specs if run else []
     if source.sheet or source.append or source.join or source.all_sheets:
         raise UserError(text("sheet, append and join apply to files, and not to a DataFrame."))

@@ -24,8 +24,8 @@ from psobp_desktop.study.specifications.limits import FOR_GRADE, TypedLimits
 from psobp_desktop.study.study import Study
 
 
-def table_of(arguments: Namespace, run: Run | None = None, keep_cells: bool = False) -> Table:
-    _sources, table = _source_choices(arguments).assembled(arguments.file, run, keep_cells)
+def table_of(arguments: Namespace, run: Run | None = None, to_predict: bool = False) -> Table:
+    _sources, table = _source_choices(arguments).assembled(arguments.file, run, to_predict)
     notify(reading_notices(table))
     return table
 

@@ -25,7 +25,7 @@ def run(arguments: Namespace) -> None:
         notify([_("These settings do not apply here, and are ignored: {names}.", names="--sections")])
     trained = with_typed_limits(load_run(arguments.model), typed_limits(arguments.limit))
     trained = decision_of(arguments).applied_to(trained)
-    prediction = predict(trained.model, table_of(arguments, trained, keep_cells=True))
+    prediction = predict(trained.model, table_of(arguments, trained, to_predict=True))
     save_predictions(
         trained, prediction, arguments.out, None, chosen_letterhead(arguments, trained), sections
     )

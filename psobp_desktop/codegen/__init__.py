@@ -55,10 +55,11 @@ def save_export(run: "Run", path: Path, names: Mapping[str, str] | None = None) 
 def export_notes(run: "Run", suffix: str) -> list[str]:
     """What to know before an export is put to work. UserError if the model cannot be exported."""
     from psobp_desktop.codegen.program import program_of
-    from psobp_desktop.codegen.source import stateless_note
+    from psobp_desktop.codegen.source import rule_notes, stateless_note
 
     form, program = EXPORT_FORMATS[suffix.lower()], program_of(run, "model")
     notes = [stateless_note()] if run.model.correctors and not form.stateful else []
+    notes += rule_notes(run.model, form.stateful and bool(run.model.correctors))
     if footprint := getattr(_module(form), "footprint", None):
         notes.append(footprint(program))
     return notes

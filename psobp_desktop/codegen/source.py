@@ -10,6 +10,8 @@ from psobp_desktop.codegen.program import CategoryInput, Program
 from psobp_desktop.core.language import _, listing
 from psobp_desktop.core.names import labelled
 from psobp_desktop.evaluation.verdict import verdict_line
+from psobp_desktop.features.formulas import raw_names
+from psobp_desktop.model.model import Model
 from psobp_desktop.model.ops import Op
 from psobp_desktop.study.specifications.limit_words import limit_lines
 from psobp_desktop.views.run.tables import accuracy_line, valid_values
@@ -43,6 +45,27 @@ def stateless_note() -> str:
     )
 
 
+def rule_notes(model: Model, stateful: bool) -> list[str]:
+    """What is left to the caller of the rules that look back, or that read a column which is no input."""
+    derivation, targets = model.derivation, {spec.name for spec in model.target_specs}
+    given = {feed.source.name for feed in derivation.feeds if not feed.shift and not feed.averaged}
+    unchecked = [
+        rule.words
+        for rule in derivation.rules
+        if rule.looks_back or not given.issuperset(raw_names([rule.column], derivation.formulas, given))
+        if stateful or rule.column not in targets
+    ]
+    if not unchecked:
+        return []
+    notes = [
+        _(
+            "This file cannot check: {rules}. Use its results only where that holds.",
+            rules=listing(unchecked, most=20),
+        )
+    ]
+    return notes + [_("Give it no lab result whose sample was taken where that did not hold.")] * stateful
+
+
 def accuracy(program: Program, target: int) -> str:
     if program.lacks_state:
         return _("The accuracy in this form is unknown.")
@@ -66,10 +89,7 @@ def general_notes(program: Program) -> list[str]:
                 values=listing(constants, most=20),
             )
         )
-    if steady := [rule.words for rule in run.model.derivation.rules if rule.looks_back]:
-        notes.append(
-            _("This file sees one row at a time, so it cannot check: {rules}.", rules=listing(steady))
-        )
+    notes += rule_notes(program.run.model, program.stateful)
     if run.model.derivation.needs_history:
         notes.append(_("An input named [t-2] is the value two rows earlier. Supply it yourself."))
     if any(feed.averaged for feed in run.model.derivation.feeds):

@@ -124,6 +124,10 @@ TEMPLATES = {
     "column_lags": Text("{name} = {lags}", "{name} = {lags}"),
     "formula": template("Formula: {name} = {formula}"),
     "from_target": template("computed from a target"),
+    "with_target": template("measured with a target, and so known no sooner"),
+    "sampled_with_target": template(
+        "{names}: filled only where {target} is, as lab results are, and so may not be known in time."
+    ),
     "target_is_formula": template(
         "{target} is a formula of the inputs {names}. Ignore those that are known only later."
     ),
@@ -185,6 +189,7 @@ TEMPLATES = {
     "no_history": template("they have too little history"),
     "no_input": template("they have no input"),
     "no_prediction": template("they have no prediction"),
+    "overdue": template("the joined {name} ends before them"),
     "trained_on": template("the model was trained on them"),
     "duplicate_rows": template("Rows that duplicate another: {count}."),
     "groups_kept_together": template("Rows with the same {name} are kept on one side of the split."),

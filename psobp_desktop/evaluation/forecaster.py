@@ -62,6 +62,7 @@ def fit_forecaster(
     out_of_fold = None
     if fitted.out_of_fold or not settings.learner.needs_validation_rows:
         rolling = pairs.anchors.steps == rolling_steps(selection)[pairs.rows]
+        line_held = np.where(np.isnan(held), np.nan, line_held)  # both are scored on the same rows
         out_of_fold = OutOfFold(pairs.rows[rolling], held[rolling], line_held[rolling])
     return Forecaster(
         dataclasses.replace(fitted, model=model, out_of_fold=out_of_fold), line_model, pairs, held

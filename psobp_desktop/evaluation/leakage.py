@@ -21,7 +21,7 @@ from psobp_desktop.features.columns.identities import (
     measured_sample,
     monotone_copies,
 )
-from psobp_desktop.features.columns.roles import Role, named
+from psobp_desktop.features.columns.roles import Role, named, sampled_with
 from psobp_desktop.features.columns.unusable_columns import earlier_results
 from psobp_desktop.features.formulas import raw_names
 from psobp_desktop.features.selection.selection import Selection
@@ -48,6 +48,11 @@ def find_leaks(selection: Selection) -> tuple[Leak, ...]:
             leaks += _class_leaks(target, selection)
         elif len(selection.inputs) > 1 and present:
             leaks += _leaks(target, present, selection)
+        if selection.log and (results := list(dict.fromkeys(sampled_with(target, selection.log.readings)))):
+            reason = finding(
+                "sampled_with_target", names=listed_columns(results), target=ColumnName(target.name)
+            )
+            leaks.append(Leak(target=target.name, inputs=tuple(results), reason=reason))
     return tuple(leaks)
 
 

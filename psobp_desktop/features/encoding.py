@@ -26,6 +26,7 @@ FEWEST_LEVEL_ROWS = 3
 UNKNOWN_LEVEL = -1.0
 
 _MOST_ONE_HOT_CELLS = 50_000_000
+_TRACE = 1e-5
 _FARTHEST_SCALED = 1e9  # its square must fit float32
 
 
@@ -67,7 +68,8 @@ class Quantity(msgspec.Struct, frozen=True, kw_only=True, tag="number"):
 
     def _widened(self, low: float, high: float) -> tuple[float, float]:
         slack = 1e-12 * max(abs(self.low), abs(self.high))
-        return low - slack, high + slack
+        is_trace = 0 < low == self.low <= _TRACE * self.high  # such a least value stands for "not detected"
+        return (0 if is_trace else low) - slack, high + slack
 
     def codes(self, values: np.ndarray) -> np.ndarray:
         return values

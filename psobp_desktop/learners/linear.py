@@ -28,13 +28,13 @@ _STEADYING_PENALTY = 1e-2  # the most that is added for safety; it shrinks a lon
 _CHANCE = 6.63  # the likelihood ratio that one more slope stays below, 99 times in 100
 
 
-def check_width(features: Features, most: int = MOST_FEATURES) -> None:
-    if features.width > most:
+def check_width(features: Features) -> None:
+    if features.width > MOST_FEATURES:
         raise UserError(
             text(
                 "Too many inputs: {count:,} with categories and lags, where {most:,} is the limit.",
                 count=features.width,
-                most=most,
+                most=MOST_FEATURES,
             )
         )
 

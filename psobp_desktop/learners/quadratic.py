@@ -4,6 +4,7 @@ from threading import Event
 
 import numpy as np
 
+from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import text
 from psobp_desktop.core.sampling import subsample
 from psobp_desktop.engine.committee.level_effects import MANY_LEVELS
@@ -16,7 +17,7 @@ from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.learners.auto.tables import mixture_features
 from psobp_desktop.learners.fitted import Fitted, fit_ends, scaled_rows
 from psobp_desktop.learners.learner import Fitting, Learner
-from psobp_desktop.learners.linear import check_width, fit_linear
+from psobp_desktop.learners.linear import fit_linear
 from psobp_desktop.learners.settings import Settings
 from psobp_desktop.model.members import PolynomialMember
 from psobp_desktop.model.model import Model
@@ -28,7 +29,14 @@ _MOST_VALUES = 10_000_000  # rows x terms; more rows would only cost memory
 def fit_quadratic(selection: Selection, learnt: np.ndarray, seed: int, stop: Event) -> Model:
     """Each target's surface on the `learnt` rows: Auto's own where they are few, else by least squares."""
     features, heads = fit_ends(selection, curved=False)
-    check_width(features, MOST_FEATURES)
+    if features.width > MOST_FEATURES:
+        words = text(
+            "A quadratic surface takes at most {most} inputs, and there are {count:,} with categories and "
+            "lags. Choose another method, such as Auto.",
+            most=MOST_FEATURES,
+            count=features.width,
+        )
+        raise UserError(words)
     is_narrow = all(item.width <= MANY_LEVELS for item in features.encoded)
     mixtures = mixture_features(selection, features) if is_narrow else ()
     rows, members = scaled_rows(features, heads, selection, learnt, stop), []

@@ -207,7 +207,8 @@ class Model(msgspec.Struct, frozen=True):
         for target, (head, own) in enumerate(zip(self.heads, self.refinements, strict=True)):
             forecast = own.forecast(anchors, target, mean[:, target])
             reach = own.reach(anchors, target, forecast) / head.target.spread
-            found[0, :, target] = head.encode(forecast)
+            # Far below a floor, both ends of the interval would otherwise lie on it.
+            found[0, :, target] = head.encode(np.clip(forecast, *head.bounds.ends))
             found[2, :, target] = np.sqrt(np.maximum(reach**2 - head.interval.margins[0] ** 2, 0))
         return found
 
@@ -291,6 +292,12 @@ class Model(msgspec.Struct, frozen=True):
         shared, names = describe_transform(self.transforms[member.transform], names)
         own = member.describe(names, outputs)
         return Description(shared + own.in_front, own.layers)
+
+
+def predict_alike(one: Model, other: Model) -> bool:
+    """Whether two models are forms of one that differ at most in their limits and adjustable inputs."""
+    parts = set(Model.__struct_fields__) - {"limits", "adjustable"}
+    return all(getattr(one, part) is getattr(other, part) for part in parts)
 
 
 def row_blocks(count: int, stop: Event | None = None) -> Iterator[slice]:

@@ -29,17 +29,17 @@ NOT_DETECTED = re.compile(
 )
 _NOTHING = re.compile(r"[,;]*|```\w*")
 _GAP = re.compile(
-    r"[-?*/\\._#]+|#[A-Z/9_ ]+[!?]?|[-+]?(nan|inf|infinity|∞)|-?9\.#\w+|n[./]?[ad]\.?|nat|null|none|nil|<na>"
-    r"|\(null\)|missing|bad( \w+)?|err(or)?|invalid|no (good )?(data|value|result|sample)|i/o timeout"
-    r"|comm fail|calc failed|shutdown|pt created|scan off|intf shut|not connect(ed)?|offline|configure"
-    r"|[-+]?(over|under)( ?range)?|\[-9+\] .*"
+    r"[-?*/\\._#]+|#[A-Z][A-Z/][A-Z/9_ ]*[!?]?|[-+]?(nan|inf|infinity|∞)|-?9\.#\w+|n[./]?[ad]\.?|nat|null"
+    r"|none|nil|<na>|\(null\)|missing|bad( \w+)?|err(or)?|invalid|no (good )?(data|value|result|sample)"
+    r"|i/o timeout|comm fail|calc failed|shutdown|pt created|scan off|intf shut|not connect(ed)?"
+    r"|offline|configure|[-+]?(over|under)( ?range)?|\[-9+\] .*"
     r"|无|空|缺|缺失|缺测|无数据|无效|未检|未测|坏点|坏值|故障|停机",
     re.IGNORECASE,
 )
 _NUMERAL = re.compile(
     r"'?(?P<limit>[<>≤≥]=?)? ?(?P<open>\()?(?P<sign>[-+])? ?[$€£¥￥]? ?"
     r"(?P<digits>[.,]?9(?:[9.,' ]*9)?\.?)(?P<exponent>[eEdD][-+]9{1,3}|[eE]9{1,3})?"
-    r"(?P<minus>-)? ?(?P<percent>%)?(?(open)\))(?: ?[$€])? ?(?P<unit>[^9 ].*)?"
+    r"(?P<minus>-(?!\w))? ?(?P<percent>%)?(?(open)\))(?: ?[$€])? ?(?P<unit>[^9 ].*)?"
 )
 _WITH_POINT = re.compile(r"(9*|9{1,3}(?P<group>[,' ])999((?P=group)999)*|9{1,2}(,99)+,999)(\.9*)?")
 _WITH_COMMA = re.compile(r"(9*|9{1,3}(?P<group>[.' ])999((?P=group)999)*)(,9+)?")

@@ -16,7 +16,8 @@ _SYMBOLS = (
     r"|兆帕|兆瓦|标方|公斤力|[毫厘]?米[水汞]柱|华氏度|[万千](?:kWh|N?m|t)"
     r"|(?i:kcal|[GMk]J|hp|oz|yd|bbl|k?scf[mhd]?|cfm|lpm|[tk]ph|tpd|ksi|tonnes?)"
 )
-_TERM = rf"(?:{_SYMBOLS})(?:\^?[-−]?[1-4])?"
+# Only a length or a second takes a bare power: T4 is a temper, and N2 a gas.
+_TERM = rf"(?:{_SYMBOLS})(?:(?:\^[-−]?|[-−]|(?<=[mMs米])|(?<=(?i:ft|in|yd)))[1-4])?"
 _UNIT = re.compile(rf"(?:1/)?{_TERM}(?:(?: ?[/·*.] ?| )\(?{_TERM}\)?){{0,4}}")
 _BRACKETED = re.compile(r"[(（\[【]\s*((?:[^()（）\[\]【】]|\([^()]*\))*?)\s*[)）\]】]$")
 _AFTER_MARK = re.compile(r"[/,，]\s*(.+?)(?:\s*\(.*\))?$")

@@ -46,6 +46,7 @@ class Specifications(msgspec.Struct, frozen=True, kw_only=True):
     steps: dict[str, str] = {}  # of inputs, as typed in place of those in the data
     formulas: dict[str, str] = {}  # `COST` and `CONSTRAINTS`, as typed
     axes: tuple[tuple[str, str], ...] = ()  # of the table of conditions: a column, and its values as typed
+    future: dict[str, dict[str, str]] = {}  # of a forecast's known inputs, as typed, by `future_rows`
     limits: Limits = {}
     tolerances: dict[str, Tolerance] = {}
 
@@ -151,8 +152,9 @@ class Study:
         return self.with_recipe(rules.with_role(self.recipe, self.table, list(names), role))
 
     def with_targets(self, names: Sequence[str]) -> "Study":
-        """With just these targets."""
-        return self.with_recipe(rules.with_targets(self.recipe, self.table, names))
+        """With just these targets. A former one that a run has predicted becomes no input."""
+        results = {spec.name for kept in self.runs for spec in kept.run.model.target_specs}
+        return self.with_recipe(rules.with_targets(self.recipe, self.table, names, results))
 
     def with_inputs(self, names: Sequence[str]) -> "Study":
         """With just these inputs."""
@@ -261,7 +263,7 @@ class Study:
         run = sharing_with(run, self.runs[0].run) if self.runs else run
         if table_id:  # any other run came with tolerances and limits of its own
             run = with_limits(run, self.specifications.limits)
-            run = run if run.refitted else self._with_last_decision(run)
+            run = run if run.refitted else self._with_last_choices(run)
             if self.title and not run.report_title:
                 run = structs.replace(run, report_title=self.title)
             run = with_tolerances(run, self.specifications.tolerances)
@@ -274,12 +276,18 @@ class Study:
         )
         return replace(self, runs=(kept, *self.runs), last_number=kept.number)
 
-    def _with_last_decision(self, run: Run) -> Run:
-        """The run with the threshold or costs of the newest one that was trained here for its target."""
+    def _with_last_choices(self, run: Run) -> Run:
+        """The run with the decisions and adjustable inputs of the last one trained here for its targets."""
         alike = (
             k.run for k in self.runs if k.table_id and k.run.model.target_specs == run.model.target_specs
         )
-        return with_decision_of(last, run) if (last := next(alike, None)) else run
+        if (last := next(alike, None)) is None:
+            return run
+        inputs = {spec.name for spec in run.model.derivation.sources}
+        adjustable = tuple(own for own in last.model.adjustable if own.name in inputs)
+        return with_decision_of(
+            last, structs.replace(run, model=structs.replace(run.model, adjustable=adjustable))
+        )
 
     def with_run_changed(self, number: int, **changes: Any) -> "Study":
         """With changed fields of a `KeptRun`: its name, note, run or path."""

@@ -39,6 +39,7 @@ class MainWindow(QMainWindow):
         workspace.page_wanted.connect(self._hide_problem)
         workspace.saved.connect(self._hide_problem)
         workspace.tasks.asked.connect(self._hide_problem)
+        workspace.data.recipe_changed.connect(self._hide_problem)
         workspace.runs.opened.connect(self._suggest_set_up)
         for signal in (workspace.runs.current_changed, workspace.data.table_changed, workspace.data.renewed):
             signal.connect(self._drop_suggestion)

@@ -13,6 +13,7 @@ from psobp_desktop.core.errors import SystemRefusal
 from psobp_desktop.core.files import NO_FILE, Stamp, check_destination, stamp_of
 from psobp_desktop.core.language import Text, _, text
 from psobp_desktop.model.limits import Limits
+from psobp_desktop.reading.assembly.sources import RowSource
 from psobp_desktop.study.files.model_file import SUFFIX
 from psobp_desktop.study.files.preferences import Letterhead, Preferences
 from psobp_desktop.study.files.study_file import STUDY_SUFFIX, load_study, save_study
@@ -58,7 +59,7 @@ class Workspace(QObject):
         self.rows = RowState(self.tasks, self.data)
         self.runs = RunState(self.tasks, self.study)
         self.comparing = ComparisonState(self.tasks, self.study, self.data)
-        self.predictions = PredictionState(self.tasks, self.runs)
+        self.predictions = PredictionState(self.tasks, self.study, self.runs)
         self.what_if = WhatIfState(self.tasks, self.data, self.runs, self.predictions)
         self.set_points = SetPointState(self.tasks, self.study, self.runs)
         self.health = HealthState(self.tasks, self.study, self.runs)
@@ -153,6 +154,16 @@ class Workspace(QObject):
     def refit(self) -> None:
         self.runs.refit()
         self.page_wanted.emit(Page.MODEL)
+
+    def add_trials(self, path: Path) -> None:
+        """Append a workbook of trials, and show their rows, for the results to be typed in."""
+        count = len(self.study.now.table)
+
+        def show() -> None:
+            self.rows.choose(list(range(count, len(self.study.now.table))))
+            self.rows.table_wanted.emit()
+
+        self.data.add(RowSource(path), then=show)
 
     def go_on_to_predict(self) -> None:
         self.page_wanted.emit(Page.PREDICT)

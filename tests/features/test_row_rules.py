@@ -99,7 +99,7 @@ def test_a_saved_model_flags_the_rows_that_training_left_out(tmp_path):
     program = program_of(run, "line")
     grade = next(entry for entry in program.inputs if entry.item.spec.name == "grade")
     assert (grade.labels, bool(grade.other & Flag.RULE)) == ({"A": 0, "B": 0}, True)
-    assert any("cannot check: speed steady within 2 for 5 min" in note for note in general_notes(program))
+    assert any("cannot check: speed steady within 2 for 5 min." in note for note in general_notes(program))
 
 
 @pytest.mark.parametrize("rule", ["grade != Coal", "grade != coal", "grade = Gas,Oil"])

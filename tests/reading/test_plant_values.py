@@ -50,6 +50,13 @@ def test_nd_is_no_data_where_nothing_is_detected(read, plain, name, values):
         ("steel", ["304L", "316L"] * 5, Kind.CATEGORY),
         ("steel", ["316L"] * 19 + ["304"], Kind.CATEGORY),
         ("steel", ["45", "20", "35", "Q235", "40Cr"] * 5, Kind.CATEGORY),
+        ("steel", ["Q235"] * 5 + ["Q345"] * 5 + ["Q420"] * 5, Kind.CATEGORY),
+        *(
+            ("type", [f"{alloy}{temper}" for alloy in (2024, 6061)] * 5, Kind.CATEGORY)
+            for temper in ("-T6", "-T4", "T3")
+        ),
+        ("cell", ["1-A", "2-A", "3-A"] * 5, Kind.CATEGORY),
+        ("furnace", ["#1", "#2", "#10"] * 5, Kind.CATEGORY),
         ("alloy", ["6061", "6063", "7075", "5A06"] * 5, Kind.CATEGORY),
         ("牌号", ["304", "316", "430"] * 5, Kind.CATEGORY),
         ("Grade", ["304", "316", "430"] * 5, Kind.CATEGORY),

@@ -132,6 +132,11 @@ def test_a_typed_future_forecasts_as_a_file_that_holds_it(user, tmp_path, own_fu
     user.click(page.open_button, planned)
     assert typed == pytest.approx(state.from_file.predicted[400:])
 
+    user.menu("Save study", study := tmp_path / "load.psobp-study")
+    user.drop(study)
+    user.click(user.tab.predict_button)
+    assert typed == pytest.approx(state.from_file.predicted[400:])
+
 
 def test_a_forecasts_training_is_not_drawn_as_measured_values(user, tmp_path):
     load(400).to_csv(path := tmp_path / "load.csv", index=False)

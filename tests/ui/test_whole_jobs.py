@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from psobp_desktop.evaluation.tolerance import Tolerance
 from psobp_desktop.learners.settings import Settings
 from psobp_desktop.ui.theme import GAP
 from psobp_desktop.ui.widgets.plot import Plot
@@ -37,16 +38,36 @@ def test_next_trials_are_appended_unasked_and_their_results_typed_downwards(user
         state.set_adjustable(variable, "")
     state.find_trials(3)
     user.wait()
-    user.click(points.workbook_button, trials := tmp_path / "trials.xlsx")
-    dataset = user.go(Page.DATASET)
-    user.click(view(user, "sources").append_button, trials)
-    assert len(data.table) == 23 and not data.table.questions
-    user.go(0, dataset.views)
+    user.click(points.add_button, tmp_path / "trials.xlsx")
+    dataset = user.tab
+    assert len(data.table) == 23 and not data.table.questions and dataset.rows.cells.row_count == 3
     user.click_cell(dataset.rows, 0, 2)
-    dataset.rows.setCurrentIndex(dataset.rows.cells.index(20, 2))
     for result in ("301", "302", "303"):
         enter(user, dataset.rows, result)
     assert data.table["gain"].values[20:].tolist() == [301, 302, 303]
+    user.click(dataset.train_button)
+    assert user.workspace.runs.current.number == 2 and set(state.adjustable) == {"heat", "feed"}
+
+
+def test_the_simpler_model_is_not_the_next_tables_method(user, tmp_path):
+    user.drop(saved(runs(120), tmp_path / "runs.csv"))
+    user.train()
+    user.press("Use the simpler model")
+    assert user.workspace.data.recipe.settings.method == "linear"
+    user.will_answer("Discard")
+    user.drop(saved(runs(30), tmp_path / "other.csv"))
+    assert len(user.workspace.data.table) == 30 and user.workspace.data.recipe.settings.method == "pso-bp"
+
+
+def test_a_tolerance_keeps_the_predictions(user, tmp_path):
+    user.drop(saved(runs(20), tmp_path / "runs.csv"))
+    train_a_line(user)
+    user.workspace.predictions.predict_training_table()
+    user.wait()
+    user.workspace.runs.set_tolerance("gain", Tolerance(2.0))
+    assert len(user.workspace.predictions.from_file.table) == 20
+    train_a_line(user)
+    assert user.workspace.predictions.from_file is None
 
 
 def test_the_samples_axis_stays_when_only_the_target_changes(themed, qtbot):

@@ -16,9 +16,10 @@ from psobp_desktop.analysis.health.judgement import (
     Reference,
     judge,
 )
+from psobp_desktop.analysis.health.left_out import RuledOut, overdue_rows, ruled_out
 from psobp_desktop.analysis.health.shifts import InputShift, blank_inputs, input_shifts
 from psobp_desktop.core.errors import UserError, check_stop
-from psobp_desktop.core.findings import finding
+from psobp_desktop.core.findings import ColumnName, finding
 from psobp_desktop.core.language import Text, joined_sentences, listing, text
 from psobp_desktop.core.names import find_column, require_columns
 from psobp_desktop.core.numerals import LARGEST_VALUE
@@ -64,6 +65,7 @@ class TargetCheck:
     corner: Corner | None = None
     corner_errors: np.ndarray | None = None  # of the rows in it
     blanks: tuple[Blank, ...] = ()  # the most blank first
+    ruled_out: RuledOut | None = None
 
     def because(self, reason: Reason) -> "TargetCheck":
         return replace(self, judgement=replace(self.judgement, reason=reason))
@@ -122,6 +124,7 @@ def scored_rows(run: EvaluatedModel, table: Table, stop: Event | None = None) ->
     completed = model.derivation.completed(table, names)
     if not any(find_column(completed, name) for name in names):
         require_columns(table, raw_names(names, model.derivation.formulas))
+    overdue = overdue_rows(model, table)
     prediction, (table, derived) = predict(model, table, stop), derive(model, table)
     blank, rows = np.full(len(table), np.nan), np.arange(len(table))
     targets = [
@@ -142,6 +145,8 @@ def scored_rows(run: EvaluatedModel, table: Table, stop: Event | None = None) ->
     if prediction.lab and derived.steady is not None:  # a soft sensor is not blamed for where the file begins
         unusable[finding("no_history")] = derived.steady
         unusable[finding("no_lab_result")] = (np.isnan(prediction.lab.ages) & ~np.isnan(measured)).any(axis=1)
+    for name, late in overdue.items():
+        unusable[finding("overdue", name=ColumnName(name))] = np.pad(late, (0, len(table) - len(late)))
     if run.seen_rows is not None:
         telling = derived.inputs
         if model.refinements:  # a forecast's inputs change with the history that comes with a row
@@ -198,6 +203,8 @@ def _class_diagnosis(run: EvaluatedModel, scored: ScoredRows, rows: np.ndarray) 
         if len(whole) < FEWEST_ROWS or not judged(whole).health.is_alarm:
             words = text("Unsure: the errors are large where {names} is blank.", names=listing(masks, most=3))
             return replace(found, health=Health.UNSURE, headline=words)
+    if found.health is Health.GOOD and (hidden := ruled_out(run, scored.unusable, 0)):
+        return replace(found, health=Health.UNSURE, headline=hidden.headline)
     return found
 
 
@@ -213,6 +220,8 @@ def _diagnosis(run: EvaluatedModel, scored: ScoredRows, target: int, rows: np.nd
             found = found.because(Reason.BLANK_INPUT)
     blanks = (Blank(name, int(mask.sum()), len(rows)) for name, mask in masks.items())
     found = replace(found, blanks=tuple(sorted(blanks, key=lambda blank: -blank.count)))
+    if found.judgement.health is Health.GOOD and (hidden := ruled_out(run, scored.unusable, target)):
+        found = replace(found, ruled_out=hidden).because(Reason.RULED_OUT)
     return found.because(Reason.POOR_MODEL) if verdict(run, target).tone is Tone.POOR else found
 
 
@@ -254,4 +263,4 @@ def reference_of(run: EvaluatedModel, target: int) -> Reference:
     errors = errors if len(errors) else np.array([-stated.rmse, stated.rmse])
     # An exact fit is not held to the noise of floating point.
     rmse = max(stated.rmse, 1e-6 * run.model.targets[target].spread)
-    return Reference(errors, rmse, run.data.part_rows[Part.TRAINING])
+    return Reference(errors, rmse, run.data.part_rows[Part.TRAINING], stated.rows)

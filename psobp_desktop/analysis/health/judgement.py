@@ -52,6 +52,7 @@ class Reason(Enum):
     WILD_ERRORS = auto()
     RISING = auto()
     BLANK_INPUT = auto()
+    RULED_OUT = auto()
     BIAS = auto()
     SCATTER = auto()
     CORNER = auto()
@@ -71,6 +72,7 @@ class Reference:
     errors: np.ndarray  # held out in training, oldest first
     rmse: float
     training_rows: int
+    stated_rows: int  # the newest of the errors, which the RMSE is of
 
 
 @dataclass(frozen=True)
@@ -108,6 +110,11 @@ def judge(errors: np.ndarray, reference: Reference, targets: int = 1, corrected:
     spans = [len(scatter), *(span for span in _SCATTER_SPANS if 2 * span <= len(scatter))]
     alpha = _SCATTER_ALPHA / targets / len(spans)
     growths = [_growth(scatter[-span:], old, reference.rmse, alpha) for span in spans]
+    if (
+        _PRIOR_ROWS <= reference.stated_rows < len(old)
+    ):  # the older errors may be the larger, and hide a growth
+        stated = old[-reference.stated_rows :]
+        growths.append(_growth(scatter, stated - stated.mean(), reference.rmse, alpha))
     growth = max((g for g in growths if g.is_clear), key=lambda g: g.ratio, default=growths[0])
 
     steps = np.concatenate([np.full(len(part), part.mean()) for part in parts])

@@ -85,6 +85,8 @@ def _headline(found: TargetCheck, unit: str) -> Text:
         case Reason.BLANK_INPUT:
             names = listing((blank.name for blank in found.blanks), most=3)
             return text("Unsure: the errors are large where {names} is blank.", names=names)
+        case Reason.RULED_OUT if found.ruled_out:
+            return found.ruled_out.headline
         case Reason.POOR_MODEL:
             return text("Retrain: this model was poor from the start.")
         case Reason.CORNER if found.corner:
@@ -110,6 +112,7 @@ _ADVICE = {
         text("Check again with more rows, over a longer time."),
     ),
     Reason.BLANK_INPUT: text("Restore that input. Neither a correction nor retraining can replace it."),
+    Reason.RULED_OUT: text("The model is not judged on those rows. Find out whether their values are real."),
     Reason.SCATTER: text("A bias correction cannot mend that."),
     Reason.POOR_MODEL: text("It needs more rows, or inputs that say more about the target."),
 }

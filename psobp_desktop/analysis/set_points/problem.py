@@ -15,8 +15,9 @@ from psobp_desktop.analysis.set_points.formulas import (
 from psobp_desktop.analysis.set_points.steady_state import DecisionVariable, SteadyModel
 from psobp_desktop.analysis.set_points.steps import ValueStep
 from psobp_desktop.core.errors import UserError
+from psobp_desktop.core.formulas.parsing import spelt
 from psobp_desktop.core.language import Text, listing, text
-from psobp_desktop.core.names import find_name, require_target
+from psobp_desktop.core.names import find_name, label_of, require_target
 from psobp_desktop.core.ranges import Range
 from psobp_desktop.core.table import ColumnSpec
 from psobp_desktop.model.class_head import ClassHead
@@ -144,7 +145,7 @@ def make_problem(
     wanted = {require_target(name, targets): typed.strip() for name, typed in goals.items() if typed.strip()}
     given, stepped = _by_place(steady, present), _by_place(steady, steps or {})
     free = {variable_named(steady, item.name): item.limits for item in adjustable}
-    known = steady.known_settings
+    known, constraints = steady.known_settings, [*constraints, *_rules_as_constraints(steady)]
     columns = steady.columns(known, steady.respond(known).predicted) if cost or any(constraints) else {}
     problem = SetPointProblem(
         {t: parse_goal(targets[t], typed) for t, typed in wanted.items() if typed.lower() not in _NO_GOAL},
@@ -157,6 +158,15 @@ def make_problem(
         frozenset(range(len(targets))).difference(wanted),
     )
     return with_limits_as_goals(steady, problem)
+
+
+def _rules_as_constraints(steady: SteadyModel) -> list[str]:
+    """The model's rules on formulas. The training ranges already keep to those on a single input."""
+    computed = {formula.name for formula in steady.formulas}
+    rules = (
+        rule for rule in steady.model.derivation.rules if rule.column in computed and not rule.looks_back
+    )
+    return [f"{spelt(rule.column)} {rule.sign} {label_of(rule.value)}" for rule in rules]
 
 
 def with_limits_as_goals(steady: SteadyModel, problem: SetPointProblem) -> SetPointProblem:

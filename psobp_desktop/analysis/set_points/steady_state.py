@@ -13,6 +13,7 @@ from psobp_desktop.core.table import ColumnSpec
 from psobp_desktop.evaluation.evaluated import EvaluatedModel
 from psobp_desktop.features.columns.mixtures import Mixture, with_totals
 from psobp_desktop.features.encoding import Category, Input, Quantity
+from psobp_desktop.features.formulas import Formula
 from psobp_desktop.model.chances import in_probabilities
 
 _SETTLING_STEPS = 5
@@ -133,6 +134,16 @@ class SteadyModel:
     def number_places(self) -> list[int]:
         return [place for place, variable in enumerate(self.variables) if variable.is_number]
 
+    @cached_property
+    def formulas(self) -> list[Formula]:
+        """The recipe's formula columns that follow from the variables, in order."""
+        known, found = {self.variables[place].spec.name for place in self.number_places}, []
+        for formula in self.run.recipe.steps.formulas:
+            if formula.name not in known and known.issuperset(formula.reads):
+                found.append(formula)
+                known.add(formula.name)
+        return found
+
     @property
     def has_memory(self) -> bool:
         return any(feed.shift for feed in self.model.derivation.feeds)
@@ -169,8 +180,10 @@ class SteadyModel:
         return [self.variables[place].spec.name for place in np.flatnonzero(~inside) if place not in but]
 
     def columns(self, settings: np.ndarray, predicted: np.ndarray) -> dict[str, np.ndarray]:
-        """What a cost or a constraint may name: the variables that are numbers, and the predicted targets."""
+        """What a cost or a constraint may name: number variables, their formulas and predicted targets."""
         numbers = {self.variables[place].spec.name: settings[:, place] for place in self.number_places}
+        for formula in self.formulas:
+            numbers[formula.name] = formula.expression.evaluate(numbers)
         return numbers | {spec.name: predicted[:, t] for t, spec in enumerate(self.model.target_specs)}
 
     def chance(self, target: int, wanted: Range, response: Response) -> np.ndarray:

@@ -28,6 +28,7 @@ _MOST_ROWS = 200  # of the Gaussian process
 _CANDIDATES, _DRAWS = 1500, 24
 _LEADERS, _NEARBY = 5, (0.03, 0.1, 0.3)  # more candidates lie around the best runs, at these distances
 _EXPLORING_EVERY = 4
+_LEAST_PROMISE = 0.01  # of the first run's expected improvement
 _APART = 0.1  # of two suggestions, where a range is 2 long
 _NO_REPEAT = 0.01  # standard deviations from an earlier run
 _MISS = 10.0  # a goal that is missed by a spread, against a gain of one
@@ -72,15 +73,18 @@ def suggest(steady: SteadyModel, problem: SetPointProblem, count: int, stop: Eve
     draws /= np.sqrt(np.square(draws).mean(axis=0))
     positions, untried = space.positions(settings), cdist(candidates, x).min(axis=1) > _NO_REPEAT
     gaps, chosen, promising = np.full(len(settings), np.inf), list[int](), list[bool]()
+    promises = list[float]()
     while len(chosen) < count and (unused := gaps > 0).any():
         check_stop(stop)
         stds = np.zeros_like(means)
         stds[:, targets] = np.column_stack([belief.std for belief in beliefs])
-        worth = np.square(stds / steady.spreads).sum(axis=1)
+        eligible = next(mask for mask in (untried & (gaps > _APART), untried & unused, unused) if mask.any())
         if seeks := bool(problem.goals or problem.cost) and (len(chosen) + 1) % _EXPLORING_EVERY > 0:
             losses = [scorer.losses(settings, means + z * stds) for z in (*draws, *-draws)]
-            worth = expected_improvement(np.mean(losses, axis=0), np.std(losses, axis=0), best)
-        eligible = next(mask for mask in (untried & (gaps > _APART), untried & unused, unused) if mask.any())
+            gains = expected_improvement(np.mean(losses, axis=0), np.std(losses, axis=0), best)
+            promises.append(gains[eligible].max())
+            seeks = bool(promises[-1] >= _LEAST_PROMISE * promises[0])
+        worth = gains if seeks else np.square(stds / steady.spreads).sum(axis=1)
         pick = int(np.lexsort((expected, -worth, ~eligible))[0])
         chosen.append(pick)
         promising.append(seeks)

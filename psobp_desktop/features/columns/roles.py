@@ -53,6 +53,7 @@ KIND_LABELS = {
 }
 
 _LONG_SERIES = 20
+_STRAY_RESULTS = 0.1  # of a column's values, from samples that were not analysed for the target
 
 
 def named(roles: Roles, role: Role) -> list[str]:
@@ -120,6 +121,15 @@ def joined_with(table: Table, targets: Iterable[str]) -> list[str]:
     """The columns that were joined from the same source as a target, and so are known no sooner than it."""
     joins = {table[name].joined for name in targets} - {0}
     return [column.name for column in table.columns if column.joined in joins]
+
+
+def sampled_with(target: Column, columns: Iterable[Column]) -> list[str]:
+    """The number columns that are filled only where a sparse target is, as other lab results are."""
+    if 2 * target.gap_count < len(target.values):
+        return []
+    numbers = (c for c in columns if c.kind is Kind.NUMBER and not c.joined and c.name != target.name)
+    sparse = (c for c in numbers if len(c.values) <= 2 * c.gap_count < 2 * len(c.values))
+    return [c.name for c in sparse if target.gaps[~c.gaps].mean() <= _STRAY_RESULTS]
 
 
 def _first_results(columns: list[Column]) -> list[Column]:

@@ -6,13 +6,11 @@ from psobp_desktop.core.findings import ColumnName, Finding, column_counts, find
 from psobp_desktop.core.table import Column, Table
 from psobp_desktop.features.columns.classes import class_notices, code_notices
 from psobp_desktop.features.columns.identities import monotone_copies
-from psobp_desktop.features.columns.roles import Role, Roles, from_targets, named
+from psobp_desktop.features.columns.roles import Role, Roles, from_targets, joined_with, named, sampled_with
 from psobp_desktop.features.columns.unusable_columns import unusable_columns
 from psobp_desktop.features.rows.hashes import repeat_count, row_hashes
 from psobp_desktop.features.selection.selection import Selection
-from psobp_desktop.features.splitting.split import (
-    Part,
-)
+from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.features.steps import Steps
 from psobp_desktop.features.time_order.log_detection import is_elapsed_time
 
@@ -20,7 +18,7 @@ from psobp_desktop.features.time_order.log_detection import is_elapsed_time
 def ignored_column_notices(table: Table, roles: Roles, steps: Steps, selection: Selection) -> list[Finding]:
     """Notices on why columns are ignored."""
     copies = _copy_notices(table, roles, np.sort(selection.known_rows))
-    return [*ignored_notices(table, roles), *copies, *_formula_notices(roles, steps)]
+    return [*ignored_notices(table, roles), *copies, *_late_notices(table, roles, steps)]
 
 
 def data_notices(
@@ -51,9 +49,18 @@ def _copy_notices(table: Table, roles: Roles, rows: np.ndarray) -> list[Finding]
     ]
 
 
-def _formula_notices(roles: Roles, steps: Steps) -> list[Finding]:
-    names = [name for name in from_targets(roles, steps.formulas) if roles.get(name) is Role.IGNORE]
-    return [finding("ignored", reason=finding("from_target"), names=listed_columns(names))] if names else []
+def _late_notices(table: Table, roles: Roles, steps: Steps) -> list[Finding]:
+    """Notices on the ignored columns that are known no sooner than a target."""
+    targets, ignored = named(roles, Role.TARGET), named(roles, Role.IGNORE)
+    computed, measured = set(from_targets(roles, steps.formulas)), set(joined_with(table, targets))
+    for target in targets if steps.soft_sensor else ():
+        measured.update(sampled_with(table[target], (table[name] for name in ignored)))
+    measured -= {*computed, *unusable_columns(table, measured)}
+    return [
+        finding("ignored", reason=finding(code), names=listed_columns(names))
+        for code, late in (("from_target", computed), ("with_target", measured))
+        if (names := [name for name in ignored if name in late])
+    ]
 
 
 def _duplicate_notices(columns: list[Column], rows: np.ndarray) -> list[Finding]:

@@ -29,7 +29,13 @@ def read_sources(
     plans: Sequence[JoinPlan] = (),
 ) -> Table:
     """The sources as one table. `known` are a model's columns, and `plans` its joins."""
-    table = read_parts(sources.parts, known, stop)
+    return with_joins(read_parts(sources.parts, known, stop), sources, known, stop, plans)
+
+
+def with_joins(
+    table: Table, sources: Sources, known: Sequence[ColumnSpec], stop: Event | None, plans: Sequence[JoinPlan]
+) -> Table:
+    """The rows of the sources, with the columns of their joins."""
     others = [read_joined(sources, join, table, known, stop) for join in sources.joins]
     leaders = _leaders(sources.joins, others)
     for own, (join, other) in enumerate(zip(sources.joins, others, strict=True)):

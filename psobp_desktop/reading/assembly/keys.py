@@ -118,8 +118,34 @@ def named_keys(table: Table, other: Table, names: Sequence[str]) -> list[Key]:
             raise UserError(
                 text("{name} has no column {key} to join by.", name=other.source, key=column.name)
             )
+        _require_comparable(key, other.source)
         keys.append(key)
     return keys
+
+
+def _require_comparable(key: Key, source: str) -> None:
+    """Refuse a key whose reading has changed which rows are equal."""
+    if (key.column.kind is Kind.TIME) != (key.other.kind is Kind.TIME):
+        raise UserError(
+            text(
+                "The key {key} is read as a time in only one of the two files. Read it as text in both "
+                "(--kind COL=text, and --with kind=COL=text).",
+                key=key.column.name,
+            )
+        )
+    if key.other.kind is Kind.NUMBER:
+        values, counts = np.unique(key.other.values[~key.other.gaps], return_counts=True)
+        repeated = values[(counts > 1) & (values % 1 > 0)]
+        if 0 < len(repeated) < len(values) / 2:
+            raise UserError(
+                text(
+                    "The key {key} is a number, so {value} and {value}0 are the same, and {name} has several "
+                    "such rows. Write the key with a letter in both files, such as L{value}.",
+                    key=key.column.name,
+                    value=label_of(repeated[0]),
+                    name=source,
+                )
+            )
 
 
 def _by_content(column: Column, others: Sequence[Column]) -> Key | None:

@@ -52,6 +52,7 @@ _PERIOD_NAME = re.compile(
     re.IGNORECASE,
 )
 _PROBE = 30
+_YEAR = np.timedelta64(366, "D")
 # Days without a year start in a year that no log is from, chosen so that a 29 February finds its place.
 _STAND_IN_YEARS = (1901, 1904, 1903, 1902)
 
@@ -164,8 +165,11 @@ def _is_series(field: Field, values: np.ndarray, parts: list[Parts], has_year: b
     in_order = orderliness(known.astype(float)) >= 0.8
     if not has_year:  # a size of 3-5 that Excel made 3月5日 is a label
         return in_order and (is_named or len(distinct) > 12)
-    if is_named or not (field.cells.types == NUMBER).any():
-        return is_named or in_order or any(part.keys() & {"q", "w"} for part in parts)
+    if is_named:
+        return True
+    if not (field.cells.types == NUMBER).any():
+        is_dense = np.median(np.diff(distinct)) <= _YEAR  # the steels Q235 and Q345 lie a decade apart
+        return bool(is_dense) and (in_order or any(part.keys() & {"q", "w"} for part in parts))
     if any("." in cell for cell in field.cells[:_PROBE].texts()):
         return False
     # Serial numbers such as 202401 run on past 12. Dates pass from one year or month to the next.

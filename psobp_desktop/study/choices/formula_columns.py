@@ -6,8 +6,9 @@ from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import text
 from psobp_desktop.core.table import Table
 from psobp_desktop.evaluation.recipe import Recipe
-from psobp_desktop.features.columns.roles import Role, from_targets, joined_with, named
+from psobp_desktop.features.columns.roles import Role, named
 from psobp_desktop.features.formulas import MOST_FORMULAS, Formula, make_formula, with_formulas
+from psobp_desktop.study.choices.rules import known_late
 
 
 def checked_formula(recipe: Recipe, table: Table, name: str, typed: str) -> Formula:
@@ -23,12 +24,11 @@ def with_formula(recipe: Recipe, table: Table, name: str, typed: str) -> Recipe:
     """The recipe with this formula. A new one is an input, unless it is known no sooner than a target."""
     formula = checked_formula(recipe, table, name, typed)
     formulas = tuple(({own.name: own for own in recipe.steps.formulas} | {formula.name: formula}).values())
-    roles = recipe.roles
+    recipe, roles = replace(recipe, steps=replace(recipe.steps, formulas=formulas)), recipe.roles
     if formula.name not in roles:
-        targets = named(roles, Role.TARGET)
-        late = [*from_targets(roles, formulas), *joined_with(with_formulas(table, [formula]), targets)]
+        late = known_late(recipe, with_formulas(table, [formula]), named(roles, Role.TARGET))
         roles = roles | {formula.name: Role.IGNORE if formula.name in late else Role.INPUT}
-    return replace(recipe, roles=roles, steps=replace(recipe.steps, formulas=formulas))
+    return replace(recipe, roles=roles)
 
 
 def without_formula(recipe: Recipe, as_read: Table, name: str) -> Recipe:

@@ -76,7 +76,7 @@ class RecipeChoices:
                 raise UserError(problem) from None
         self._refuse_contradictions(study.table)
         study = self._with_steps(study.with_targets(self.targets) if self.targets else study)
-        study = study.with_known(self.known)
+        study = self._as_soft_sensor(study.with_known(self.known))
         if self.inputs:
             lagged = [column.name for column in require_columns(study.table, list(self.lags))]
             inputs = named(study.recipe.roles, Role.INPUT)
@@ -89,7 +89,8 @@ class RecipeChoices:
                 if study.recipe.roles[column.name] is Role.TARGET:
                     raise role_refusal(column.name, role)
                 study = study.with_role([column.name], role)
-        study = self._as_soft_sensor(study)
+        for name, typed in self.dynamics.items():
+            study = study.with_dynamics(name, parse_dynamics(typed))
         return study.with_recipe(with_typed_directions(study.recipe, study.table, self.rises, self.falls))
 
     def _refuse_contradictions(self, table: Table) -> None:
@@ -102,18 +103,14 @@ class RecipeChoices:
             raise UserError(text("{name} cannot be both used and ignored.", name=both[0]))
 
     def _as_soft_sensor(self, study: Study) -> Study:
-        """The study with the soft sensor's choices. Whoever gives a lab's delay or dynamics means one."""
+        """The study as a soft sensor, if wanted. Whoever gives a lab's delay or dynamics means one."""
         if self.soft_sensor is False:
             if self.lab_delay is not None or self.dynamics:
                 raise UserError(text("Only a soft sensor has a lab delay or dynamics."))
             return study.with_soft_sensor(False)
-        if self.soft_sensor:
-            study = study.with_soft_sensor(True)
         if self.lab_delay is not None:
-            study = study.with_lab_delay(parse_span(self.lab_delay))
-        for name, typed in self.dynamics.items():
-            study = study.with_dynamics(name, parse_dynamics(typed))
-        return study
+            return study.with_lab_delay(parse_span(self.lab_delay))
+        return study.with_soft_sensor(True) if self.soft_sensor or self.dynamics else study
 
     def changed_settings(self, before: Settings) -> Settings:
         settings = changed(before, self.settings)

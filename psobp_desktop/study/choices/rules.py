@@ -1,6 +1,6 @@
 """What each choice does to a recipe, whether it is made in the window, on the command line or in Python."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 from msgspec.structs import replace
@@ -22,6 +22,7 @@ from psobp_desktop.features.columns.roles import (
     from_targets,
     joined_with,
     named,
+    sampled_with,
 )
 from psobp_desktop.features.columns.unusable_columns import unusable_columns, why_unusable
 from psobp_desktop.features.formulas import raw_names
@@ -69,10 +70,11 @@ def role_refusal(name: str, role: Role) -> UserError:
     return UserError(text("{name} cannot have the role {role}.", name=name, role=ROLE_LABELS[role]))
 
 
-def with_targets(recipe: Recipe, table: Table, names: Sequence[str]) -> Recipe:
+def with_targets(recipe: Recipe, table: Table, names: Sequence[str], results: Collection[str] = ()) -> Recipe:
     """The recipe with just these targets, in this order.
 
-    A former target becomes an input if it can, as do its copies. Those of a new target are left out.
+    A former target becomes an input if it can, as do its copies, unless it is one of the `results`.
+    The copies of a new target are left out.
     """
     targets = dict.fromkeys(_exact(table, names), Role.TARGET)
     roles = targets | {name: recipe.roles[name] for name in table.names if name not in targets}
@@ -80,7 +82,7 @@ def with_targets(recipe: Recipe, table: Table, names: Sequence[str]) -> Recipe:
         ignored = (table[name] for name in named(roles, Role.IGNORE))
         freed = [former, *monotone_copies(ignored, table[former], np.arange(len(table)))]
         unusable = unusable_columns(table, freed)
-        late = joined_with(table, targets)
+        late = set(freed) if former in results else known_late(recipe, table, list(targets))
         roles |= {name: Role.IGNORE if name in late or name in unusable else Role.INPUT for name in freed}
     roles = _following_targets(roles, table, recipe)
     changed = without_copies(_with_roles(recipe, roles), table, named(recipe.roles, Role.TARGET))
@@ -92,15 +94,11 @@ def with_targets(recipe: Recipe, table: Table, names: Sequence[str]) -> Recipe:
 
 
 def _following_targets(roles: Roles, table: Table, recipe: Recipe) -> Roles:
-    """The roles in which nothing that is joined with a target, or computed from it, becomes an input.
+    """The roles in which nothing that is `known_late` becomes an input.
 
     What only the recipe's former targets kept out is an input again.
     """
-    former, formulas = named(recipe.roles, Role.TARGET), recipe.steps.formulas
-    before, now = (
-        {*joined_with(table, names), *from_targets(dict.fromkeys(names, Role.TARGET), formulas)}
-        for names in (former, named(roles, Role.TARGET))
-    )
+    before, now = (known_late(recipe, table, named(own, Role.TARGET)) for own in (recipe.roles, roles))
     freed = [name for name in named(roles, Role.IGNORE) if name in before - now]
     unusable = unusable_columns(table, freed)
     late = [name for name in named(roles, Role.INPUT) if name in now - before]
@@ -109,6 +107,19 @@ def _following_targets(roles: Roles, table: Table, recipe: Recipe) -> Roles:
         | {name: Role.INPUT for name in freed if name not in unusable}
         | dict.fromkeys(late, Role.IGNORE)
     )
+
+
+def known_late(recipe: Recipe, table: Table, targets: Sequence[str]) -> set[str]:
+    """The columns known no sooner than these targets: joined or sampled with one, or computed from one."""
+    computed = from_targets(dict.fromkeys(targets, Role.TARGET), recipe.steps.formulas)
+    sampled = _other_results(recipe, table, targets) if recipe.steps.soft_sensor else []
+    return {*joined_with(table, targets), *computed, *sampled}
+
+
+def _other_results(recipe: Recipe, table: Table, targets: Sequence[str]) -> list[str]:
+    """The lab results beside these targets, unless the user has said that they are known in advance."""
+    unconfirmed = [column for column in table.columns if column.name not in recipe.known]
+    return [name for target in targets for name in sampled_with(table[target], unconfirmed)]
 
 
 def with_inputs(recipe: Recipe, table: Table, names: Sequence[str]) -> Recipe:
@@ -135,6 +146,9 @@ def with_steps(recipe: Recipe, table: Table, steps: Steps) -> Recipe:
     starts_looking_back = steps.looks_back and not before.looks_back
     if starts_looking_back and len(inputs) == 1 and why_unusable(table[inputs[0]]):
         roles = roles | {inputs[0]: Role.TIME if _can_be_the_time(recipe, table, inputs[0]) else Role.IGNORE}
+    if steps.soft_sensor and not before.soft_sensor:  # it would read them before the lab has reported them
+        results = _other_results(recipe, table, named(roles, Role.TARGET))
+        roles = roles | {name: Role.IGNORE for name in results if name in inputs}
     roles = roles | {name: Role.INPUT for name in lags if roles[name] is Role.IGNORE}
     changed = replace(recipe, steps=steps, roles=roles)
     return _with_some_input(changed, table) if before.looks_back else changed
@@ -147,7 +161,8 @@ def with_dynamics(recipe: Recipe, table: Table, name: str, given: GivenDynamics 
     if given and (column.kind is not Kind.NUMBER or column.name not in operands):
         raise UserError(
             text(
-                "Only an input that is read as a number has a dead time and a lag, and {name} is none.",
+                "Only an input that is read as a number has a dead time and a lag, and {name} is none. "
+                "A formula takes those of its columns.",
                 name=column.name,
             )
         )

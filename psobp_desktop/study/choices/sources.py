@@ -16,7 +16,7 @@ from psobp_desktop.reading.assembly.sheets import fitting_sheets, unused_sheets
 from psobp_desktop.reading.assembly.sources import Join, RowSource, Sources
 from psobp_desktop.reading.choices import with_choices, with_kind
 from psobp_desktop.reading.doubts import require_settled
-from psobp_desktop.study.new_rows.model_reading import keeping_cells, read_for
+from psobp_desktop.study.new_rows.model_reading import read_for, read_to_predict
 from psobp_desktop.study.runs.run import Run
 
 
@@ -89,12 +89,12 @@ class SourceChoices:
         return sources
 
     def assembled(
-        self, path: Path, run: Run | None = None, keep_cells: bool = False
+        self, path: Path, run: Run | None = None, to_predict: bool = False
     ) -> tuple[Sources, Table]:
         """The sources that begin with `path`, and their table, read for the model if one is given."""
         sources = self.added_to(Sources.of(path))
-        sources = keeping_cells(sources) if keep_cells else sources
-        sources, table = read_for(run, sources) if run else (sources, read_sources(sources))
+        read = read_to_predict if to_predict else read_for
+        sources, table = read(run, sources) if run else (sources, read_sources(sources))
         require_columns(table, list(self.kinds))
         require_settled(table, (spec.name for spec in run.model.known_specs) if run else ())
         return sources, table

@@ -56,6 +56,7 @@ STUDY = StrictRecord(
         steps=dict[str, str],
         formulas=dict[str, str],
         axes=list[tuple[str, str]],
+        future=dict[str, dict[str, str]],
         limits=LIMITS,
         tolerances=TOLERANCES,
     ),

@@ -11,6 +11,7 @@ from psobp_desktop.core.names import find_column
 from psobp_desktop.core.table import JoinPlan, Table
 from psobp_desktop.reading.assembly.assembling import read_joined, read_sources, with_join
 from psobp_desktop.reading.assembly.sources import Join, Sources
+from psobp_desktop.study.new_rows.joined_future import with_joined_future
 from psobp_desktop.study.runs.run import Run
 
 
@@ -18,6 +19,21 @@ def keeping_cells(sources: Sources) -> Sources:
     """The sources, set to keep their cells as they are written, which predictions hand back."""
     parts = (replace(part, options=structs.replace(part.options, keep_cells=True)) for part in sources.parts)
     return replace(sources, parts=tuple(parts))
+
+
+def read_to_predict(run: Run, sources: Sources, stop: Event | None = None) -> tuple[Sources, Table]:
+    """Like `read_for`, with the cells as written, and with a forecast's future from the joined files."""
+    sources, table = read_for(run, keeping_cells(sources), stop)
+    return sources, with_joined_future(run, table, sources, stop)
+
+
+def own_table(run: Run, table: Table, sources: Sources | None, stop: Event | None = None) -> Table:
+    """A run's training table to predict, with what its sources still give of cells and of a future."""
+    table = with_cells(table, sources, stop)
+    try:
+        return with_joined_future(run, table, sources, stop) if sources else table
+    except UserError:  # a study may have outlived its files
+        return table
 
 
 def with_cells(table: Table, sources: Sources | None, stop: Event | None = None) -> Table:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import (
@@ -62,10 +63,13 @@ class SetPoints(QFrame):
         self.explore_button = self._explore_button()
         self.trial_count = QSpinBox(minimum=1, maximum=MOST_TRIALS, value=state.trial_count)
         self.trial_count.setKeyboardTracking(False)
-        self.workbook_button = button(
-            _("Save as a workbook to fill in…"), self._save_trials, "table", "primary"
+        self.add_button = button(
+            _("Add to the data…"), partial(self._save_trials, workspace.add_trials), "table", "primary"
         )
-        self._trial_tools = holding(row(label(_("Trials")), self.trial_count, self.workbook_button))
+        self.workbook_button = button(_("Save as a workbook to fill in…"), self._save_trials)
+        self._trial_tools = holding(
+            row(label(_("Trials")), self.trial_count, self.add_button, self.workbook_button)
+        )
         self.save_button = tool("save", jobs.save_model, _("Save model…"))
         self.save_button.setToolTip(
             tip(_("Save the model, which remembers the adjustable inputs and their limits."))
@@ -214,6 +218,8 @@ class SetPoints(QFrame):
         self._axes.setVisible(state.as_table and asking)
         self._formulas.setVisible(self.with_formulas.isChecked() and asking)
         self._trial_tools.setVisible(isinstance(answer, Trials))
+        kept, study = self._runs.current, self._workspace.study.now
+        self.add_button.setVisible(bool(kept and kept.table_id and study.sources))
         self.export_button.setEnabled(answer is not None)
         self._goal_cells.refresh()
         self._variable_cells.refresh()
@@ -233,7 +239,7 @@ class SetPoints(QFrame):
     def _show_saved(self) -> None:
         self.save_button.setVisible(bool(self._runs.current and self._runs.current.edited))
 
-    def _save_trials(self) -> None:
+    def _save_trials(self, then: Callable[[Path], object] | None = None) -> None:
         from psobp_desktop.writers.templates import save_trial_workbook
 
         steady, trials, title = self._state.steady, self._state.answer, _("Next trials")
@@ -242,7 +248,9 @@ class SetPoints(QFrame):
             and isinstance(trials, Trials)
             and (path := self._jobs.ask_to_save(title, title, [".xlsx"]))
         ):
-            self._workspace.save(path, lambda _stop: save_trial_workbook(steady, trials, path))
+            self._workspace.save(
+                path, lambda _stop: save_trial_workbook(steady, trials, path), then and partial(then, path)
+            )
 
     def _export(self) -> None:
         if (steady := self._state.steady) and (answer := self._state.answer):

@@ -50,7 +50,7 @@ def simpler_buttons(workspace: Workspace, kept: KeptRun) -> list[QPushButton]:
     settings = settings_with(run.recipe.settings, run.simpler.changes)
 
     def use() -> None:
-        data.set_settings(settings)
+        data.borrow_settings(settings)
         workspace.train()
 
     made = button(_("Use the simpler model"), use)

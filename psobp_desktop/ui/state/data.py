@@ -51,7 +51,7 @@ class DataState(QObject):
     def __init__(self, tasks: TaskRunner, study: StudyState) -> None:
         super().__init__(tasks)
         self._tasks, self._study = tasks, study
-        self._set_aside: Settings | None = None  # the user's own, while a sample has its special ones
+        self._set_aside: Settings | None = None  # the user's own, while others suit this table alone
         self._undone: list[Study] = []
         self._done: list[Study] = []
         self.selection: Selection | None = None
@@ -116,7 +116,7 @@ class DataState(QObject):
 
     # Another table or recipe for the same study
 
-    def reread(self, sources: Sources) -> None:
+    def reread(self, sources: Sources, then: Callable[[], object] | None = None) -> None:
         """Read with other choices or further sources."""
 
         def renew(study: Study, stop: Event) -> Renewed:
@@ -128,7 +128,7 @@ class DataState(QObject):
                 self.key_wanted.emit(error, sources)
                 raise Stopped from None
 
-        self._renew(sources.main.name, renew, only_misfits=True)
+        self._renew(sources.main.name, renew, only_misfits=True, then=then)
 
     def read_with(self, options: ReadOptions, place: int = 0) -> None:
         if self.sources:
@@ -138,9 +138,9 @@ class DataState(QObject):
         if self.sources:
             self.reread(self.sources.without(place))
 
-    def add(self, *more: RowSource | Join) -> None:
+    def add(self, *more: RowSource | Join, then: Callable[[], object] | None = None) -> None:
         if (sources := self._on_its_sheet()) and sources.adding(*more) != sources:
-            self.reread(sources.adding(*more))
+            self.reread(sources.adding(*more), then)
 
     def add_sheet(self, sheet: str) -> None:
         """Append or join another sheet of the first workbook, whichever it is fit for."""
@@ -177,18 +177,24 @@ class DataState(QObject):
         self._renew(name, lambda study, stop: set_up_like(study, run, stop))
 
     def _renew(
-        self, name: Text | str, renew: Callable[[Study, Event], Renewed], only_misfits: bool = False
+        self,
+        name: Text | str,
+        renew: Callable[[Study, Event], Renewed],
+        only_misfits: bool = False,
+        then: Callable[[], object] | None = None,
     ) -> None:
         before = self._study.now
 
         def done(renewal: Renewed) -> None:
             if self._study.now is not before:  # such as a run that ended meanwhile, which must not be lost
-                self._renew(name, renew, only_misfits)
+                self._renew(name, renew, only_misfits, then)
                 return
             self._commit(renewal.study)
             if renewal.study.as_read.options.sheet != before.as_read.options.sheet:
                 self._seek_sheets(renewal.study)
             self._report(None if only_misfits and not renewal.misfits else renewal)
+            if then:
+                then()
 
         label = text("Opening {name}…", name=name)
         self._tasks.start(READING_LANE, label, lambda stop: renew(before, stop), done)
@@ -248,6 +254,11 @@ class DataState(QObject):
     def set_settings(self, settings: Settings) -> None:
         """Change the settings, which is no step to undo."""
         self._study.change(self._study.now.with_settings(settings))
+
+    def borrow_settings(self, settings: Settings) -> None:
+        """Change the settings for this table alone: the next gets the present ones."""
+        self._set_aside = self._set_aside or self.recipe.settings
+        self.set_settings(settings)
 
     def undo(self) -> None:
         self._step_through(self._done, self._undone)

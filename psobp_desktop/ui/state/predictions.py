@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from psobp_desktop.core.language import Text, text
 from psobp_desktop.core.table import ColumnSpec, Question, ReadOptions, Table
 from psobp_desktop.features.rows.edits import ManualEdits
-from psobp_desktop.model.model import Model
+from psobp_desktop.model.model import Model, predict_alike
 from psobp_desktop.model.prediction import Prediction, judged, predict
 from psobp_desktop.reading import read_cells
 from psobp_desktop.reading.assembly.sources import Sources
@@ -17,9 +17,10 @@ from psobp_desktop.reading.doubts import open_question
 from psobp_desktop.study.monitoring.monitor import Monitor
 from psobp_desktop.study.monitoring.setup import Setup
 from psobp_desktop.study.new_rows.entry_rows import TypedRow, pasted_rows, usable_columns
-from psobp_desktop.study.new_rows.future_inputs import with_future_inputs, with_typed
-from psobp_desktop.study.new_rows.model_reading import is_open_ended, keeping_cells, read_for, with_cells
+from psobp_desktop.study.new_rows.future_inputs import edits_from, kept_future, with_future_inputs, with_typed
+from psobp_desktop.study.new_rows.model_reading import is_open_ended, own_table, read_to_predict
 from psobp_desktop.ui.state.runs import RunState
+from psobp_desktop.ui.state.study import StudyState
 from psobp_desktop.ui.tasks import TaskRunner
 
 
@@ -28,9 +29,10 @@ class PredictionState(QObject):
     file_changed = Signal()
     future_changed = Signal()  # `from_file` has the same rows, with other inputs known in advance
 
-    def __init__(self, tasks: TaskRunner, runs: RunState) -> None:
+    def __init__(self, tasks: TaskRunner, study: StudyState, runs: RunState) -> None:
         super().__init__(tasks)
-        self._tasks, self._runs = tasks, runs
+        self._tasks, self._study, self._runs = tasks, study, runs
+        self._answering: Model | None = None  # the model that the answers are of
         self.typed_rows: dict[int, TypedRow] = {}  # by row of the grid
         self._pasted_columns: list[ColumnSpec] = []
         self.typed: Prediction | None = None
@@ -127,16 +129,16 @@ class PredictionState(QObject):
 
     def predict_training_table(self) -> None:
         """Predict the training table, for its blank targets or the forecast beyond its end."""
-        if (table := self.training_table) is not None:
-            sources = self._runs.sources
-            self._predict_table(None, lambda stop: (None, with_cells(table, sources, stop)))
+        kept, table, sources = self._runs.current, self.training_table, self._runs.sources
+        if kept and table is not None:
+            self._predict_table(None, lambda stop: (None, own_table(kept.run, table, sources, stop)))
 
     def predict_file(self, path: Path) -> None:
         self.predict_sources(Sources.of(path))
 
     def predict_sources(self, sources: Sources) -> None:
         if kept := self._runs.current:
-            self._predict_table(sources, lambda stop: read_for(kept.run, keeping_cells(sources), stop))
+            self._predict_table(sources, lambda stop: read_to_predict(kept.run, sources, stop))
 
     def answer(self, options: ReadOptions) -> None:
         if self.sources and self.file_question:
@@ -148,6 +150,7 @@ class PredictionState(QObject):
         if model is None or shown is None:
             return
         self._future = edits = with_typed(self._future, model, shown, cells)
+        self._study.change(self._study.now.with_specifications(future=kept_future(edits, model, shown)))
 
         def done(prediction: Prediction) -> None:
             self.from_file, self.file_problem = prediction, None
@@ -165,16 +168,19 @@ class PredictionState(QObject):
     ) -> None:
         if self._runs.current is None:
             return
-        model = self._runs.current.run.model
+        model, future = self._runs.current.run.model, self._study.now.specifications.future
 
-        def work(stop: Event) -> tuple[Sources | None, Prediction | Question]:
+        def work(stop: Event) -> tuple[Sources | None, Prediction | Question, ManualEdits]:
             sources, table = read(stop)
-            question = open_question(table, (spec.name for spec in model.known_specs)) if sources else None
-            return sources, question or predict(model, table, stop)
+            if sources and (question := open_question(table, (spec.name for spec in model.known_specs))):
+                return sources, question, ManualEdits()
+            prediction = predict(model, table, stop)
+            if (edits := edits_from(future, model, prediction)).corrections:
+                prediction = predict(model, with_future_inputs(model, prediction.table, edits), stop)
+            return sources, prediction, edits
 
-        def done(found: tuple[Sources | None, Prediction | Question]) -> None:
-            self.sources, result = found
-            self._future = ManualEdits()
+        def done(found: tuple[Sources | None, Prediction | Question, ManualEdits]) -> None:
+            self.sources, result, self._future = found
             self.file_problem = self.refused = None
             self.from_file = result if isinstance(result, Prediction) else None
             self.file_question = result if isinstance(result, Question) else None
@@ -210,7 +216,10 @@ class PredictionState(QObject):
             self._tasks.start("judge", None, lambda _stop: [judged(model, old) for old in stale], done)
 
     def _forget_answers(self) -> None:
-        """Drop the answers, which belong to the model that gave them."""
+        """Drop the answers, which belong to the model that gave them. Another verdict changes none."""
+        before, self._answering = self._answering, self.model
+        if before and self.model and predict_alike(before, self.model):
+            return
         self._tasks.drop("predict typed")
         self._tasks.drop("predict file")
         self.typed, self.answered = None, {}

@@ -113,7 +113,7 @@ def trials_grid(steady: SteadyModel, trials: Trials) -> Grid:
 
 
 def trials_verdict(steady: SteadyModel, trials: Trials) -> Verdict:
-    details = [text("Run them, type the results into the workbook, append it to the data, and train again.")]
+    details = [text("Run them, add them to the data with their results, and train again.")]
     if len(trials.settings) < trials.asked:
         details.append(text("The limits, steps and constraints leave no more different runs."))
     pairs = enumerate(zip(trials.settings, trials.response.novelty_score, strict=True), 1)
