@@ -6,12 +6,10 @@ import numpy as np
 from psobp_desktop.core.language import Text, text
 from psobp_desktop.core.numerals import with_unit
 from psobp_desktop.core.verdict import Tone
-from psobp_desktop.evaluation.skill import CLEAR_GAIN
+from psobp_desktop.evaluation.skill import CLEAR_GAIN, LEAD_SIGNIFICANCE
 
 LAST_VALUE, SEASONAL = "last_value", "seasonal"
 NAIVE_LABELS = {LAST_VALUE: text("Last value"), SEASONAL: text("Seasonal naive")}
-
-_SIGNIFICANCE = 0.05
 
 
 class StepScores(msgspec.Struct, frozen=True, kw_only=True, eq=False):
@@ -47,7 +45,7 @@ def against_naive(
         ]
     if rmse >= (1 - CLEAR_GAIN) * naive:
         return [(Tone.CAUTION, text("It forecasts no better than {naive} (RMSE {error}).", **words))]
-    if found.p_value >= _SIGNIFICANCE:
+    if found.p_value >= LEAD_SIGNIFICANCE:
         return [(Tone.CAUTION, text("Its lead over {naive} (RMSE {error}) may be chance.", **words))]
     gain = min(0.99, 1 - rmse / naive)
     remarks = [

@@ -84,6 +84,9 @@ class Evaluator:
         # On a skewed target, a level below the mean beats it wherever no large value happens to be tested.
         levels = mean, float(np.mean(predicted[(self._parts == Part.TRAINING) & ~np.isnan(measured)]))
         pooled = np.where(tested, predicted, self._held[:, target])
+        last_value_p = None
+        if last is not None and (both := judged & ~np.isnan(last - pooled)).any():
+            last_value_p = self._held_out(target, pooled, both).p_value(last[both])
         return TargetScores(
             model=own,
             linear=self._part_scores(measured, self._linear[:, target], self._held_linear[:, target]),
@@ -97,6 +100,7 @@ class Evaluator:
             if tested.any()
             else None,
             half_width=float(np.median((high - low)[judged] / 2)),
+            last_value_p=last_value_p,
         )
 
     def _held_out(self, target: int, predicted: np.ndarray, among: np.ndarray | bool = True) -> HeldOut:

@@ -65,6 +65,7 @@ class TargetScores(msgspec.Struct, frozen=True, kw_only=True):
     coverage: float | None  # the share of test rows inside the interval
     half_width: float  # of the interval, the median on the evaluated rows
     by_step: StepScores | None = None  # of a forecast
+    last_value_p: float | None = None  # the p-value of "no better than the last value"
 
 
 class Points(msgspec.Struct, frozen=True, kw_only=True):

@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 
 SIGNIFICANCE = 0.025  # one side of the usual 5%
+LEAD_SIGNIFICANCE = 0.05  # for a lead over what earlier measurements alone would give
 CLEAR_GAIN = 0.03  # of a baseline's error; a smaller lead is not worth a word
 _CONFIDENCE = 0.95
 _LEANING = 0.25  # a p-value that shows no skill alone, but speaks for it

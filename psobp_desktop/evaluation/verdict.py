@@ -14,7 +14,7 @@ from psobp_desktop.evaluation.directions import direction_remarks
 from psobp_desktop.evaluation.evaluated import EvaluatedModel
 from psobp_desktop.evaluation.evidence import Leak
 from psobp_desktop.evaluation.intervals import COVERAGE
-from psobp_desktop.evaluation.skill import CLEAR_GAIN, SIGNIFICANCE
+from psobp_desktop.evaluation.skill import CLEAR_GAIN, LEAD_SIGNIFICANCE, SIGNIFICANCE
 from psobp_desktop.evaluation.standing import TargetStanding, standing
 from psobp_desktop.features.encoding import Quantity
 from psobp_desktop.features.splitting.split import Part
@@ -181,7 +181,9 @@ def _against_the_past(run: EvaluatedModel, target: int, own: TargetStanding, uni
         return [
             *against_naive(by_step, own.scores.rmse, own.baselines, plan.targets[target].naive_season, unit)
         ]
-    return _as_soft_sensor(own, unit) if run.model.correctors else [_against_last_value(own, unit)]
+    if run.model.correctors:
+        return _as_soft_sensor(own, run.scores[target].last_value_p or 0.0, unit)
+    return [_against_last_value(own, unit)]
 
 
 def _against_last_value(own: TargetStanding, unit: str) -> Remark:
@@ -193,11 +195,17 @@ def _against_last_value(own: TargetStanding, unit: str) -> Remark:
     )
 
 
-def _as_soft_sensor(own: TargetStanding, unit: str) -> list[Remark]:
+def _as_soft_sensor(own: TargetStanding, p_value: float, unit: str) -> list[Remark]:
     """How a soft sensor compares with what the plant has without it, and with its own network alone."""
     rmse, last, remarks = own.scores.rmse, own.baselines.get(LAST_VALUE), list[Remark]()
     if last is None:
         remarks.append((Tone.CAUTION, text("No lab result was reported in time to judge it by.")))
+    elif rmse < (1 - CLEAR_GAIN) * last and p_value >= LEAD_SIGNIFICANCE:
+        words = text(
+            "Its lead over holding the last lab result (RMSE {error}) may be chance.",
+            error=with_unit(last, unit),
+        )
+        remarks.append((Tone.CAUTION, words))
     elif rmse < (1 - CLEAR_GAIN) * last:
         words = text(
             "With lab results arriving as in service, that is {gain:.0%} less error than holding "

@@ -92,6 +92,7 @@ class Model(msgspec.Struct, frozen=True):
         plan = self.derivation.forecast
         steps = [plan.steps] * len(plan.targets) if plan else []
         fits &= [len(own.intervals) for own in self.refinements] == steps
+        fits &= not plan or [len(own.weights) for own in plan.targets] == steps
         fits &= len(steps) in (0, len(self.heads))
         for member in self.members:
             shares[member.outputs] += member.share

@@ -80,8 +80,8 @@ def test_one_typing_slip_is_pointed_out_and_decides_nothing(run):
     columns = plant(60, 4)
     columns["y"][11] = 5000
     check = check_health(run, table_of(columns))
-    assert check.health == "good" and "at 2024-01-01 00:11." in health_verdict(check, 0).details[-1].en
-    assert "data rows: 12." in health_verdict(dataclasses.replace(check, times=None), 0).details[-1].en
+    assert check.health == "good" and "at 2024-01-01 00:11. Without them, the RMSE is 1.04." in said(check)
+    assert "data rows: 12." in health_verdict(dataclasses.replace(check, times=None), 0).details[-2].en
 
 
 def changed(rows, seed, added):

@@ -18,6 +18,9 @@ def test_one_click_trains_the_simpler_model_and_shows_its_equation(user, tmp_pat
     user.go(Page.RESULTS)
     user.click(results.overview.equation.copy_button)
     assert QGuiApplication.clipboard().text() == offered.equations[0]
+    user.workspace.open(write_csv(tmp_path / "kiln.csv", kiln()))
+    user.wait()
+    assert user.workspace.data.recipe.settings.method == "bp"
 
 
 def test_a_plc_budget_is_met_and_its_cost_is_shown(user, tmp_path):

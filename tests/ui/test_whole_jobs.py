@@ -49,16 +49,6 @@ def test_next_trials_are_appended_unasked_and_their_results_typed_downwards(user
     assert user.workspace.runs.current.number == 2 and set(state.adjustable) == {"heat", "feed"}
 
 
-def test_the_simpler_model_is_not_the_next_tables_method(user, tmp_path):
-    user.drop(saved(runs(120), tmp_path / "runs.csv"))
-    user.train()
-    user.press("Use the simpler model")
-    assert user.workspace.data.recipe.settings.method == "linear"
-    user.will_answer("Discard")
-    user.drop(saved(runs(30), tmp_path / "other.csv"))
-    assert len(user.workspace.data.table) == 30 and user.workspace.data.recipe.settings.method == "pso-bp"
-
-
 def test_a_tolerance_keeps_the_predictions(user, tmp_path):
     user.drop(saved(runs(20), tmp_path / "runs.csv"))
     train_a_line(user)

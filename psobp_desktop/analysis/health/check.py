@@ -10,6 +10,7 @@ from psobp_desktop.analysis.health.classes import ClassCheck, judge_classes
 from psobp_desktop.analysis.health.corners import Corner, worst_corner
 from psobp_desktop.analysis.health.judgement import (
     FEWEST_FOR_GOOD,
+    LEAST_GROWTH,
     Health,
     Judgement,
     Reason,
@@ -216,13 +217,21 @@ def _diagnosis(run: EvaluatedModel, scored: ScoredRows, target: int, rows: np.nd
         without = _target_check(run, scored, target, whole) if len(whole) >= FEWEST_ROWS else None
         if without and without.judgement.health.is_alarm:
             found = without
-        elif found.judgement.reason is not Reason.FEW_ROWS:
+        elif found.judgement.reason is not Reason.FEW_ROWS and (
+            without is None or _errs_more(found, without)
+        ):
             found = found.because(Reason.BLANK_INPUT)
     blanks = (Blank(name, int(mask.sum()), len(rows)) for name, mask in masks.items())
     found = replace(found, blanks=tuple(sorted(blanks, key=lambda blank: -blank.count)))
     if found.judgement.health is Health.GOOD and (hidden := ruled_out(run, scored.unusable, target)):
         found = replace(found, ruled_out=hidden).because(Reason.RULED_OUT)
     return found.because(Reason.POOR_MODEL) if verdict(run, target).tone is Tone.POOR else found
+
+
+def _errs_more(found: TargetCheck, without: TargetCheck) -> bool:
+    """Whether the rows that `without` lacks have clearly larger errors than its own."""
+    others = found.errors[~np.isin(found.rows, without.rows)]
+    return bool(np.abs(others).mean() > LEAST_GROWTH * np.abs(without.errors).mean())
 
 
 def _target_check(run: EvaluatedModel, scored: ScoredRows, target: int, rows: np.ndarray) -> TargetCheck:

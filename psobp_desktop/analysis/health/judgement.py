@@ -18,7 +18,7 @@ NEWEST_ROWS = 50
 
 _BIAS_ALPHA, _SCATTER_ALPHA = 0.02, 0.007  # the chance of a false alarm, shared among the targets
 _LEAST_BIAS = 0.4  # of the RMSE, which it raises by 8%
-_LEAST_GROWTH = 1.4
+LEAST_GROWTH = 1.4
 _PRIOR_ROWS = 20
 _SCATTER_SPANS = (20, NEWEST_ROWS, 200)  # of the newest rows, each judged alone
 # What a good verdict rules out, and how surely.
@@ -221,7 +221,7 @@ def _growth(scatter: np.ndarray, old: np.ndarray, rmse: float, alpha: float) -> 
     now, then = np.abs(scatter), np.abs(old)
     if not then.any() or not now.any():
         growth = float(scatter.std() / rmse)
-        return Growth(len(now), growth, growth > _LEAST_GROWTH, True)
+        return Growth(len(now), growth, growth > LEAST_GROWTH, True)
     # Validation rows among the old errors may flatter, so they are scaled to the RMSE that was stated.
     usual = then.mean() * max(1, rmse / old.std())
     squared_cv = max(
@@ -232,7 +232,7 @@ def _growth(scatter: np.ndarray, old: np.ndarray, rmse: float, alpha: float) -> 
     )
     error = math.sqrt(squared_cv * factor * (1 / len(now) + 1 / len(then)))
     growth, dof = float(now.mean() / usual), max(3, min(len(now), len(then)) / factor)
-    clear = growth > max(_LEAST_GROWTH, math.exp(stdtrit(dof, 1 - alpha) * error))
+    clear = growth > max(LEAST_GROWTH, math.exp(stdtrit(dof, 1 - alpha) * error))
     return Growth(
         len(now), growth, clear, growth * math.exp(stdtrit(dof, _CONFIDENCE) * error) < _RULED_OUT_GROWTH
     )

@@ -150,8 +150,10 @@ def _on_the_level(found: TargetCheck, unit: str, times: np.ndarray | None) -> li
     if judged.reason is Reason.FEW_ROWS:
         size = with_unit(judged.tolerance, unit, 2)
         words.append(text("A bias under {size} would not show.", size=size))
-    if len(wild := found.rows[is_wild(judged.unexplained, found.reference)]):
-        words.append(_wild_words(wild, times))
+    if (wild := is_wild(judged.unexplained, found.reference)).any():
+        words.append(_wild_words(found.rows[wild], times))
+        if not wild.all():
+            words.append(text("Without them, the RMSE is {error}.", error=_rmse(found.errors[~wild], unit)))
     return words
 
 

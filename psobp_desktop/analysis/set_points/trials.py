@@ -68,7 +68,8 @@ def suggest(steady: SteadyModel, problem: SetPointProblem, count: int, stop: Eve
     if measured:
         means[:, targets] = np.column_stack([belief.mean for belief in beliefs])
     expected = scorer.losses(settings, means)
-    best = expected[: len(marks)].min() if len(marks) else np.median(expected)
+    usual = np.median(expected[: len(marks) or None])
+    best = expected[: len(marks)].min(initial=usual)
     draws = rng.standard_normal((_DRAWS // 2, means.shape[1]))
     draws /= np.sqrt(np.square(draws).mean(axis=0))
     positions, untried = space.positions(settings), cdist(candidates, x).min(axis=1) > _NO_REPEAT
@@ -82,17 +83,22 @@ def suggest(steady: SteadyModel, problem: SetPointProblem, count: int, stop: Eve
         if seeks := bool(problem.goals or problem.cost) and (len(chosen) + 1) % _EXPLORING_EVERY > 0:
             losses = [scorer.losses(settings, means + z * stds) for z in (*draws, *-draws)]
             gains = expected_improvement(np.mean(losses, axis=0), np.std(losses, axis=0), best)
-            promises.append(gains[eligible].max())
-            seeks = bool(promises[-1] >= _LEAST_PROMISE * promises[0])
+            promises.append(gains[pick := _worthiest(gains, expected, eligible)])
+            # A run that is predicted to be poor is tried only for a real chance of a gain.
+            seeks = bool(expected[pick] <= usual or promises[-1] >= _LEAST_PROMISE * promises[0])
         worth = gains if seeks else np.square(stds / steady.spreads).sum(axis=1)
-        pick = int(np.lexsort((expected, -worth, ~eligible))[0])
-        chosen.append(pick)
+        chosen.append(pick := _worthiest(worth, expected, eligible))
         promising.append(seeks)
         best = min(best, expected[pick])
         gaps = np.minimum(gaps, np.linalg.norm(positions - positions[pick], axis=1))
         for belief in beliefs:
             belief.plan(pick)
     return Trials(problem, settings[chosen], np.array(promising), steady.respond(settings[chosen]), count)
+
+
+def _worthiest(worth: np.ndarray, expected: np.ndarray, eligible: np.ndarray) -> int:
+    """The eligible candidate of the highest worth; among equals, the one with the least expected loss."""
+    return int(np.lexsort((expected, -worth, ~eligible))[0])
 
 
 class _OutcomeScorer(Scorer):

@@ -196,6 +196,7 @@ RUN = Record(
             skill=Record(Skill, p_value=float, effective_rows=float, worst_rmse=float),
             coverage=float,
             half_width=float,
+            last_value_p=float,
             by_step=Record(
                 StepScores,
                 rmse=NUMBERS,

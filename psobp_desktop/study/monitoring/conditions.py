@@ -152,16 +152,18 @@ def _outside_words(model: Model, prediction: Prediction, target: int, row: int) 
     spec, places = model.target_specs[target], model.heads[target].decimals
     found = prediction.conformity[spec.name]
     limit = Range(*(None if np.isnan(ends[row]) else float(ends[row]) for ends in (found.lower, found.upper)))
-    value = float(prediction.predicted[row, target])
-    # "80.33, where the limit is 80.33" would read as a false alarm.
-    telling = (own for own in range(places, places + 4) if round(value, own) not in (limit.low, limit.high))
-    places = next(telling, places)
-    return text(
-        "{name} went out of specification: {value} predicted, where the limit is {limit}.",
-        name=spec.name,
-        value=f"{value:z.{places}f} {spec.unit}".rstrip(),
-        limit=limit.words,
+    predicted = float(prediction.predicted[row, target])
+    if round(predicted, places) in (limit.low, limit.high):  # "80.33, where the limit is 80.33" would puzzle
+        return text("{name} has just crossed its limit ({limit}).", name=spec.name, limit=limit.words)
+    value = f"{predicted:z.{places}f} {spec.unit}".rstrip()
+    words = (
+        template("{name} went out of specification: {value} predicted, where the limit is {limit}.")
+        if found.standing[row] == Standing.OUTSIDE
+        else template(
+            "{name} probably went out of specification: {value} predicted, where the limit is {limit}."
+        )
     )
+    return words.format(name=spec.name, value=value, limit=limit.words)
 
 
 def _stuck(runs: _Runs, values: np.ndarray, typical: np.ndarray) -> np.ndarray:

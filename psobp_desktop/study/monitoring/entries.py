@@ -165,6 +165,17 @@ def _answer(cells: list[Any], model: Text) -> Answer:
     return Answer(predicted, low, high, lower, upper, standing, chance, words, model, label, by_class)
 
 
+def newer_model(series: LogSeries, created: float) -> Text | None:
+    """The name of the youngest model, made after this time, that predicted one of the series' newest rows."""
+    found = series.run(
+        "SELECT id FROM models m WHERE created > ? AND EXISTS (SELECT 1 FROM predictions WHERE model = m.id"
+        " AND reading IN (SELECT id FROM readings WHERE series = $series ORDER BY time DESC LIMIT ?))"
+        " ORDER BY created DESC, id DESC",
+        *(created, _PAGE_ROWS),
+    ).fetchone()
+    return _model_names(series.database)[found[0]] if found else None
+
+
 def _model_names(database: sqlite3.Connection) -> dict[int, Text]:
     names = {}
     for number, file, *titles, created in database.execute("SELECT * FROM models"):

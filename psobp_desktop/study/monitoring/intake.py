@@ -12,6 +12,7 @@ from psobp_desktop.study.monitoring.clock import seconds_of
 from psobp_desktop.study.monitoring.conditions import check_rows
 from psobp_desktop.study.monitoring.drift import check_drift
 from psobp_desktop.study.monitoring.entries import entries_by_id
+from psobp_desktop.study.monitoring.lab_limits import check_lab_limits
 from psobp_desktop.study.monitoring.log import LogSeries
 from psobp_desktop.study.monitoring.predicting import log_predictions, names_inputs, predicted_rows
 from psobp_desktop.study.monitoring.readings import Arrival, Entered, enter_rows
@@ -60,7 +61,7 @@ class Intake:
                 log_predictions(series, model, model_id, predicted, now)
                 check_rows(series, self.run, predicted, now)
         if entered.results or matched:
-            check_drift(series, self.run, model_id, now)
+            self._check_results(series, now)
         return entered
 
     def take_results(
@@ -70,10 +71,14 @@ class Intake:
         count = withdraw_missing(series, results, file, now) if whole else 0
         count += take_results(series, results, file, now)
         if count:
-            check_drift(series, self.run, self._model_id(series), now)
+            self._check_results(series, now)
         return count
 
+    def _check_results(self, series: LogSeries, now: float) -> None:
+        (newest,) = series.run("SELECT max(time) FROM readings WHERE series = $series").fetchone()
+        now = min(now, newest or now)  # what old rows raise is no alarm of today's shift
+        check_lab_limits(series, self.run.model, now)
+        check_drift(series, self.run, self._model_id(series), now)
+
     def _model_id(self, series: LogSeries) -> int:
-        run = self.run
-        made = run.corrections[-1].made if run.corrections else run.created
-        return series.model_id(self.model_file, run.title, seconds_of(made))
+        return series.model_id(self.model_file, self.run.title, seconds_of(self.run.last_changed))

@@ -16,7 +16,8 @@ from psobp_desktop.model.model import Model
 from psobp_desktop.study.monitoring import clock
 from psobp_desktop.study.monitoring.alarms import Alarm, AlarmKind, alarms_during
 from psobp_desktop.study.monitoring.classes import followed_class
-from psobp_desktop.study.monitoring.entries import Answer, Entry, entries_where
+from psobp_desktop.study.monitoring.entries import Answer, Entry, entries_where, newer_model
+from psobp_desktop.study.monitoring.lab_limits import lab_subject
 from psobp_desktop.study.monitoring.log import LogSeries
 from psobp_desktop.study.monitoring.movers import Mover, movers_between
 from psobp_desktop.study.monitoring.outlook import Outlook, outlook_of
@@ -67,6 +68,9 @@ class Present:
     targets: list[TargetNow]
     alarms: list[Alarm]  # those that stand, then those of the last day that ended unacknowledged
     outlook: Outlook | None = None  # of a forecast
+    newer_model: Text | None = (
+        None  # one that is younger than this, and has predicted some of the newest rows
+    )
 
     def judgement(self, target: int, now: float | None = None) -> tuple[Tone | None, Text]:
         """A target's colour and its words. It has no colour where there is nothing to pass or fail."""
@@ -127,12 +131,22 @@ def present_of(series: LogSeries, run: Run, stale_after: float, now: float) -> P
         output = followed_class(head, answer.label if answer else None) if head else target
         targets.append(TargetNow(spec, answer, step, doubt, lab, movers.get(output, [])))
     freshness = freshness_of(series, newest, stale_after) if newest else None
-    return Present(newest, freshness, before, targets, standing + past, outlook)
+    return Present(
+        newest,
+        freshness,
+        before,
+        targets,
+        standing + past,
+        outlook,
+        newer_model(series, clock.seconds_of(run.last_changed)),
+    )
 
 
 def _doubt(run: Run, target: int, standing: list[Alarm]) -> Text | None:
     name = run.model.target_specs[target].name
     for alarm in standing:
+        if alarm.subject == lab_subject(name):
+            return text("The last lab result is outside")
         if alarm.kind is AlarmKind.DRIFT and alarm.subject == name:
             return text("The model is drifting")
         if alarm.kind is AlarmKind.STUCK:

@@ -221,5 +221,5 @@ def retraining_verdict(retrained: Retrained) -> Verdict:
     basis = text(
         "Earlier rows kept: {earlier:,}. Rows added: {new:,}.", earlier=rows, new=len(retrained.table) - rows
     )
-    basis = basis if rows else text("It learnt from the newer rows alone.")
+    basis = basis if rows else text("It learnt only from the rows of the checked file or log.")
     return Verdict(gravest(tone, own.tone), headline, [own.headline, *own.details, basis, *retrained.remarks])

@@ -31,6 +31,11 @@ class Run(EvaluatedModel, frozen=True, kw_only=True, eq=False):
         if self.importance and self.importance.rises.shape != (len(self.model.target_specs), columns):
             raise ValueError("the importances do not fit the inputs")
 
+    @property
+    def last_changed(self) -> datetime:
+        """When its predictions last changed: by training, or by a correction."""
+        return self.corrections[-1].made if self.corrections else self.created
+
 
 def judged_alike(one: Run, other: Run) -> bool:
     """Whether two forms of a run agree in what users may change of the grounds for its verdict."""

@@ -52,6 +52,8 @@ def _advice_verdict(advice: Advice) -> Verdict:
         return Verdict(
             Tone.CAUTION, text("These settings reach the goal, but without a safe margin."), advice.remarks
         )
+    if advice.reached and not advice.problem.ranges:  # a maximum or a least cost is never reached
+        return Verdict(Tone.GOOD, text("These are the best settings that the model finds."), advice.remarks)
     return Verdict(TONES.get(advice.reach, Tone.POOR), HEADLINES[advice.reach], advice.remarks)
 
 

@@ -182,6 +182,30 @@ def test_drift_is_told_by_the_lab(tmp_path, bias):
     assert all("below the lab" in str(alarm.words) for alarm in monitor.present().alarms)
 
 
+def test_old_rows_raise_no_alarm_of_today(tmp_path):
+    frame = readings(60).assign(strength=lambda rows: rows.strength + 1)
+    monitor = monitor_of(save(frame, tmp_path / "kiln.csv"), None, Clock(10_000))
+    monitor.poll()
+    [drift] = (alarm for alarm in monitor.present().alarms if alarm.kind == "drift")
+    assert drift.raised == frame.time.iloc[-1]
+
+
+def test_no_card_is_green_while_the_last_lab_result_is_outside(tmp_path):
+    monitor, clock = watched(tmp_path, readings(5).drop(columns="strength"))
+    for typed, tone in (("106", Tone.CAUTION), ("95", Tone.GOOD)):
+        monitor.enter_result("strength", typed)
+        assert monitor.present().judgement(0, clock())[0] is tone
+        assert standing(monitor) == [("specification", "lab result of strength")] * (tone is Tone.CAUTION)
+
+
+def test_an_older_model_is_told_of_its_successor(tmp_path):
+    old, _clock = watched(tmp_path, readings(10))
+    save(readings(12)[10:], tmp_path / "kiln.csv", append=True)
+    new = Monitor(replace(old.run, created=old.run.created + timedelta(days=1)), old.setup, "new.psobp")
+    new.poll()
+    assert (str(old.present().newer_model), new.present().newer_model) == ("new.psobp", None)
+
+
 def test_the_inputs_that_moved_the_value(tmp_path):
     monitor, _clock = watched(tmp_path, readings(2).assign(heat=[900.0, 890], feed=[1.5, 2.5]))
     movers = monitor.present().targets[0].movers
