@@ -66,6 +66,16 @@ def test_suggested_trials_are_filled_in_and_appended(psobp, model):
     assert len(load_run(Path("more.psobp")).points.rows) == 304
 
 
+def test_no_trial_that_is_predicted_to_be_poor_is_called_promising(psobp):
+    grid = pd.DataFrame([(a, b) for a in (-1, 0, 1) for b in (-1, 0, 1)] + [(0, 0)] * 4, columns=["a", "b"])
+    noise = np.random.default_rng(0).normal(0, 0.2, len(grid))
+    grid.assign(y=80 - grid.a**2 - grid.b**2 + 0.5 * grid.a + noise).to_csv("dome.csv", index=False)
+    psobp("train dome.csv --target y --method quadratic --out dome.psobp")
+    trials = psobp("optimise dome.psobp --goal y=max --step a=0 b=0 --suggest 12 --json").json["trials"]
+    promised = [trial["predicted"]["y"] for trial in trials if trial["reason"] == "promising"]
+    assert promised and min(promised) > 79
+
+
 def test_the_table_of_set_points_in_excel(psobp, model):
     assert psobp("optimise m.psobp --table speed=2:8:3 weight=14,35 --out t.xlsx").status == 0
     rows = openpyxl.load_workbook("t.xlsx").worksheets[0].iter_rows(values_only=True)

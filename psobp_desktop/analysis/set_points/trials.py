@@ -28,7 +28,6 @@ _MOST_ROWS = 200  # of the Gaussian process
 _CANDIDATES, _DRAWS = 1500, 24
 _LEADERS, _NEARBY = 5, (0.03, 0.1, 0.3)  # more candidates lie around the best runs, at these distances
 _EXPLORING_EVERY = 4
-_LEAST_PROMISE = 0.01  # of the first run's expected improvement
 _APART = 0.1  # of two suggestions, where a range is 2 long
 _NO_REPEAT = 0.01  # standard deviations from an earlier run
 _MISS = 10.0  # a goal that is missed by a spread, against a gain of one
@@ -65,40 +64,34 @@ def suggest(steady: SteadyModel, problem: SetPointProblem, count: int, stop: Eve
     x, candidates = _features(steady, known, known), _features(steady, settings, known)
     beliefs = [Kriging(x, results[:, target], candidates, rng, stop) for target in targets]
     means = np.clip(steady.respond(settings).predicted, *steady.believable)
+    shown = scorer.losses(settings, means)
+    # A run that the model itself expects to be poor is picked for its uncertainty, and promises nothing.
+    is_hopeful = shown <= np.median(shown[: len(marks) or None])
     if measured:
         means[:, targets] = np.column_stack([belief.mean for belief in beliefs])
     expected = scorer.losses(settings, means)
-    usual = np.median(expected[: len(marks) or None])
-    best = expected[: len(marks)].min(initial=usual)
+    best = expected[: len(marks)].min() if len(marks) else np.median(expected)
     draws = rng.standard_normal((_DRAWS // 2, means.shape[1]))
     draws /= np.sqrt(np.square(draws).mean(axis=0))
     positions, untried = space.positions(settings), cdist(candidates, x).min(axis=1) > _NO_REPEAT
     gaps, chosen, promising = np.full(len(settings), np.inf), list[int](), list[bool]()
-    promises = list[float]()
     while len(chosen) < count and (unused := gaps > 0).any():
         check_stop(stop)
         stds = np.zeros_like(means)
         stds[:, targets] = np.column_stack([belief.std for belief in beliefs])
-        eligible = next(mask for mask in (untried & (gaps > _APART), untried & unused, unused) if mask.any())
+        worth = np.square(stds / steady.spreads).sum(axis=1)
         if seeks := bool(problem.goals or problem.cost) and (len(chosen) + 1) % _EXPLORING_EVERY > 0:
             losses = [scorer.losses(settings, means + z * stds) for z in (*draws, *-draws)]
-            gains = expected_improvement(np.mean(losses, axis=0), np.std(losses, axis=0), best)
-            promises.append(gains[pick := _worthiest(gains, expected, eligible)])
-            # A run that is predicted to be poor is tried only for a real chance of a gain.
-            seeks = bool(expected[pick] <= usual or promises[-1] >= _LEAST_PROMISE * promises[0])
-        worth = gains if seeks else np.square(stds / steady.spreads).sum(axis=1)
-        chosen.append(pick := _worthiest(worth, expected, eligible))
-        promising.append(seeks)
+            worth = expected_improvement(np.mean(losses, axis=0), np.std(losses, axis=0), best)
+        eligible = next(mask for mask in (untried & (gaps > _APART), untried & unused, unused) if mask.any())
+        pick = int(np.lexsort((expected, -worth, ~eligible))[0])
+        chosen.append(pick)
+        promising.append(seeks and bool(is_hopeful[pick]))
         best = min(best, expected[pick])
         gaps = np.minimum(gaps, np.linalg.norm(positions - positions[pick], axis=1))
         for belief in beliefs:
             belief.plan(pick)
     return Trials(problem, settings[chosen], np.array(promising), steady.respond(settings[chosen]), count)
-
-
-def _worthiest(worth: np.ndarray, expected: np.ndarray, eligible: np.ndarray) -> int:
-    """The eligible candidate of the highest worth; among equals, the one with the least expected loss."""
-    return int(np.lexsort((expected, -worth, ~eligible))[0])
 
 
 class _OutcomeScorer(Scorer):
