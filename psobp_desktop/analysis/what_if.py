@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from psobp_desktop.analysis.importance import Importance, row_work
 from psobp_desktop.core.errors import UserError
@@ -22,6 +23,41 @@ from psobp_desktop.model.prediction import derive
 CURVE_POINTS = 33
 MAP_POINTS = 49
 _EFFECT_WORK = 400_000  # for each point of a curve, in the units of `row_work`
+_SKEWED = 0.05  # of the range: a median so near an end leaves the usual values no room on an even axis
+
+
+@dataclass(frozen=True)
+class Ruler:
+    """Where an input's values lie along its axis: evenly, or if it is skewed, by their order of magnitude."""
+
+    origin: float = 0.0  # the end at which the values crowd
+    width: float = 0.0  # the distance from there at which it turns logarithmic; 0 if it never does
+
+    @classmethod
+    def of(cls, item: Input) -> "Ruler":
+        if isinstance(item, Category):
+            return cls()
+        origin = min(item.low, item.high, key=lambda end: abs(item.fill - end))
+        near, span = abs(item.fill - origin), item.high - item.low
+        return cls(origin, max(near / 10, span / 1e6)) if 0 < near < _SKEWED * span else cls()
+
+    def place(self, values: ArrayLike) -> np.ndarray:
+        # Unlike a logarithm, asinh has a place for 0 and for any value that is typed beyond the range.
+        return np.arcsinh(np.subtract(values, self.origin) / self.width) if self.width else np.asarray(values)
+
+    def value(self, places: ArrayLike) -> np.ndarray:
+        return self.origin + self.width * np.sinh(places) if self.width else np.asarray(places)
+
+    def steps(self, low: float, high: float, count: int) -> np.ndarray:
+        """Values from `low` to `high` that lie evenly along the axis."""
+        steps = self.value(np.linspace(self.place(low), self.place(high), count))
+        steps[[0, -1]] = low, high
+        return steps
+
+    def span_at(self, value: float, low: float, high: float) -> float:
+        """The range that the axis would cover if it were everywhere as fine as at this value."""
+        slope = np.hypot(value - self.origin, self.width) if self.width else 1
+        return float(slope * (self.place(high) - self.place(low)))
 
 
 @dataclass(frozen=True)
@@ -155,11 +191,11 @@ def ranked_inputs(model: Model, importance: Importance | None) -> list[int]:
 
 
 def steps_of(item: Input, points: int, including: float | None = None) -> np.ndarray:
-    """A category's levels, or even steps over the training range, stretched to reach `including`."""
+    """A category's levels, or steps over the training range, stretched to reach `including`."""
     if isinstance(item, Category):
         return np.arange(np.clip(len(item.levels), 1, item.width + 1), dtype=float)  # rarer ones are alike
     ends = [item.low, item.high, item.low if including is None else including]
-    return np.linspace(min(ends), max(ends), points)
+    return Ruler.of(item).steps(min(ends), max(ends), points)
 
 
 def profile(
@@ -167,6 +203,10 @@ def profile(
 ) -> PredictionProfile:
     """The row's profile: each of `inputs` is moved alone, and only the parts of its mixture follow."""
     steps = [steps_of(model.inputs[i], CURVE_POINTS, row[i]) for i in inputs]
+    steps = [  # so that each curve passes through the row itself
+        np.union1d(own, row[i]) if isinstance(model.inputs[i], Quantity) else own
+        for i, own in zip(inputs, steps, strict=True)
+    ]
     edges = np.cumsum([1, *map(len, steps)])
     places = [slice(edges[k], edges[k + 1]) for k in range(len(steps))]
     codes = np.tile(row, (edges[-1], 1))
@@ -186,9 +226,11 @@ def surface(model: Model, row: np.ndarray, across: int, up: int, mixtures: Seque
     grid = {across: np.tile(x, len(y)), up: np.repeat(y, len(x))}
     codes = moved(model, np.tile(row, (len(y) * len(x), 1)), grid, mixtures)
     # Within a step, so that the line on which two parts make up a whole mixture is still seen.
-    near = [
-        np.abs(codes[:, i] - grid[i]) <= np.ptp(steps) / len(steps) for i, steps in ((across, x), (up, y))
-    ]
+    near = []
+    for position, steps in ((across, x), (up, y)):
+        place = Ruler.of(model.inputs[position]).place
+        off = np.abs(place(codes[:, position]) - place(grid[position]))
+        near.append(off <= np.ptp(place(steps)) / len(steps))
     shape = len(y), len(x)
     return Surface(
         x, y, model.predict(codes).predicted.reshape(*shape, -1), np.all(near, axis=0).reshape(shape)

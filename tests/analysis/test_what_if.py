@@ -68,3 +68,10 @@ def test_a_row_brings_its_history_and_one_without_is_refused(lagged):
     assert row_of(lagged.model, table, 5)[0][1:3].tolist() == table["feed"].values[[5, 4]].tolist()
     with pytest.raises(UserError, match="too little history"):
         row_of(lagged.model, table, 0)
+
+
+def test_a_curve_passes_through_the_row_itself(model):
+    row = np.array([851.234, 0.5678, 0])
+    found = profile(model, row, [0, 1])
+    for position, sweep in found.sweeps.items():
+        assert sweep.predicted[sweep.codes == row[position]][0] == pytest.approx(found.predicted)

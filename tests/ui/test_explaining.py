@@ -152,3 +152,20 @@ def test_the_other_parts_of_a_mixture_give_way_and_come_back(user, what_if):
     assert state.row[0] > start[0] and state.row[1] / state.row[2] == pytest.approx(
         start[1] / start[2], rel=0.01
     )
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_usual_values_of_a_skewed_input_can_be_seen_and_dragged(user, what_if, sign):
+    gas, heat = sign * np.geomspace(0.01, 90_000, 200), kiln()["heat"]
+    view = what_if(trained({"gas": gas, "heat": heat, "y": gas / 1e4 + heat}, ["y"], method="linear"))
+    card = view.cards[0]
+    across = card.curves.across
+    assert abs(across.pixel(sign * 100) - across.pixel(sign * 8)) > 0.15 * (across.last - across.first)
+    user.qtbot.mouseClick(card.curves, LEFT, pos=QPoint(round(across.pixel(sign * 8)), 20))
+    user.wait()
+    assert (dragged := float(card.editor.text())) == pytest.approx(sign * 8, abs=0.4)
+    user.qtbot.keyClick(card.curves, Qt.Key.Key_Right)
+    user.wait()
+    assert 0 < float(card.editor.text()) - dragged < 2
+    even = view.cards[1].curves.across
+    assert even.pixel((even.low + even.high) / 2) == pytest.approx((even.first + even.last) / 2)

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from psobp_desktop.analysis.what_if import mixtures_of, surface
+from psobp_desktop.analysis.what_if import Ruler, mixtures_of, surface
 from psobp_desktop.core.language import _
 from psobp_desktop.core.names import labelled
 from psobp_desktop.core.numerals import decimals_for, figure
@@ -32,25 +32,41 @@ class Notches:
 
     low: float
     high: float
-    step: float
+    whole: bool
+    ruler: Ruler
 
     @classmethod
     def of(cls, item: Input, seen: np.ndarray) -> "Notches":
         """The notches of an input, given its training values: one that was always whole stays whole."""
         if isinstance(item, Category):
-            return cls(0, max(len(item.levels) - 1, 0), 1)
-        step = 10.0 ** math.floor(math.log10((item.high - item.low) / _DRAG_STEPS or 1))
+            return cls(0, max(len(item.levels) - 1, 0), True, Ruler())
         known = seen[np.isfinite(seen)]
-        return cls(item.low, item.high, max(step, 1) if (known == known.round()).all() else step)
+        return cls(item.low, item.high, bool((known == known.round()).all()), Ruler.of(item))
 
     def nearest(self, value: float) -> float:
-        rounded = round(round(value / self.step) * self.step, decimals_for(self.step, 2))
+        step = self._step(value)
+        rounded = round(round(value / step) * step, decimals_for(step, 2))
         return min(max(rounded, self.low), self.high)
 
     def moved(self, value: float, hundredths: int) -> float:
-        """The value moved by hundredths of the range, and by one notch at least."""
-        distance = max(self.step, abs(hundredths) * (self.high - self.low) / 100)
-        return self.nearest(value + math.copysign(distance, hundredths))
+        """The value moved by hundredths of the axis, and by one notch at least."""
+        first, here, last = self.ruler.place([self.low, value, self.high])
+        distance = abs(float(self.ruler.value(here + hundredths * (last - first) / 100)) - value)
+        return self.nearest(value + math.copysign(max(distance, self._step(value)), hundredths))
+
+    def _step(self, value: float) -> float:
+        span = self.ruler.span_at(value, self.low, self.high)
+        step = 10.0 ** math.floor(math.log10(span / _DRAG_STEPS or 1))
+        return max(step, 1) if self.whole else step
+
+
+def ruler_ticks(ruler: Ruler, low: float, high: float, most: int) -> list[float]:
+    """Round values between `low` and `high` that lie about evenly along an input's axis."""
+    if not ruler.width:
+        return linear_ticks(low, high, most)
+    inner = ruler.steps(low, high, most + 2)[1:-1].tolist()
+    ticks = {round(v, -math.floor(math.log10(max(abs(v - ruler.origin), ruler.width)))) for v in inner}
+    return sorted(tick for tick in ticks if low < tick < high)
 
 
 @dataclass(frozen=True)
@@ -66,13 +82,21 @@ class ContourAxis:
     def ends(self) -> tuple[float, float]:
         if isinstance(self.item, Category):
             return -0.5, len(self.steps) - 0.5
-        return float(self.steps[0]), float(self.steps[-1])
+        low, high = self.notches.ruler.place(self.steps[[0, -1]]).tolist()
+        return low, high
 
     def ticks(self, most: int) -> dict[float, str]:
         if isinstance(self.item, Category):
             levels = list(enumerate(self.item.levels[: len(self.steps)]))
             return dict(levels[:: 1 + len(levels) // max(most + 1, 1)])
-        return {value: tick_text(value) for value in linear_ticks(self.steps[0], self.steps[-1], most)}
+        ticks = ruler_ticks(self.notches.ruler, self.steps[0], self.steps[-1], most)
+        return {value: tick_text(value) for value in ticks}
+
+    def placed_ticks(self, most: int) -> dict[float, str]:
+        return {float(self.notches.ruler.place(value)): words for value, words in self.ticks(most).items()}
+
+    def places(self, values: np.ndarray) -> np.ndarray:
+        return np.clip(self.notches.ruler.place(values), *self.ends)
 
     def spreading(self) -> np.ndarray:
         """Interpolation weights (pixels, steps): linear for a number, and in blocks for a category."""
@@ -100,9 +124,9 @@ class Contours:
             Series(f"{figure(low)} – {figure(high)}", nowhere, nowhere, Style.BARS, "#" + bytes(tint).hex())
             for (low, high), tint in zip(pairwise(self.edges), self.colours.tolist(), strict=True)
         ]
-        x, y = np.clip(self.dots[:, 0], *across.ends), np.clip(self.dots[:, 1], *up.ends)
+        x, y = across.places(self.dots[:, 0]), up.places(self.dots[:, 1])
         dots = Series(_("Training rows"), x, y, Style.DOTS, GREY)
-        backdrop = Backdrop(self.pixels, across.ends, up.ends, across.ticks(8), up.ticks(8))
+        backdrop = Backdrop(self.pixels, across.ends, up.ends, across.placed_ticks(8), up.placed_ticks(8))
         return Chart(
             title, labelled(across.item.spec), labelled(up.item.spec), [*bands, dots], backdrop=backdrop
         )

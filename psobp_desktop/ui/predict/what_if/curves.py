@@ -12,11 +12,11 @@ from psobp_desktop.features.encoding import Category, Input
 from psobp_desktop.ui.predict.what_if.scales import PixelScale, polygon, small, value_text
 from psobp_desktop.ui.theme import GAP, TIGHT, colour
 from psobp_desktop.views.axes import linear_ticks, tick_text
-from psobp_desktop.views.run.what_if import Notches
+from psobp_desktop.views.run.what_if import Notches, ruler_ticks
 
 Align = Qt.AlignmentFlag
 _LINE = 14  # the height of a line of small print
-_KEY_STEPS = {  # in hundredths of the range
+_KEY_STEPS = {  # in hundredths of the axis
     Qt.Key.Key_Left: -1,
     Qt.Key.Key_Down: -1,
     Qt.Key.Key_Right: 1,
@@ -134,6 +134,21 @@ class Curves(QWidget):
         if self.fontMetrics().horizontalAdvance(f"{first}  {last}") < width:
             painter.drawText(box, Align.AlignLeft, first)
         painter.drawText(box, Align.AlignRight, last)
+        if across.ruler.width:  # its ends alone would pass for those of an even axis
+            measure = self.fontMetrics().horizontalAdvance
+            self._paint_ticks(painter, across, box.adjusted(measure(first), 0, -measure(last), 0))
+
+    def _paint_ticks(self, painter: QPainter, across: PixelScale, free: QRectF) -> None:
+        """Paint the lines of an uneven axis, each with its number if that fits in the `free` room."""
+        for value in ruler_ticks(across.ruler, across.low, across.high, int(free.width()) // 45):
+            x, words = round(across.pixel(value)), tick_text(value)
+            half = (self.fontMetrics().horizontalAdvance(words) + TIGHT) / 2
+            painter.setPen(colour("grid"))
+            painter.drawLine(QLineF(x, 0, x, free.top()))
+            if free.left() <= x - half and x + half <= free.right():
+                painter.setPen(colour("muted"))
+                painter.drawText(QRectF(x - half, free.top(), 2 * half, _LINE), Align.AlignHCenter, words)
+                free.setLeft(x + half)
 
     def _paint_target_axis(
         self, painter: QPainter, lane: TargetLane, across: PixelScale, up: PixelScale
