@@ -15,6 +15,7 @@ _SECOND_STEPS = (
     *(days * 86400 for days in (1, 2, 3, 5, 7, 10, 14, 21)),
 )
 _MONTH = 365.2425 / 12 * 86400  # seconds
+_MARGIN, _MOST_WASTE = 0.03, 0.08  # at one end of an axis, as shares of the values' range
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,26 @@ def linear_bounds(values: np.ndarray) -> AxisBounds:
 def log_bounds(values: np.ndarray) -> AxisBounds:
     low, high = _ends(np.log10(values[values > 0]))
     return AxisBounds(10.0 ** math.floor(low), 10.0 ** math.ceil(high), 10)
+
+
+def snug_ends(values: np.ndarray) -> tuple[float, float]:
+    """The ends of a linear axis that need not end at a tick: round ones, unless they waste room."""
+    (low, high), bounds = _ends(values), linear_bounds(values)
+    span = high - low
+    return (
+        bounds.low if low - bounds.low <= _MOST_WASTE * span else low - _MARGIN * span,
+        bounds.high if bounds.high - high <= _MOST_WASTE * span else high + _MARGIN * span,
+    )
+
+
+def snug_log_ends(values: np.ndarray) -> tuple[float, float]:
+    """The ends of a log axis that need not hold whole decades."""
+    low, high = (10.0**end for end in _ends(np.log10(values[values > 0])))
+    if high < 3 * low:
+        return snug_ends(np.array([low, high]))
+    decades = range(math.floor(math.log10(low)) - 1, math.ceil(math.log10(high)) + 2)
+    ends = [digit * 10.0**decade for decade in decades for digit in (1, 2, 5)]
+    return max(end for end in ends if end <= low), min(end for end in ends if end >= high)
 
 
 def date_bounds(days: np.ndarray) -> AxisBounds:

@@ -10,6 +10,7 @@ from psobp_desktop.core.errors import UserError
 from psobp_desktop.views.axes import time_ticks
 from psobp_desktop.views.charts import BLUE, GREEN, VERMILION, Chart, Series, Style, histogram
 from psobp_desktop.views.figures import figure_of
+from psobp_desktop.writers.paged.axes import axes_of
 from psobp_desktop.writers.paged.figure import save_figure
 from psobp_desktop.writers.paged.inks import in_monochrome
 
@@ -75,3 +76,13 @@ def test_a_bad_place_or_size_is_refused_and_leaves_no_file(tmp_path):
 def test_dates_are_few_enough_not_to_overprint_and_enough_to_give_the_scale(days):
     step, ticks = time_ticks(1.71e9, 1.71e9 + days * 86400, 5)
     assert 2 <= len(ticks) <= 6 and np.diff(ticks) == pytest.approx(step, rel=0.1)
+
+
+@pytest.mark.parametrize(("low", "high"), [(0.06, 0.38), (0.21, 0.23), (1e-5, 3), (0.5, 0.5)])
+def test_the_data_fill_their_axes(low, high):
+    line = Series("", np.arange(1.0, 207), np.geomspace(low, high, 206), Style.LINE, BLUE)
+    across, up = axes_of(Chart("", "", "", [line], log_y=True))
+    for axis, values, least in ((across, line.x, 0.9), (up, line.y, 0.75 * (low < high))):
+        shares = axis.shares(values)
+        assert shares.min() >= -1e-9 and shares.max() <= 1 + 1e-9 and np.ptp(shares) >= least
+        assert len(axis.ticks) > 2 and axis.low <= min(axis.ticks) and max(axis.ticks) <= axis.high + 1e-9

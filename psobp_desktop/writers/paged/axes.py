@@ -1,4 +1,4 @@
-"""The axes of a drawn chart. Their bounds and steps are those of the charts in workbooks."""
+"""The axes of a drawn chart. Unlike those in workbooks, they can end between ticks."""
 
 import math
 from dataclasses import dataclass, replace
@@ -10,9 +10,10 @@ from psobp_desktop.views.axes import (
     MINUTE,
     date_bounds,
     linear_bounds,
-    log_bounds,
     log_ticks,
     serial_days,
+    snug_ends,
+    snug_log_ends,
     tick_text,
 )
 from psobp_desktop.views.charts import Chart, Series, Style
@@ -60,9 +61,8 @@ def y_axis(chart: Chart) -> DrawnAxis:
     values = np.concatenate([floor, *(series.y for series in chart.series)])
     if not chart.log_y:
         return _linear(values)
-    bounds = log_bounds(values)
-    ticks = {place: f"{place:g}" for place in log_ticks(bounds.low, bounds.high, 10)}
-    return DrawnAxis(bounds.low, bounds.high, ticks, log=True)
+    low, high = snug_log_ends(values)
+    return DrawnAxis(low, high, {place: f"{place:g}" for place in log_ticks(low, high, 10)}, log=True)
 
 
 def bar_width(series: Series) -> float:
@@ -86,6 +86,6 @@ def _dated(days: np.ndarray) -> DrawnAxis:
 
 
 def _linear(values: np.ndarray) -> DrawnAxis:
-    bounds = linear_bounds(values)
-    ticks = {tick: tick_text(round(tick / bounds.step) * bounds.step) for tick in bounds.ticks}
-    return DrawnAxis(bounds.low, bounds.high, ticks)
+    bounds, (low, high) = linear_bounds(values), snug_ends(values)
+    inside = bounds.ticks[low > bounds.low : -1 if high < bounds.high else None]
+    return DrawnAxis(low, high, {tick: tick_text(round(tick / bounds.step) * bounds.step) for tick in inside})
