@@ -7,20 +7,26 @@ import pytest
 from msgspec import structs
 
 from psobp_desktop.core.language import _, set_language
+from psobp_desktop.core.progress import finish
 from psobp_desktop.core.ranges import Range
 from psobp_desktop.core.verdict import Tone
+from psobp_desktop.evaluation.comparison.plan import Comparing
+from psobp_desktop.evaluation.comparison.running import compare
 from psobp_desktop.evaluation.tolerance import Tolerance
 from psobp_desktop.evaluation.verdict import verdict, verdict_line
 from psobp_desktop.model.limits import Limit
 from psobp_desktop.model.prediction import predict
 from psobp_desktop.study.specifications.limits import with_limits
 from psobp_desktop.views.charts import Chart
+from psobp_desktop.views.comparison.tables import shared_settings_grid
 from psobp_desktop.views.document import Grid, Paragraph
 from psobp_desktop.views.model_report.further_sections import MODEL_SECTIONS
 from psobp_desktop.views.model_report.report import model_report
 from psobp_desktop.views.run.tables import metrics_grid, targets_grid
 from psobp_desktop.writers.predictions import save_predictions
 from psobp_desktop.writers.reports import save_report
+from tests.tables import kiln, recipe_for, table_of
+from tests.tables import trained as trained_on
 from tests.writers.test_paged import poppler, saved, squeezed
 from tests.writers.test_prediction_report import resized
 
@@ -63,6 +69,7 @@ def test_long_equations_and_many_inputs_wait_for_their_sections(table, trained, 
     run = trained(replace(table, columns=[*more, *table.columns]), table.names[-2:], method="bp", hidden=(8,))
     save_report(run, tmp_path / "r.pdf")
     assert len(pages_of(tmp_path / "r.pdf")) <= 5
+    assert all(squeezed(own.name) in "".join(pages_of(tmp_path / "r.pdf")) for own in more)
     assert "tanh(" in repr(model_report(run, sections=["weights"]).sections[1].in_print)
 
 
@@ -134,3 +141,25 @@ def test_a_small_error_is_shown_in_plain_digits_beside_a_wild_one(run):
     run = structs.replace(run, scores=(structs.replace(scores, model=parts), run.scores[1]))
     assert "is 0.0000725 g/m²" in str(verdict(run, 0).headline)
     assert float(str(metrics_grid(run, 0).rows[0][2])) == float(str(targets_grid(run).rows[0][3])) == 7.25e-5
+
+
+def test_a_handful_of_grades_are_all_listed():
+    run = trained_on(kiln() | {"fuel": [f"grade {row % 6}" for row in range(200)]}, ["strength"])
+    grids = [
+        block for block in model_report(run, sections=()).sections[1].in_print if isinstance(block, Grid)
+    ]
+    assert [len(grid.rows) for grid in grids if grid.header[:1] == ["fuel"]] == [6]
+
+
+def test_the_weights_and_their_count_have_different_names():
+    assert MODEL_SECTIONS["weights"].zh == "权值与阈值"
+
+
+def test_a_comparison_says_which_method_uses_each_setting():
+    table = table_of(kiln())
+    recipe = recipe_for(table, ["strength"], method="bp", epochs=5, iterations=2)
+    plan = Comparing(methods=("pso-bp", "bp:hidden=3"), repeats=2)
+    grid = shared_settings_grid(finish(compare(table, recipe, plan, cores=1)))
+    users = {(setting, value): methods for methods, setting, value in grid.rows}
+    assert users["Iterations", "2"] == "PSO-BP" and users["Hidden units", "3"] == "BP (Hidden units 3)"
+    assert "All methods" in users.values() and "PLC" not in str(users)

@@ -6,7 +6,7 @@ from itertools import combinations, product
 
 import numpy as np
 
-from psobp_desktop.core.language import _
+from psobp_desktop.core.language import _, listing
 from psobp_desktop.evaluation.comparison.entrants import entrant_label, method_of, settings_of
 from psobp_desktop.evaluation.comparison.record import (
     ACCURACY,
@@ -25,6 +25,7 @@ from psobp_desktop.learners.settings import declared
 from psobp_desktop.views.document import Cell, Figure, Grid, error_decimals, figure_cell
 
 _LEAST_P = 0.0001
+_UNCOMPARED = ("method", "plc_kb")  # settings that a comparison does not read
 _MEASURES = ["MSE", "RMSE", "MAE", "MAPE (%)", "RPE (%)", "R²"]
 
 
@@ -144,14 +145,21 @@ def spread(errors: np.ndarray) -> float:
 
 
 def shared_settings_grid(comparison: Comparison) -> Grid:
-    settings = comparison.recipe.settings
-    each = [settings_of(name, settings) for name in comparison.methods if method_of(name) in METHODS]
-    rows: list[list[Cell]] = [
-        [str(item.label), str(item.shown(settings))]
-        for item in declared().values()
-        if item.name != "method" and any(map(item.applies, each))
-    ]
-    return Grid([], rows)
+    """The settings, grouped by the methods that use them. The most widely used come first."""
+    shared = comparison.recipe.settings
+    entrants = {name: settings_of(name, shared) for name in comparison.methods if method_of(name) in METHODS}
+    groups: dict[tuple[str, ...], list[list[Cell]]] = {}
+    for item in (item for item in declared().values() if item.name not in _UNCOMPARED):
+        values = {name: str(item.shown(own)) for name, own in entrants.items() if item.applies(own)}
+        for value in dict.fromkeys(values.values()):
+            users = tuple(name for name in values if values[name] == value)
+            groups.setdefault(users, []).append([str(item.label), value])
+    rows: list[list[Cell]] = []
+    for users in sorted(groups, key=len, reverse=True):
+        names = listing(map(entrant_label, users), most=len(users))
+        title = _("All methods") if len(users) == len(entrants) else str(names)
+        rows += [[title, *row] for row in groups[users]]
+    return Grid([_("Method"), _("Setting"), _("Value")], rows)
 
 
 def _name(comparison: Comparison, result: int) -> str:

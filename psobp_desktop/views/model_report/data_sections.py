@@ -29,7 +29,7 @@ from psobp_desktop.views.run.tables import data_grid, inputs_grid
 
 _MOST_IN_MATRIX = 20  # columns; more are given against the targets alone
 _MOST_LEVELS = 20
-_LISTED_INPUTS, _LISTED_NOTICES = 20, 8  # in print, unless the statistics are asked for
+_LISTED_INPUTS, _LISTED_NOTICES = 50, 8  # in print, unless the statistics are asked for
 
 
 def statistics_section(selection: Selection | None) -> Section:

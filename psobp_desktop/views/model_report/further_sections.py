@@ -15,7 +15,7 @@ MODEL_SECTIONS = {
     "network": text("Network"),
     "settings": text("Method and settings"),
     "comparison": text("Comparison of methods"),
-    "weights": text("Weights"),
+    "weights": text("Weights and biases"),
     "rows": text("Every row"),
 }
 PREDICTION_SECTIONS = {"model": text("The model's accuracy in full"), "rows": MODEL_SECTIONS["rows"]}

@@ -40,7 +40,7 @@ from psobp_desktop.views.run.simplicity import equation_note, equations, size_re
 
 _MOST_GRADES_IN_WORDS = 6
 # What a report prints unless the section that has all of it is asked for:
-_CHARTED_TARGETS, _LEADING_INPUTS, _WORST_GRADES = 3, 6, 5
+_CHARTED_TARGETS, _LEADING_INPUTS, _WORST_GRADES = 3, 6, 12
 _LONGEST_EQUATION = 700  # letters
 
 
@@ -123,7 +123,7 @@ def _accuracy_section(of: _Subject) -> Section:
         if "charts" not in of.asked and target in of.charted:
             blocks += _brief_charts(of, target)
         blocks += _simplicity_blocks(run, target, whole="weights" in of.asked)
-    return Section(_("Accuracy"), [], blocks, on_new_page=True)
+    return Section(_("Prediction accuracy"), [], blocks, on_new_page=True)
 
 
 def _accuracy_notes(run: Run) -> list[Block]:
