@@ -59,9 +59,24 @@ def _with_future(own: Written, table: Table) -> Written:
     if start == len(table):
         return own
     more = _texts(table[own.column], start) if own.column in table.names else [""] * (len(table) - start)
+    if start and own.column in table.names and table[own.column].kind is Kind.TIME:
+        more = _written_like(own.texts[-1], _texts(table[own.column], start - 1)[0], more)
     numeric = own.column in table.names and table[own.column].kind is Kind.NUMBER
     is_number = None if own.is_number is None else np.r_[own.is_number, [numeric and bool(t) for t in more]]
     return replace(own, texts=np.concatenate([own.texts, np.array(more, TEXTS)]), is_number=is_number)
+
+
+def _written_like(cell: str, stamp: str, stamps: list[str]) -> list[str]:
+    """ISO `stamps` with the separators of a `cell`, if those are all that sets it apart from its `stamp`."""
+
+    def restyled(own: str) -> str:
+        return "".join(new if old.isdigit() else old for old, new in zip(cell, own, strict=False))
+
+    rest = cell[len(stamp) :]
+    is_too_coarse = any(own[len(cell) :].strip("0: ") for own in stamps)
+    if not (cell and stamp) or is_too_coarse or restyled(stamp) + rest != cell:
+        return stamps
+    return [own and restyled(own) + rest for own in stamps]
 
 
 def _texts(column: Column, start: int) -> list[str]:
@@ -76,7 +91,9 @@ def _typed(own: Written, table: Table, used: bool, has_formats: bool) -> Typed:
     texts = own.texts.tolist()
     read = table[own.column].spec if own.column in table.names else None
     spec = ColumnSpec(name=own.heading, kind=Kind.NUMBER, unit=own.unit)
-    if read and read.kind is Kind.TIME and (times := _as_times(own.heading, texts)):
+    in_file = texts[: len(table.written[0].texts)]  # these decide, and a forecast's added times follow suit
+    is_iso = read and read.kind is Kind.TIME and any(map(_ISO_TIME.fullmatch, in_file))
+    if is_iso and (times := _as_times(own.heading, texts)):
         return times
     numerals, number_format = [""] * len(texts), ""
     if own.is_number is not None:
@@ -108,7 +125,7 @@ def _as_times(name: str, texts: list[str]) -> Typed | None:
         return None
     lengths = set(map(len, stamps)) - {0}
     column = Column(ColumnSpec(name=name, kind=Kind.TIME), values, _words(texts, values))
-    return Typed(column, _MINUTES if lengths == {len(_MINUTES)} else "") if lengths else None
+    return Typed(column, _MINUTES if lengths == {len(_MINUTES)} else "")
 
 
 def _words(texts: list[str], values: np.ndarray) -> dict[int, str]:

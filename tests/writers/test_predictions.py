@@ -4,12 +4,14 @@ from datetime import datetime
 from threading import Event
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import load_workbook
 from python_calamine import CalamineWorkbook
 
+from psobp_desktop.cli import main
 from psobp_desktop.core.errors import Stopped, UserError
 from psobp_desktop.core.language import set_language
 from psobp_desktop.core.table import Column, ColumnSpec, Kind
@@ -124,3 +126,23 @@ def test_stop_leaves_the_old_file(run, prediction, tmp_path, name):
 def test_numbers_read_back_exactly(numbers):
     texts = column_text.number_texts(np.array(numbers))
     np.testing.assert_array_equal([float(words or "nan") for words in texts], numbers)
+
+
+@pytest.mark.parametrize(
+    ("form", "last"),
+    [
+        ("%Y-%m-%dT%H:%M", "2024-03-16T13:00"),
+        ("%Y/%m/%d %H:%M:%S", "2024/03/16 13:00:00"),
+        ("%d.%m.%Y %H:%M", "2024-03-16 13:00:00"),
+        ("%Y-%m-%d %H:%M", datetime(2024, 3, 16, 13)),
+    ],
+)
+def test_the_times_that_a_forecast_adds_are_of_the_files_own_kind(tmp_path, form, last):
+    data, model, result = (str(tmp_path / name) for name in ("load.csv", "load.psobp", "result.xlsx"))
+    times = pd.date_range("2024-03-04", periods=300, freq="h").strftime(form)
+    load = np.sin(np.arange(300) / 4) + np.random.default_rng(0).normal(size=300) / 9
+    pd.DataFrame({"time": times, "load": load}).to_csv(data, index=False)
+    main(["train", data, "--target", "load", "--forecast", "2", "--method", "linear", "--out", model])
+    main(["predict", model, data, "--out", result])
+    cells = [cell.value for cell in load_workbook(result).worksheets[0]["A"][1:]]
+    assert cells[-1] == last and {type(cell) for cell in cells} == {type(last)}
