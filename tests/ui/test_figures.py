@@ -7,7 +7,7 @@ from psobp_desktop.ui.widgets.figure_dialog import FigureDialog
 from psobp_desktop.ui.widgets.grid_view import GridView
 from psobp_desktop.ui.widgets.plot import Plot
 from psobp_desktop.ui.workspace import Page
-from psobp_desktop.views.charts import BLUE, Chart, Series, Style
+from psobp_desktop.views.charts import BLUE, ORANGE, Chart, Series, Style
 from psobp_desktop.views.document import Grid
 from tests.tables import kiln, minutes, write_csv
 
@@ -33,7 +33,11 @@ def test_the_square_regression_panel_is_saved_with_an_edited_title(user, results
     user.go(results.views.indexOf(results.regression), results.views)
     view = results.regression.panel.views[0]
     box = view.plot.plotItem.vb
-    assert box.width() == pytest.approx(box.height(), abs=2) and box.viewRange()[0] == box.viewRange()[1]
+    user.window.resize(1280, 730)
+    user.qtbot.waitUntil(lambda: box.width() > 300 and box.height() > 120)  # too low for squares
+    user.window.resize(1920, 1200)
+    user.qtbot.waitUntil(lambda: box.height() > 340 and abs(box.width() - box.height()) <= 2)
+    assert box.viewRange()[0] == box.viewRange()[1]
     assert box.geometry().right() <= view.plot.width()
 
     dialog = opened_dialog(user, view, "Save all as one picture…")
@@ -109,3 +113,8 @@ def test_residuals_against_an_input_and_the_normal_distribution(user, results):
     (quantiles, residuals), _fit = stats.probplot(order.series[2].y)
     assert normal.series[0].y == pytest.approx(residuals)
     assert normal.series[0].x == pytest.approx(quantiles, abs=0.05)  # SciPy takes Filliben's positions
+
+
+def test_predicted_is_blue_and_measured_orange_as_in_every_other_chart(results):
+    colours = {series.name: series.colour for series in results.overview.chart.chart.series}
+    assert colours == {"Predicted": BLUE, "Measured": ORANGE}

@@ -21,7 +21,7 @@ from psobp_desktop.views.charts import Chart, Style
 _KEYS = {Style.LINE: "━", Style.DASHED: "┅", Style.DOTS: "●", Style.MARK: "○", Style.BARS: "■"}
 _KEYS[Style.LEVEL_BARS] = _KEYS[Style.BARS]
 _BLANK = Chart("", "", "")
-_SHAPE, _SQUARE_SHAPE = 1.4, 0.9  # a pleasant width for a card, over its height
+_SHAPE = 1.4  # a pleasant width for a card, over its height
 
 
 class ChartView(QFrame):
@@ -117,7 +117,7 @@ class ChartPanel(QWidget):
         super().__init__()
         self._on_new_view = on_new_view
         self.views: list[ChartView] = []
-        self._arranged, self._shape = (0, 0), _SHAPE
+        self._arranged = (0, 0)
         self.save_all = QAction(_("Save all as one picture…"), self)
         self.save_all.triggered.connect(self._save_all)
         self._grid = QGridLayout(self)
@@ -131,7 +131,6 @@ class ChartPanel(QWidget):
             view.insertAction(view.actions()[-1], self.save_all)
             self._on_new_view(view)
         self.save_all.setVisible(len(charts) > 1)
-        self._shape = _SQUARE_SHAPE if charts and all(chart.square for chart in charts) else _SHAPE
         for view, chart in zip(self.views, charts, strict=False):
             view.show_chart(chart)
         self._arrange(len(charts))
@@ -146,7 +145,7 @@ class ChartPanel(QWidget):
         def awkwardness(columns: int) -> float:
             rows = math.ceil(count / columns)
             shape = (self.width() / columns) / max(self.height() / rows, 1)
-            return abs(math.log(max(shape, 0.01) / self._shape)) + 0.5 * (rows * columns - count)
+            return abs(math.log(max(shape, 0.01) / _SHAPE)) + 0.5 * (rows * columns - count)
 
         columns = min(range(1, count + 1), key=awkwardness, default=1)
         if (count, columns) == self._arranged:

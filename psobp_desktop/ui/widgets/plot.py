@@ -17,6 +17,7 @@ _FEW_DOTS = 60  # are drawn larger, or they would be lost in the plot
 _DATE_WIDTH = 80  # pixels
 _TOP, _RIGHT = 6, 10  # margins, in pixels
 _MOST_SMOOTH_POINTS = 400  # a wide antialiased line leaves Qt's fast path
+_LEAST_SQUARE = 340  # pixels
 
 
 class _NumberAxis(pg.AxisItem):
@@ -103,13 +104,15 @@ class Plot(pg.PlotWidget):
             self.plotItem.vb.enableAutoRange()
 
     def _keep_square(self) -> None:
-        """Give the room that a square chart's plot must leave to the margins."""
+        """Give the room that a square chart's plot must leave to the margins. A small one is stretched."""
         layout = self.plotItem.layout
         width = self.width() - self.plotItem.getAxis("left").width() - _RIGHT
         height = self.height() - self.plotItem.getAxis("bottom").height() - _TOP
-        side = min(width, height)
+        side = max(min(width, height), _LEAST_SQUARE)
         across, down = (
-            ((width - side) / 2, (height - side) / 2) if self._chart and self._chart.square else (0, 0)
+            (max(width - side, 0) / 2, max(height - side, 0) / 2)
+            if self._chart and self._chart.square
+            else (0, 0)
         )
         wanted = across, _TOP + down, _RIGHT + across, down
         if not np.allclose(wanted, layout.getContentsMargins(), atol=0.5):

@@ -50,7 +50,7 @@ def by_row_chart(run: Run, target: int, part: Part | None) -> Chart:
         own, hidden = rows[at], ~shown & ~np.isnan(measured) & (owners == owner)
         pair = [
             Series("" if series else name, x[at], values[own], style, colour, points.rows[own])
-            for name, values, colour in ((_("Measured"), measured, BLUE), (_("Predicted"), predicted, ORANGE))
+            for name, values, colour in ((_("Measured"), measured, ORANGE), (_("Predicted"), predicted, BLUE))
         ]
         if joined and len(own) > 1:
             breaks = np.diff(np.cumsum(hidden)[own]) > 0  # another part lies between
