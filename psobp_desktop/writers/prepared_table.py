@@ -12,6 +12,7 @@ from psobp_desktop.core.results import PART_COLUMN, Result
 from psobp_desktop.core.table import Column, ColumnSpec, Kind
 from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.study.study import Study
+from psobp_desktop.views.data.shown_rows import shown_parts
 from psobp_desktop.writers.csv_table import write_csv
 from psobp_desktop.writers.excel.book import Book
 from psobp_desktop.writers.excel.long_table import LongTable
@@ -32,7 +33,7 @@ def prepared_columns(study: Study) -> list[Column]:
     columns, name = [*study.table.columns, *derived], PART_COLUMN
     while any(name_key(name) == name_key(column.name) for column in columns):
         name += "_new"
-    parts = np.array(PART_WORDS, dtype=object)[selection.parts]
+    parts = np.array(PART_WORDS, dtype=object)[shown_parts(selection)]
     return [*columns, Column(ColumnSpec(name=name, kind=Kind.TEXT), parts)]
 
 

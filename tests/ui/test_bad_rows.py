@@ -7,6 +7,7 @@ from PySide6.QtCore import QItemSelectionModel, QPoint, QPointF, Qt
 
 from psobp_desktop.evaluation.verdict import verdict
 from psobp_desktop.features.columns.roles import Role
+from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.learners.settings import Settings
 from psobp_desktop.study.files.model_file import load_run, save_run
 from psobp_desktop.study.files.study_file import load_study, save_study
@@ -203,3 +204,22 @@ def test_the_prepared_table_gives_each_row_its_part(user, tab, coils, tmp_path, 
     assert saved["heat[t-1]"][1:].tolist() == coils.heat[:-1].tolist()
     assert ((saved.used_for == "left out") == (coils.grade == "B"))[1:].all()
     assert saved.used_for[saved.used_for != "left out"].iloc[[0, -1]].tolist() == ["training", "test"]
+
+
+def test_outliers_in_test_rows_are_counted_apart_since_the_notice_leaves_them_out(user, coils, tmp_path):
+    coils.loc[SPIKE, "speed"] = 55
+    coils.loc[[3, 9, 199], "speed"] = 900
+    coils.to_csv(tmp_path / "spiked.csv", index=False)
+    user.drop(tmp_path / "spiked.csv")
+    user.choose(user.tab.split.order, "Newest")
+    user.wait()
+    assert user.tab.row_tools.outliers_button.text() == "Make outliers gaps (2 + 1 in test rows)"
+
+
+def test_every_row_of_a_cross_validated_table_is_called_a_training_row(user, coils, tmp_path):
+    coils[["speed", "heat", "strength"]][:14].to_csv(tmp_path / "trials.csv", index=False)
+    user.drop(tmp_path / "trials.csv")
+    user.set(method="BP")
+    cells, selection = user.go(Page.DATASET).rows.cells, user.workspace.data.selection
+    assert selection.folds and len(selection.rows(Part.VALIDATION))
+    assert {cells.headerData(row, Qt.Orientation.Vertical).split()[0] for row in range(14)} == {"Training"}

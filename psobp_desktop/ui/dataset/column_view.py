@@ -27,6 +27,7 @@ from psobp_desktop.views.data.charts import (
     trend_chart,
     trend_positions,
 )
+from psobp_desktop.views.data.shown_rows import shown_parts
 from psobp_desktop.views.document import Grid
 
 _MOST_TAGS = 6
@@ -110,7 +111,9 @@ class TrendView(_OfOneColumn):
             self._tasks.drop("trend")
             self.trend.show_chart(Chart(_("Choose a number column on the left."), "", ""))
             return
-        parts = selection.parts if selection else np.full(len(shown.values), Part.LEFT_OUT, dtype=np.uint8)
+        parts = (
+            shown_parts(selection) if selection else np.full(len(shown.values), Part.LEFT_OUT, dtype=np.uint8)
+        )
         draw = (
             partial(shared_trend_chart, tags, time_column)
             if len(tags) > 1

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame
 
 from psobp_desktop.core.language import _, listing
 from psobp_desktop.features.rows.rules import Rule
+from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.ui.dataset.rows_view import RowsView
 from psobp_desktop.ui.dataset.rule_editor import RuleEditor
 from psobp_desktop.ui.jobs import Jobs
@@ -75,7 +76,15 @@ class RowTools(QFrame):
 
     def _show_outliers(self) -> None:
         counts = {name: len(rows) for name, rows in self._rows.outliers.items()}
-        self.outliers_button.setText(_("Make outliers gaps ({count:,})", count=sum(counts.values())))
+        # The notice on outliers never looks at test rows, so those are counted apart.
+        selection, cells = self._data.selection, self._rows.outliers.values()
+        tested = sum(int((selection.parts[rows] == Part.TEST).sum()) for rows in cells) if selection else 0
+        count = sum(counts.values()) - tested
+        self.outliers_button.setText(
+            _("Make outliers gaps ({count:,} + {tested:,} in test rows)", count=count, tested=tested)
+            if tested
+            else _("Make outliers gaps ({count:,})", count=count)
+        )
         names = listing(f"{name} ({count})" for name, count in counts.items())
         self.outliers_button.setToolTip(tip(_("Outliers, far from all other values: {names}.", names=names)))
         self.outliers_button.setVisible(bool(counts))

@@ -19,7 +19,7 @@ from psobp_desktop.ui.widgets.cell_model import EDITABLE, Index, ItemRole
 from psobp_desktop.ui.widgets.cell_view import CellView
 from psobp_desktop.ui.widgets.table_cells import TableCells
 from psobp_desktop.ui.workspace import Workspace
-from psobp_desktop.views.data.shown_rows import RowQuery, Subset
+from psobp_desktop.views.data.shown_rows import RowQuery, Subset, shown_parts
 
 _LANE = "shown rows"
 _MOST_BLANKED_CELLS = 5000
@@ -39,7 +39,7 @@ class DatasetCells(TableCells):
         self.corrected: set[tuple[int, str]] = set()
 
     def _part(self, row: int) -> Part | None:
-        return _PARTS[self._data.selection.parts[self.row_at(row)]] if self._data.selection else None
+        return _PARTS[shown_parts(self._data.selection)[self.row_at(row)]] if self._data.selection else None
 
     def _is_history(self, row: int) -> bool:
         """Whether a row without a lab result still feeds a soft sensor's inputs."""

@@ -12,6 +12,7 @@ from psobp_desktop.learners.settings import changed, declared
 from psobp_desktop.ui.state.data import DataState
 from psobp_desktop.ui.theme import TIGHT, colour
 from psobp_desktop.ui.widgets.basics import ElidedLabel, chooser, column, fill, label, row, tip
+from psobp_desktop.views.data.shown_rows import shown_parts
 from psobp_desktop.views.run.charts import PART_COLOURS
 
 _ORDER = declared()["order"]
@@ -32,7 +33,7 @@ class _Strip(QWidget):
         rows = np.arange(len(selection.parts))
         in_use = np.where(selection.parts == Part.LEFT_OUT, len(rows), rows)
         firsts = np.minimum.reduceat(in_use, subsample(rows, self.width() // 2))
-        parts = np.append(selection.parts, Part.LEFT_OUT)[firsts]
+        parts = np.append(shown_parts(selection), Part.LEFT_OUT)[firsts]
         starts = np.flatnonzero(np.diff(parts, prepend=-1)).tolist()
         width = self.width() / len(parts)
         with QPainter(self) as painter:

@@ -9,6 +9,7 @@ from psobp_desktop.core.language import text
 from psobp_desktop.core.table import Column, Table
 from psobp_desktop.features.columns.outliers import Outliers
 from psobp_desktop.features.rows.rules import Rule
+from psobp_desktop.features.selection.selection import Selection
 from psobp_desktop.features.splitting.split import Part
 
 
@@ -65,6 +66,12 @@ class RowQuery:
                 shown &= ~table[rule.column].gaps
         rows = np.flatnonzero(shown)
         return rows if self.sorted_by is None else _sorted(rows, table[self.sorted_by], self.descending)
+
+
+def shown_parts(selection: Selection) -> np.ndarray:
+    """What each row is used for. A cross-validated model learns from its validation rows too."""
+    parts = selection.parts
+    return np.where(parts == Part.VALIDATION, Part.TRAINING, parts) if selection.folds else parts
 
 
 def _sorted(rows: np.ndarray, column: Column, descending: bool) -> np.ndarray:
