@@ -1,8 +1,10 @@
+import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from psobp_desktop.core.ranges import Range
-from psobp_desktop.model.limits import Limit
+from psobp_desktop.model.limits import Limit, Standing
+from psobp_desktop.study.specifications.limit_words import overall_tally
 from psobp_desktop.ui.workspace import Page
 from tests.tables import kiln, write_csv
 
@@ -34,6 +36,7 @@ def test_limits_by_grade_colour_the_rows_that_are_already_answered(user, kiln_fi
 
     QTimer.singleShot(0, fill_in)
     user.click(predict.limits_button)
+    assert refusals[0].startswith("gas: ")
     assert "above the upper one" in refusals[0] and "at least 2000 for fuel = gas" in predict.accuracy.text()
     assert [(cells.cell(row, 3), cells.ink(row, 3), cells.wash(row, 3)) for row in (0, 1)] == [
         ("Outside limits", "poor", "poor_wash"),
@@ -78,3 +81,8 @@ def test_the_limits_of_many_targets_fit_a_small_screen(user, tmp_path):
     user.window.resize(1366, 730)
     user.wait()
     assert predict.accuracy.text().endswith("Further targets: 1")
+
+
+def test_the_summary_counts_rows_in_their_own_words():
+    standing = np.array([Standing.WITHIN, Standing.MAY_BE_OUTSIDE, Standing.WITHIN, Standing.OUTSIDE])
+    assert str(overall_tally(standing)) == "Outside limits: 1. May be outside: 1. Within limits: 2."

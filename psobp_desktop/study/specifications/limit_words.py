@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from psobp_desktop.core.language import Text, _, listing, text
+from psobp_desktop.core.language import Text, _, joined_sentences, listing, text
 from psobp_desktop.core.numerals import probability_words
 from psobp_desktop.core.ranges import Range
 from psobp_desktop.core.status import OK
@@ -63,12 +63,10 @@ def result_text(standing: Standing, status: Text, detail: Text | str = "") -> Te
 
 
 def overall_tally(standing: np.ndarray) -> Text:
-    passed, failed = (np.count_nonzero(standing == code) for code in (Standing.WITHIN, Standing.OUTSIDE))
-    return text(
-        "Pass: {passed}. Doubtful: {doubtful}. Fail: {failed}.",
-        passed=passed,
-        doubtful=len(standing) - passed - failed,
-        failed=failed,
+    """The number of rows of each standing that occurs, in the words that the rows have."""
+    counts = ((label, np.count_nonzero(standing == code)) for code, label in STANDING_LABELS.items())
+    return joined_sentences(
+        text("{standing}: {count}.", standing=label, count=count) for label, count in counts if count
     )
 
 

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
 )
 
 from psobp_desktop.core.errors import UserError
-from psobp_desktop.core.language import _
+from psobp_desktop.core.language import _, text
 from psobp_desktop.core.names import in_units
 from psobp_desktop.core.ranges import Range
 from psobp_desktop.core.table import ColumnSpec
@@ -73,8 +73,13 @@ class LimitTable(QFrame):
         ranges = []
         for line in range(self.table.rowCount()):
             self.table.setCurrentCell(line, 0)  # which also ends any typing
-            low, high = (self.table.model().index(line, place).data() for place in (1, 2))
-            ranges.append(make_limit(self.spec, low, high))
+            grade, low, high = (self.table.model().index(line, place).data() for place in range(3))
+            try:
+                ranges.append(make_limit(self.spec, low, high))
+            except UserError as error:
+                if not self._column:
+                    raise
+                raise UserError(text("{name}: {reason}", name=grade, reason=error.message)) from None
         own = zip(self._levels[self._column], ranges[1:], strict=True)
         grades = {grade: limits for grade, limits in own if limits.is_bounded}
         return Limit(ranges[0], self._column if grades else "", grades)
