@@ -1,3 +1,6 @@
+from PySide6.QtCore import QTextBoundaryFinder
+
+from psobp_desktop.ui.widgets.banner import Banner
 from psobp_desktop.ui.widgets.basics import button
 from psobp_desktop.ui.workspace import Page
 from tests.tables import kiln, write_csv
@@ -22,3 +25,10 @@ def test_many_banners_scroll_and_leave_the_window_its_size(user, tmp_path, qtbot
     for banner in (window.problem, window.offer, window.suggestion):
         banner.hide()
     qtbot.waitUntil(lambda: window.pages.y() == 0)
+
+
+def test_a_headline_does_not_break_inside_a_unit(themed, qtbot):
+    qtbot.addWidget(banner := Banner())
+    banner.say("good", "words", "g/m²")
+    shown = banner.headline.text()
+    assert QTextBoundaryFinder(QTextBoundaryFinder.BoundaryType.Line, shown).toNextBoundary() == len(shown)

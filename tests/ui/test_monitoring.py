@@ -84,6 +84,7 @@ def test_a_new_row_shows_by_itself_and_its_alarm_is_acknowledged(user, plant):
     user.qtbot.waitUntil(lambda: card.judgement.text() == "Outside limits", timeout=8000)
     assert card.property("look") == "poor" and float(card.value.text()) == pytest.approx(185, abs=0.3)
     name, change, effect = (part.text() for part in now.movers.lines[0])
+    assert now.movers.title.wordWrap()
     assert (name, change) == ("heat", "41 → 90") and float(effect) == pytest.approx(98, abs=0.3)
     assert [own.name for own in now.trends[0].chart.series] == ["Predicted", "90% interval", "Limits"]
     user.wait()

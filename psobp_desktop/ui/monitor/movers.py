@@ -12,7 +12,7 @@ class MoverList(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("look", "card")
-        self.title, self._none = ElidedLabel("strong"), label(_("No input has moved it."), "muted")
+        self.title, self._none = label(look="strong", wrap=True), label(_("No input has moved it."), "muted")
         self.lines = [
             (ElidedLabel(), label(look="muted"), label(look="strong")) for _line in range(MOST_MOVERS)
         ]

@@ -40,7 +40,8 @@ class Banner(QFrame):
         """Show a message, or hide without words. `tone` is note, good, caution or poor."""
         set_look(self, tone)
         self._symbol.setPixmap(icon(tone, "accent" if tone == "note" else tone).pixmap(QSize(20, 20)))
-        self.headline.setText(str(headline))
+        # Qt would break a line after the slash of a unit such as g/m².
+        self.headline.setText(str(headline).replace("/", "/\N{WORD JOINER}"))
         self.headline.setVisible(bool(headline))
         self.words.setText(str(words or ""))
         self.setToolTip("")
