@@ -2,7 +2,7 @@
 
 import gettext
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Literal
 
@@ -17,6 +17,10 @@ _names_options = True
 
 # A message that serves the window and the command line names its option in brackets: "(--lab-delay)".
 _OPTION_HINT = re.compile(r" \(--[a-z][^()]*\)|（--[a-z][^（）]*）")
+
+# In a Chinese template, a field and the spaces that part it from the Chinese around it.
+_HAN = "[\u4e00-\u9fff]"
+_SPACED_FIELD = re.compile(rf"((?<={_HAN}) )?\{{(\w+)\}}( (?={_HAN}))?")
 
 # What the app adds to a column's name is stored in English, and only shown in Chinese.
 CHINESE_MARKS = {"[mean]": "[均值]", " (lab)": "（化验）"}
@@ -42,7 +46,20 @@ class Text(msgspec.Struct, frozen=True):
         """`str.format` in both languages. A value may itself be a `Text`."""
         english = {key: value.en if isinstance(value, Text) else value for key, value in values.items()}
         chinese = {key: value.zh if isinstance(value, Text) else value for key, value in values.items()}
-        return Text(self.en.format(**english), with_chinese_marks(self.zh.format(**chinese)))
+        filled = _closed_up(self.zh, chinese).format(**chinese)
+        return Text(self.en.format(**english), with_chinese_marks(filled))
+
+
+def _closed_up(chinese: str, values: Mapping[str, object]) -> str:
+    """The template without the spaces that would come to stand between two Chinese characters."""
+
+    def closed(field: re.Match[str]) -> str:
+        before, name, after = field.groups("")
+        value = str(values.get(name, ""))
+        starts, ends = (re.match(_HAN, edge) for edge in (value[:1], value[-1:]))
+        return f"{'' if starts else before}{{{name}}}{'' if ends else after}"
+
+    return _SPACED_FIELD.sub(closed, chinese)
 
 
 def with_chinese_marks(words: str) -> str:

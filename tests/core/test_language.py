@@ -1,7 +1,7 @@
 import re
 from string import Formatter
 
-from psobp_desktop.core.language import listing, set_language, text
+from psobp_desktop.core.language import Text, listing, set_language, text
 from tools.translations import source_texts, stored_translations
 
 
@@ -31,3 +31,9 @@ def test_a_text_follows_a_later_switch_even_inside_another():
     assert str(words) == "Ignored (constant): {a}, b."
     set_language("zh")
     assert str(words) == "已忽略（常数）：{a}、b。"
+
+
+def test_no_space_is_left_between_two_chinese_characters():
+    sentence = Text("", "根据 {inputs} 预测 {target}。")
+    assert sentence.format(inputs=listing("abcd", most=2), target="HV").zh == "根据 a、b 及其他 2 项预测 HV。"
+    assert sentence.format(inputs="进料 温度", target="强度").zh == "根据进料 温度预测强度。"
