@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QLabel
 from scipy import stats
 
+from psobp_desktop.ui.widgets.chart_view import ChartView
 from psobp_desktop.ui.widgets.figure_dialog import FigureDialog
 from psobp_desktop.ui.widgets.grid_view import GridView
 from psobp_desktop.ui.widgets.plot import Plot
@@ -118,3 +120,16 @@ def test_residuals_against_an_input_and_the_normal_distribution(user, results):
 def test_predicted_is_blue_and_measured_orange_as_in_every_other_chart(results):
     colours = {series.name: series.colour for series in results.overview.chart.chart.series}
     assert colours == {"Predicted": BLUE, "Measured": ORANGE}
+
+
+def test_a_long_legend_wraps(themed, qtbot):
+    qtbot.addWidget(view := ChartView())
+    view.resize(300, 300)
+    view.show()
+    line = np.arange(2.0)
+    view.show_chart(
+        Chart("ROC", "", "", [Series(f"高能放电 {n}", line, line, Style.LINE, BLUE) for n in range(7)])
+    )
+    legend = next(own for own in view.findChildren(QLabel) if "放电" in own.text())
+    qtbot.waitUntil(lambda: legend.height() >= legend.heightForWidth(legend.width()) > 24)
+    assert legend.width() < view.width()

@@ -73,7 +73,8 @@ class ChartView(QFrame):
         self.chart = self.to_save = chart
         self._title.setText(chart.title)
         keys = [
-            f'<font color="{series.colour}">{_KEYS[series.style]}</font>&nbsp;{html.escape(series.name)}'
+            f'<nobr><font color="{series.colour}">{_KEYS[series.style]}</font>&nbsp;'
+            f"{html.escape(series.name)}</nobr>"
             for series in chart.series
             if series.name
         ]
@@ -90,13 +91,15 @@ class ChartView(QFrame):
         self._place_legend()
 
     def _place_legend(self) -> None:
+        self._legend.setWordWrap(False)  # to measure it on one line
         needed = (
             self._title.sizeHint().width() + self._legend.sizeHint().width() + 4 * GAP + self._control_width
         )
-        place = (0, 1) if needed <= self.width() else (1, 0)
-        if self._heading.itemAtPosition(*place) is None:
+        row, place, span = (0, 1, 1) if needed <= self.width() else (1, 0, 3)
+        if self._heading.itemAtPosition(row, place) is None:
             self._heading.removeWidget(self._legend)
-            self._heading.addWidget(self._legend, *place)
+            self._heading.addWidget(self._legend, row, place, 1, span)
+        self._legend.setWordWrap(self._legend.sizeHint().width() > self.width() - 2 * GAP)
 
     def reset_zoom(self) -> None:
         self.plot.show_all()
