@@ -20,6 +20,7 @@ def main(source: str) -> None:
     subsetter.populate(unicodes=gb2312 | set(range(0x20, 0x500)) | set(range(0x2000, 0x2700)))
     subsetter.subset(font)
     _lower_the_ellipsis(font)
+    _narrow_the_quotes(font)
     _fill_blank_signs(font)
     for record in font["name"].names:
         if record.nameID in (1, 3, 4, 6, 16):
@@ -35,6 +36,15 @@ def _lower_the_ellipsis(font: TTFont) -> None:
     for place in range(3):
         pen.addComponent(period, (1, 0, 0, 1, place * width, 0))
     font["glyf"][ellipsis], font["hmtx"][ellipsis] = pen.glyph(), (3 * width, bearing)
+
+
+def _narrow_the_quotes(font: TTFont) -> None:
+    """The font's own are as wide as a Chinese character, which tears English words apart."""
+    names, glyphs, room = font.getBestCmap(), font["glyf"], font["head"].unitsPerEm // 16
+    for name in {names[code] for code in (0x2018, 0x2019, 0x201C, 0x201D)}:
+        glyph = glyphs[name]
+        glyph.coordinates.translate((room - glyph.xMin, 0))
+        font["hmtx"][name] = glyph.xMax - glyph.xMin + 2 * room, room
 
 
 def _fill_blank_signs(font: TTFont) -> None:

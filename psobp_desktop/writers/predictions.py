@@ -143,6 +143,8 @@ def _write_workbook(
     formats |= dict.fromkeys(run.model.output_names if run.classes else (), "0.000")
     formats |= {name + _PROBABILITY: "0.0%" for name in prediction.conformity}
     table = LongTable(book, _("Predictions"), columns, formats)
+    if len(future := np.flatnonzero(prediction.asked)) and future[0]:  # the sheet opens on the forecast
+        table.sheet.freeze_panes(1, 0, top_row=int(future[0]) + 1)
     names = [column.name for column in columns]
     if prediction.conformity and len(prediction.table):
         overall = xl_col_to_name(len(names) - (1 if len(prediction.conformity) > 1 else 2))

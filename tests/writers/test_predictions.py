@@ -146,3 +146,4 @@ def test_the_times_that_a_forecast_adds_are_of_the_files_own_kind(tmp_path, form
     main(["predict", model, data, "--out", result])
     cells = [cell.value for cell in load_workbook(result).worksheets[0]["A"][1:]]
     assert cells[-1] == last and {type(cell) for cell in cells} == {type(last)}
+    assert load_workbook(result).worksheets[0].sheet_view.pane.topLeftCell == "A302"

@@ -104,7 +104,7 @@ def _against_constant(head: ClassHead, own: ClassStanding) -> tuple[Tone, Text]:
 
 def _on_each_class(head: ClassHead, own: ClassStanding) -> list[Remark]:
     """A good overall figure must not hide a class that is missed, or that these rows hardly hold."""
-    scores, missed, scarce = own.scores, [], []
+    scores, missed, scarce, others = own.scores, [], [], {}
     for number, (label, count) in enumerate(zip(head.labels, scores.class_rows, strict=True)):
         tally = text(
             "“{label}” ({caught} of {count})", label=label, caught=scores.caught(number), count=count
@@ -113,7 +113,13 @@ def _on_each_class(head: ClassHead, own: ClassStanding) -> list[Remark]:
             scarce.append(tally)
         elif scores.caught(number) <= _WEAK_RECALL * count:
             missed.append(tally)
+        else:
+            others[scores.caught(number) / count] = tally
+    weakest = others[min(others)] if len(others) > 2 and not missed and min(others) < 1 else None
     return [
+        (Tone.GOOD, text("The class that it catches least often is {weakest}.", weakest=weakest))
+        if weakest
+        else None,
         (Tone.CAUTION, text("It catches no more than half of: {classes}.", classes=listing(missed)))
         if missed
         else None,

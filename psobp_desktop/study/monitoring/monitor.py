@@ -13,6 +13,7 @@ from msgspec import structs
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.language import Text, text
 from psobp_desktop.core.names import find_column, label_of, require_target
+from psobp_desktop.core.ranges import Range
 from psobp_desktop.core.table import Column, ColumnSpec, Kind, Table
 from psobp_desktop.core.times import moments, time_values
 from psobp_desktop.model.prediction import Prediction
@@ -187,6 +188,23 @@ class Monitor:
             self._result_value(spec, typed[spec.name])
         for spec in given:
             self.enter_result(spec.name, typed[spec.name], row=row, label=label, time=time)
+
+    def unlikely_results(self, typed: Mapping[str, str]) -> list[Text]:
+        """Words on each typed result that lies outside its training range by more than that range's width."""
+        found = []
+        for target in (head.target for head in self.run.model.heads):
+            if words := typed.get(target.spec.name, "").strip():
+                value, span = float(self._result_value(target.spec, words)), target.high - target.low
+                if not target.low - span <= value <= target.high + span:
+                    found.append(
+                        text(
+                            "{name} was {range} in training, far from {value}.",
+                            name=target.spec.name,
+                            range=Range(target.low, target.high).words,
+                            value=words,
+                        )
+                    )
+        return found
 
     def _result_value(self, spec: ColumnSpec, typed: str) -> float | str:
         if (head := self.run.model.class_head) is None:

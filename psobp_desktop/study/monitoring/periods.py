@@ -62,6 +62,7 @@ class Figures:
     doubtful: int
     failed: int
     results: int
+    failed_results: int
     lab_pass_rate: float | None
     scores: Scores | None
     coverage: float | None  # the share of lab results within the interval
@@ -81,6 +82,7 @@ def figures_of(trend: Trend, target: int, tolerance: Tolerance | None) -> Figure
     both = tested & ~np.isnan(predicted)
     passed, failed = (int(np.sum(standing == code)) for code in (Standing.WITHIN, Standing.OUTSIDE))
     inside = (trend.low[:, target] <= measured) & (measured <= trend.high[:, target])
+    outside = (measured < lower) | (measured > upper)
     errors = (predicted - measured)[both]
     return Figures(
         predicted=int(np.sum(~np.isnan(predicted))),
@@ -88,7 +90,8 @@ def figures_of(trend: Trend, target: int, tolerance: Tolerance | None) -> Figure
         doubtful=int(np.sum(~np.isnan(standing))) - passed - failed,
         failed=failed,
         results=int(tested.sum()),
-        lab_pass_rate=_share(~((measured < lower) | (measured > upper))[tested & limited]),
+        failed_results=int(outside.sum()),
+        lab_pass_rate=_share(~outside[tested & limited]),
         scores=score(measured[both], predicted[both]) if both.any() else None,
         coverage=_share(inside[both]),
         hit_rate=tolerance.hit_rate(measured[both], errors) if tolerance and both.any() else None,

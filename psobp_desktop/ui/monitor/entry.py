@@ -1,12 +1,14 @@
 """What the operator types: a lab result, or one row with its batch number."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 from PySide6.QtCore import QDateTime, Qt
 from PySide6.QtWidgets import QCompleter, QDateTimeEdit, QDialog, QFormLayout, QLineEdit, QWidget
 
-from psobp_desktop.core.language import _, listing
+from psobp_desktop.core.errors import UserError
+from psobp_desktop.core.language import _, joined_sentences, listing, text
 from psobp_desktop.core.names import labelled
 from psobp_desktop.features.encoding import Category
 from psobp_desktop.study.choices.sensor import lab_delay_seconds
@@ -61,6 +63,7 @@ class ResultDialog(_EntryDialog):
         assert state.monitor and state.screen and state.screen.present.entry
         self._newest, specs = state.screen.present.entry, state.monitor.run.model.target_specs
         self.values = {spec.name: QLineEdit() for spec in specs}
+        self._doubted: dict[str, str] = {}
         if head := state.monitor.run.model.class_head:
             field = self.values[specs[0].name]
             field.setPlaceholderText(str(listing(head.labels, most=8)))
@@ -80,12 +83,25 @@ class ResultDialog(_EntryDialog):
 
     def _enter(self) -> None:
         typed, batch = {name: field.text() for name, field in self.values.items()}, self.batch.text()
+        if self._doubts(typed):
+            return
         as_proposed = self.time.dateTime() == self._proposed and batch == self._newest.label
         row = self._newest.id if as_proposed else None
         time = datetime.fromisoformat(self.time.text())
         self._send(
             lambda monitor: monitor.enter_results(typed, row=row, label="" if row else batch, time=time)
         )
+
+    def _doubts(self, typed: dict[str, str]) -> bool:
+        """Ask once about results that look mistyped."""
+        doubts = []
+        with suppress(UserError):  # the log will refuse it, and say why
+            doubts = self._state.monitor.unlikely_results(typed) if self._state.monitor else []
+        if not doubts or typed == self._doubted:
+            return False
+        self._doubted = typed
+        self.problem.say("caution", joined_sentences([*doubts, text("If that is right, press Enter again.")]))
+        return True
 
 
 class RowDialog(_EntryDialog):

@@ -32,7 +32,7 @@ class SetupDialog(QDialog):
         before, preferences = self._before, workspace.preferences
         self._preferences = preferences
         self.source = QLineEdit(before.source, placeholderText=_("A workbook, or a folder of exports"))
-        self.lab = QLineEdit(before.lab, placeholderText=_("Only if they are in another file"))
+        self.lab = QLineEdit(before.lab, placeholderText=_("Only if the results are in another file"))
         self.log = QLineEdit(before.log, placeholderText=_("Kept on this PC"))
         minutes = plain(round(before.stale_after / 60, 2)) if before.stale_after else ""
         self.stale = QLineEdit(minutes, placeholderText=_("After three missed rows"))

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QDialog, QFrame, QMenu, QPushButton, QStackedWidget, QWidget
 
-from psobp_desktop.core.language import _
+from psobp_desktop.core.language import Text, _
 from psobp_desktop.study.monitoring.clock import datetime_of
 from psobp_desktop.study.samples import COLUMN_LAB_DELAY, playable_for
 from psobp_desktop.ui.jobs import Jobs
@@ -36,6 +36,8 @@ class MonitorTab(QFrame):
         self.dialog: QDialog | None = None
         self.now, self.source = NowView(state), label(look="muted")
         self.offer, self.problem, self.refusal = Banner(closable=True), Banner(), Banner(closable=True)
+        self.superseded = Banner(closable=True)
+        self._newer: Text | None = None
         self.result_button = button(
             _("Lab result…"), lambda: self._open(ResultDialog(self, state)), "edit", "link"
         )
@@ -65,7 +67,7 @@ class MonitorTab(QFrame):
             self.setup_button,
         )
         self.views.setCornerWidget(holding(row(self.source, *actions)))
-        banners = BannerStack(self.problem, self.refusal, self.offer, gap=TIGHT)
+        banners = BannerStack(self.problem, self.superseded, self.refusal, self.offer, gap=TIGHT)
         layout = column(banners, self.views, grow=self.views, spacing=TIGHT)
         layout.setContentsMargins(MARGIN, GAP, MARGIN, 0)
         self.setLayout(layout)
@@ -75,6 +77,7 @@ class MonitorTab(QFrame):
         self._save_model = jobs.save_model
         state.changed.connect(self._show)
         state.replaced.connect(self._show_model)
+        state.taken_over.connect(lambda: self.views.setCurrentIndex(0))
         self._show_model()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -136,6 +139,13 @@ class MonitorTab(QFrame):
         self.result_button.setEnabled(has_rows)
         self.report_button.setEnabled(has_rows)
         self.problem.say("poor", next(iter(state.problems.values()), ""))
+        if (newer := screen.present.newer_model if screen and state.watching else None) != self._newer:
+            self._newer = newer  # said once, since going back may be meant
+            words = _(
+                "A newer model, {name}, has been writing this log. Open it, unless you mean to go back.",
+                name=newer,
+            )
+            self.superseded.say("caution", newer and words)
         line = self._source_line()
         shown = self.source.fontMetrics().elidedText(line, Qt.TextElideMode.ElideRight, self.width() // 3)
         self.source.setText(shown)
@@ -152,4 +162,5 @@ class MonitorTab(QFrame):
         if state.catching_up:
             return _("Catching up with {name}…", name=name)
         watching = _("Watching {name}", name=name)
-        return " · ".join([watching, *map(str, state.poll.notes)])
+        model = [state.kept.path.name] if state.kept and state.kept.path else []
+        return " · ".join([watching, *map(str, state.poll.notes), *model])

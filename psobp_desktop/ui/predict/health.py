@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QStackedWidget, QWid
 from psobp_desktop.analysis.health.check import Check
 from psobp_desktop.analysis.health.judgement import Health
 from psobp_desktop.analysis.health.verdict import health_verdict
-from psobp_desktop.core.language import _, joined_sentences
+from psobp_desktop.core.language import _, joined_sentences, text
 from psobp_desktop.evaluation.verdict import correction_notes
 from psobp_desktop.reading.assembly.sources import Join, RowSource, Sources
 from psobp_desktop.study.runs.remedies import retraining_verdict
@@ -148,7 +148,10 @@ class HealthView(QFrame):
             return
         verdict = health_verdict(check, target)
         details = verdict.details + correction_notes(check.run, target)[-1:]
-        self.message.say(verdict.tone, joined_sentences(details), verdict.headline)
+        named = text("{name}: {reason}", name=specs[target].name, reason=verdict.headline)
+        self.message.say(
+            verdict.tone, joined_sentences(details), named if len(specs) > 1 else verdict.headline
+        )
         figures, chart = health_findings(check, target)
         self.chart.show_chart(chart)
         self.figures.show_grid(figures)

@@ -22,8 +22,8 @@ from psobp_desktop.ui.widgets.late_tabs import LateTabs, LateView
 from psobp_desktop.ui.workspace import Workspace
 from psobp_desktop.views.run.tables import accuracy_line, valid_values
 
-_MOST_TARGETS_SHOWN = 3
-_ROOMY_HEIGHT = 620  # pixels. A lower tab has room for one target's figures
+_MOST_OFFERED = 3  # targets whose remembered limits are spelt out
+_OTHER_HEIGHT, _TARGET_HEIGHT = 400, 70  # pixels that the panel needs besides, and for each target's figures
 _WIDEST_LIST = 700
 
 
@@ -77,7 +77,7 @@ class PredictTab(QFrame):
         self._show_model()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if (event.oldSize().height() >= _ROOMY_HEIGHT) != (self.height() >= _ROOMY_HEIGHT):
+        if _targets_fitting(event.oldSize().height()) != _targets_fitting(self.height()):
             self._show_accuracy()
 
     def _show_choice(self) -> None:
@@ -120,7 +120,7 @@ class PredictTab(QFrame):
             if limit := limits.get(spec.name):
                 lines.append(_("Specification: {limit}", limit=limit_words(spec, limit, most=3)))
             blocks.append("\n".join(lines))
-        most = _MOST_TARGETS_SHOWN if self.height() >= _ROOMY_HEIGHT else 1
+        most = _targets_fitting(self.height())
         shown, rest = blocks[:most], blocks[most:]
         if rest:
             shown.append(_("Further targets: {count}", count=len(rest)))
@@ -134,7 +134,7 @@ class PredictTab(QFrame):
     def _offer_limits(self, model: Model) -> None:
         offered = offered_limits(self._workspace.preferences, model)
         words = joined_sentences(
-            [text("This PC remembers limits."), *limit_lines(model, offered)[:_MOST_TARGETS_SHOWN]]
+            [text("This PC remembers limits."), *limit_lines(model, offered)[:_MOST_OFFERED]]
         )
         self.offer_button = button(_("Use them"), lambda: self._workspace.set_limits(offered))
         self.offer.say("note", words if offered else "", actions=[self.offer_button])
@@ -145,3 +145,7 @@ class PredictTab(QFrame):
     def _reveal_file(self) -> None:
         if self._state.from_file or self._state.file_problem or self._state.file_question:
             self.views.setCurrentWidget(self.from_file)
+
+
+def _targets_fitting(height: int) -> int:
+    return max(1, (height - _OTHER_HEIGHT) // _TARGET_HEIGHT)

@@ -35,6 +35,7 @@ class MonitorState(QObject):
     """The model in service. One that watches files stays while other runs are made and looked at."""
 
     replaced = Signal()  # the monitor, or what the study says of its model
+    taken_over = Signal()  # by the current run
     changed = Signal()
 
     def __init__(self, tasks: TaskRunner, study: StudyState, runs: RunState) -> None:
@@ -87,6 +88,7 @@ class MonitorState(QObject):
         """Put the current run in service. Without a set-up of its own, it takes over the present one."""
         if kept := self._runs.current:
             self._store(kept, kept.run.monitoring or (self.kept.run.monitoring if self.kept else None))
+            self.taken_over.emit()
 
     def _store(self, kept: KeptRun, setup: Setup | None) -> None:
         study = self._study.now

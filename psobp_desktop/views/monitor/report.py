@@ -127,6 +127,7 @@ def period_report(monitor: Monitor, period: Period) -> Document:
             ]
         else:
             figures = [figures_of(trend, at, run.tolerances.get(spec.name)) for at, spec in enumerate(specs)]
+            blocks[:0] = _conclusion(specs, figures)
             blocks += [_figures_grid(run, figures), *(trend_chart(trend, *own) for own in enumerate(specs))]
     else:
         blocks.append(Paragraph(_("No row was logged in this period."), Tone.CAUTION))
@@ -134,9 +135,8 @@ def period_report(monitor: Monitor, period: Period) -> Document:
     models = Paragraph(_("Predicted by: {models}.", models=listing(trend.models or [run.title])))
     # The verdict is from the day of training, so it must not colour this period green.
     verdict = verdict_paragraph(run)
-    tone = None if verdict.tone is Tone.GOOD else verdict.tone
-    trained = Paragraph(_("When it was trained: {reason}", reason=verdict.words), tone)
-    closing: list[Block] = [Heading(_("Model")), models, trained, *signature_blocks()]
+    trained = Paragraph(verdict.words, None if verdict.tone is Tone.GOOD else verdict.tone)
+    closing: list[Block] = [Heading(_("The model, as it was trained")), models, trained, *signature_blocks()]
     whole, printed = (_alarm_blocks(alarms, most) for most in (len(alarms), _MOST_PRINTED_ALARMS))
     title = _(
         "{problem}: {names}", problem=SPAN_TITLES[period.span], names=listing((s.name for s in specs), most=3)
@@ -145,6 +145,29 @@ def period_report(monitor: Monitor, period: Period) -> Document:
         str(SPAN_TITLES[period.span]), [*blocks, *whole, *closing], [*blocks, *printed, *closing]
     )
     return Document(title, [section], result=Result.PERIOD_REPORT)
+
+
+def _conclusion(specs: Sequence[ColumnSpec], figures: list[Figures]) -> list[Block]:
+    """How the period stood to the limits, if there were any. The lab's word comes first."""
+    judged = {spec.name: own for spec, own in zip(specs, figures, strict=True) if own.pass_rate is not None}
+    if failed := [
+        f"{name} ({own.failed_results}/{own.results})" for name, own in judged.items() if own.failed_results
+    ]:
+        return [
+            Paragraph(_("Lab results were outside the limits: {names}.", names=listing(failed)), Tone.POOR)
+        ]
+    if names := [name for name, own in judged.items() if own.failed]:
+        return [
+            Paragraph(_("Predictions were outside the limits: {names}.", names=listing(names)), Tone.POOR)
+        ]
+    if names := [name for name, own in judged.items() if own.doubtful]:
+        return [
+            Paragraph(
+                _("Nothing surely failed, but rows were in doubt: {names}.", names=listing(names)),
+                Tone.CAUTION,
+            )
+        ]
+    return [Paragraph(_("No prediction or lab result was outside the limits."))] if judged else []
 
 
 def _figures_grid(run: Run, figures: list[Figures]) -> Grid:
@@ -161,8 +184,9 @@ def _figure_cells(run: Run, target: int, own: Figures) -> dict[str, Cell]:
         _("Rows predicted"): own.predicted,
         _("Pass rate, predicted beyond doubt (%)"): _percent(own.pass_rate),
         _("Doubtful rows"): own.doubtful if judged else None,
-        _("Failed rows"): own.failed if judged else None,
+        _("Rows predicted to fail beyond doubt"): own.failed if judged else None,
         _("Lab results"): own.results,
+        _("Lab results outside the limits"): own.failed_results if judged else None,
         _("Pass rate, by the lab (%)"): _percent(own.lab_pass_rate),
         _("Tolerance"): str(tolerance.words(spec)) if tolerance else None,
         _("Hit rate: within the tolerance (%)"): _percent(own.hit_rate),

@@ -1,6 +1,6 @@
 """The words on a run's equation, on a simpler model that does as well, and on its size in a PLC."""
 
-from psobp_desktop.core.language import Text, _, text
+from psobp_desktop.core.language import Text, _, joined_sentences, text
 from psobp_desktop.core.numerals import figure, with_unit
 from psobp_desktop.evaluation.evaluated import EvaluatedModel
 from psobp_desktop.evaluation.evidence import Simpler
@@ -9,6 +9,7 @@ from psobp_desktop.features.encoding import Category
 from psobp_desktop.learners.methods import METHODS
 from psobp_desktop.model.equation import equation
 from psobp_desktop.model.footprint import plc_kilobytes
+from psobp_desktop.model.members import PolynomialMember
 
 
 def simpler_name(simpler: Simpler) -> Text:
@@ -62,6 +63,9 @@ def equations(run: EvaluatedModel, target: int) -> dict[str, str]:
 
 
 def equation_note(run: EvaluatedModel) -> str:
+    notes = [text("Values are in the table's own units.")]
     if any(isinstance(item, Category) for item in run.model.inputs):
-        return _("Values are in the table's own units. [column = label] is 1 where that holds, and else 0.")
-    return _("Values are in the table's own units.")
+        notes.append(text("[column = label] is 1 where that holds, and else 0."))
+    if any(isinstance(member, PolynomialMember) for member in run.model.members):
+        notes.append(text("Weak terms may be shrunk, so plain least squares gives other coefficients."))
+    return str(joined_sentences(notes))

@@ -268,3 +268,4 @@ def test_a_reports_rates_worked_by_hand(tmp_path):
     assert figures["Pass rate, predicted beyond doubt (%)"] == "50.0" and figures["Doubtful rows"] == "1"
     assert figures["Pass rate, by the lab (%)"] == figures["Hit rate: within the tolerance (%)"] == "66.6"
     assert figures["Hit rate: within the 90% interval (%)"] == "33.3"
+    assert report.sections[0].blocks[0].words == "Lab results were outside the limits: strength (1/3)."
