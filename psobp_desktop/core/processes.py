@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from multiprocessing.connection import wait
 from threading import Event, Lock, Thread
 from types import ModuleType
 from typing import Any, Generic, TypeVar
@@ -39,18 +40,25 @@ class Worker(Generic[Job, Result]):
 
     def assign(self, work: Callable[[Job, Event], Result]) -> None:
         """Hand over the function, and wait until the child is ready."""
+        self._receive()  # a large message would wait for ever on a child that never takes its end of the pipe
         self._pipe.send(work)
-        self._pipe.recv()
+        self._receive()
 
     def outcome(self, job: Job, stop: Event | None = None) -> Result | Exception:
         self._pipe.send(job)
-        while not self._pipe.poll(WATCH_SECONDS):
-            check_stop(stop)
-        return self._pipe.recv()
+        return self._receive(stop)
 
     def end(self) -> None:
         self._process.kill()
         self._process.join()
+
+    def _receive(self, stop: Event | None = None) -> Any:
+        # On Windows the pipe stays open if the child dies while it starts, so the process is watched too.
+        while not wait([self._pipe, self._process.sentinel], WATCH_SECONDS):
+            check_stop(stop)
+        if not self._pipe.poll():
+            raise EOFError
+        return self._pipe.recv()
 
 
 def isolated(work: Callable[[Job, Event], Result], job: Job, stop: Event | None = None) -> Result:
@@ -84,6 +92,7 @@ def _serve(pipe: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to answer
     Thread(target=_end_with_parent, daemon=True).start()
     with suppress(EOFError, OSError):
+        pipe.send(None)
         work = pipe.recv()
         pipe.send(None)
         while True:

@@ -2,6 +2,7 @@ import multiprocessing
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
@@ -10,6 +11,7 @@ import numpy as np
 import pytest
 
 from psobp_desktop.core.errors import Stopped
+from psobp_desktop.core.processes import Worker
 from psobp_desktop.evaluation.comparison.plan import Comparing
 from psobp_desktop.evaluation.comparison.splits import Splitter
 from psobp_desktop.evaluation.comparison.trial import Trial, TrialRunner
@@ -62,6 +64,19 @@ def test_a_child_gets_the_same_bits_and_stop_ends_it():
 
 def test_the_job_of_a_child_that_dies_is_done_all_the_same(tmp_path):
     assert sorted(in_processes(Crashing(tmp_path / "crashed"), range(4), 2, Event())) == [0, 1, 2, 3]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="imitates Windows")
+def test_a_child_that_is_ended_while_it_starts_is_not_waited_for(monkeypatch):
+    ours, theirs = multiprocessing.Pipe()
+    kept_open = os.dup(theirs.fileno())  # as Windows does until the child has taken its end
+    monkeypatch.setattr(multiprocessing.get_context("spawn"), "Pipe", lambda: (ours, theirs))
+    (worker := Worker()).end()
+    with ThreadPoolExecutor() as pool:
+        try:
+            assert isinstance(pool.submit(worker.assign, bytes(10**7)).exception(timeout=10), EOFError)
+        finally:
+            os.close(kept_open)
 
 
 def test_a_busy_child_does_not_outlive_a_killed_parent():
