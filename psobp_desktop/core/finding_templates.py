@@ -188,6 +188,7 @@ TEMPLATES = {
     "no_target": template("they have no target"),
     "no_history": template("they have too little history"),
     "no_input": template("they have no input"),
+    "frozen": template("every reading and target is frozen at its last value"),
     "no_prediction": template("they have no prediction"),
     "overdue": template("the joined {name} ends before them"),
     "trained_on": template("the model was trained on them"),
@@ -216,6 +217,10 @@ TEMPLATES = {
         "If one of them is computed from the target, or known only later, ignore it."
     ),
     "outliers": template("Outliers, far from all other values: {names}."),
+    "interpolated": template(
+        "{name} runs in straight lines on {share:.0%} of the rows, as if filled in between real results. "
+        "Such values are no measurements, and flatter the figures. Use the real results alone."
+    ),
     "stuck_sensor": template("A sensor may be stuck, with one value for this many rows: {names}."),
     # Training, comparing and retraining
     "test_rows_seen": template(
@@ -262,7 +267,7 @@ TEMPLATES = {
         "{labels}. Add rows of them, or merge them with a like class."
     ),
     "class_given_away": template(
-        "{names} alone settles the class of every row, so the class may have been read from it."
+        "{names} alone gives the class away, by its values or its blanks, so it may be known only afterwards."
     ),
     "sampled_after_stop": template("After Stop, the figures were taken on an even sample of the rows."),
     "retrained_not_compared": template(

@@ -13,6 +13,7 @@ from psobp_desktop.core.table import Column, ColumnSpec, Table
 
 _DECIMAL = re.compile(r"-?(0|[1-9][0-9]{0,8})\.[0-9]{1,9}")
 _MIXED_CASE = re.compile("[a-z][A-Z]|[A-Z]{2}[a-z]")  # no slip of the Shift key writes this
+_WORD = re.compile(r"[a-z]{3}|^(ok|ng|on|no)\.?$", re.IGNORECASE | re.ASCII)
 _BOOLEANS = {"true": "True", "false": "False"}
 
 
@@ -34,7 +35,7 @@ def label_of(value: object) -> str:
 def label_key(label: str) -> str:
     """A key that is equal for "Gas", "gas." and "ｇａｓ". Case may matter in "Co" or "LaA", and is kept."""
     plain = " ".join(unicodedata.normalize("NFKC", label).split())
-    is_word = re.search("[A-Za-z]{3}", plain) and not _MIXED_CASE.search(plain)
+    is_word = _WORD.search(plain) and not _MIXED_CASE.search(plain)
     return plain.casefold().removesuffix(".") if is_word else plain
 
 

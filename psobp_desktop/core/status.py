@@ -24,6 +24,7 @@ class Flag(IntEnum):
     GAP = 1
     UNUSUAL = 128
     CLOSE_CALL = 16384  # between two classes
+    JUMP = 32768  # of a forecast
     # Those of a soft sensor
     SET_ASIDE = 4096
     STEADY = 1024
@@ -45,6 +46,7 @@ FLAG_WORDS = {
     Flag.GAP: text("gap filled"),
     Flag.UNUSUAL: text("unusual combination of inputs"),
     Flag.CLOSE_CALL: text("close call"),
+    Flag.JUMP: text("starts from a sudden jump"),
     Flag.SET_ASIDE: text("wild lab result set aside"),
     Flag.STEADY: text("too little history, so a steady state is assumed"),
     Flag.NO_RESULT: text("no recent lab result"),

@@ -1,6 +1,7 @@
 """What the heads learn after the fit, from the known rows: their bias, bounds and interval."""
 
 import dataclasses
+from functools import partial
 from threading import Event
 
 import numpy as np
@@ -8,12 +9,15 @@ from msgspec.structs import replace
 
 from psobp_desktop.core.errors import check_stop
 from psobp_desktop.core.sampling import subsample
+from psobp_desktop.core.statistics import autocorrelation_time
 from psobp_desktop.evaluation.bounds import find_bounds
-from psobp_desktop.evaluation.intervals import COVERAGE, Residuals, fit_interval
+from psobp_desktop.evaluation.intervals import COVERAGE, Residuals, fit_by_category, fit_interval
+from psobp_desktop.features.encoding import Category
 from psobp_desktop.features.selection.selection import Selection
 from psobp_desktop.features.splitting.split import Part
 from psobp_desktop.learners.fitted import Fitted
 from psobp_desktop.model.heads import Z_90, Head
+from psobp_desktop.model.interval import Interval
 from psobp_desktop.model.model import Model
 
 _MOST_ROWS = 20_000  # for each target and part
@@ -29,7 +33,7 @@ def calibrated(selection: Selection, fitted: Fitted, stop: Event | None) -> Fitt
         return fitted
     gap_margins = _gap_margins(model, selection, stop)
     heads = tuple(
-        replace(head, interval=replace(head.interval, gap_margins=tuple(margins)))
+        replace(head, interval=replace(head.interval, gap_margins=tuple(margins), category_margins=()))
         for head, margins in zip(model.heads, gap_margins.T.tolist(), strict=True)
     )
     fitted = dataclasses.replace(fitted, model=replace(model, heads=heads))
@@ -61,12 +65,34 @@ def _head(selection: Selection, fitted: Fitted, target: int, stop: Event | None)
     whole = gap_margin <= np.median(np.abs(residuals[held]))
     kept = whole if whole[held].mean() >= 0.5 else slice(None)
     found = Residuals(outputs[kept], residuals[kept], std[kept], held[kept])
-    interval = fit_interval(found, fitted.choices, selection.split.sequential)
+    interval = _interval(selection, fitted, found, rows[kept])
     bias = head.bias
     if head.logarithm and not bias:
         bias = head.logarithm.smearing(found.residuals)
     interval = replace(interval, gap_margins=head.interval.gap_margins)
     return replace(head, bias=min(bias, *interval.margins), interval=interval, bounds=bounds)
+
+
+def _interval(selection: Selection, fitted: Fitted, found: Residuals, rows: np.ndarray) -> Interval:
+    """The interval for the errors on these rows of the table, without its margins for gaps."""
+    features = fitted.model.features
+    fit = partial(fit_interval, choices=fitted.choices, sequential=selection.split.sequential)
+    places = [
+        np.where((codes := item.codes(column.values[rows])) < item.width, start + np.maximum(codes, 0), -1)
+        for item, start, (_feed, column) in zip(
+            features.encoded, features.starts, selection.encoded, strict=False
+        )
+        if isinstance(item, Category)
+    ]
+    if not places or selection.log:  # a soft sensor's interval follows its latest errors
+        return fit(found)
+    groups = np.zeros(len(selection.parts), dtype=int)
+    groups[selection.sequence] = selection.groups
+    by_group = found.among(np.argsort(groups[rows], kind="stable"))
+    rows_per_unit = autocorrelation_time(by_group.residuals[by_group.held_out])
+    interval, margins = fit_by_category(found, np.array(places, dtype=int), rows_per_unit, fit)
+    each = tuple(margins.get(place, 0.0) for place in range(features.width))
+    return replace(interval, category_margins=each if any(each) else ())
 
 
 def _gap_margins(model: Model, selection: Selection, stop: Event | None) -> np.ndarray:

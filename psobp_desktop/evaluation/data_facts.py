@@ -23,7 +23,7 @@ def data_facts(table: Table, recipe: Recipe, selection: Selection) -> DataFacts:
         *recipe.steps.described(),
         *selection.notices,
         *leak_notices(leaks, recipe),
-        *([] if selection.series else screen(selection)),
+        *screen(selection),
     )
     return DataFacts(
         source=table.source,

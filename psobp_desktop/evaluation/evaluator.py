@@ -1,5 +1,6 @@
 """The evidence on a trained model: its interval, its scores, and the rows for its charts."""
 
+from functools import cached_property
 from threading import Event
 
 import numpy as np
@@ -11,6 +12,7 @@ from psobp_desktop.evaluation.calibration import calibrated
 from psobp_desktop.evaluation.cross_validation import CrossValidation
 from psobp_desktop.evaluation.evidence import PartScores, Points, TargetScores
 from psobp_desktop.evaluation.metrics import score
+from psobp_desktop.evaluation.rest import at_rest
 from psobp_desktop.evaluation.service import held_out_outputs, replayed, with_correctors
 from psobp_desktop.evaluation.skill import HeldOut, Skill
 from psobp_desktop.features.selection.selection import Selection
@@ -87,6 +89,8 @@ class Evaluator:
         last_value_p = None
         if last is not None and (both := judged & ~np.isnan(last - pooled)).any():
             last_value_p = self._held_out(target, pooled, both).p_value(last[both])
+        running = judged & ~self._at_rest
+        while_running = score(measured[running], pooled[running]) if (judged & self._at_rest).any() else None
         return TargetScores(
             model=own,
             linear=self._part_scores(measured, self._linear[:, target], self._held_linear[:, target]),
@@ -101,7 +105,12 @@ class Evaluator:
             else None,
             half_width=float(np.median((high - low)[judged] / 2)),
             last_value_p=last_value_p,
+            running_r2=while_running.r2 if while_running else None,
         )
+
+    @cached_property
+    def _at_rest(self) -> np.ndarray:
+        return at_rest(self._selection)
 
     def _held_out(self, target: int, predicted: np.ndarray, among: np.ndarray | bool = True) -> HeldOut:
         """Those of the rows that have both a prediction and a measured value."""

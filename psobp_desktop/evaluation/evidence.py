@@ -66,6 +66,7 @@ class TargetScores(msgspec.Struct, frozen=True, kw_only=True):
     half_width: float  # of the interval, the median on the evaluated rows
     by_step: StepScores | None = None  # of a forecast
     last_value_p: float | None = None  # the p-value of "no better than the last value"
+    running_r2: float | None = None  # without the evaluated rows at rest, where there are any
 
 
 class Points(msgspec.Struct, frozen=True, kw_only=True):

@@ -4,6 +4,7 @@ Outputs, residuals and margins are all on the scale of the members' outputs.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +18,7 @@ _NEWEST_SHARE = 0.25
 _FEWEST_NEWEST = 20
 _BAND_ROWS, _MOST_BANDS = 30, 6
 _SIGNIFICANCE = 0.01
+_FEWEST_OF_CATEGORY, _FEWEST_OTHERS = 10, 20
 _NARROWEST = 0.05  # of the margin for all levels together
 
 
@@ -28,6 +30,11 @@ class Residuals:
     residuals: np.ndarray
     ensemble_std: np.ndarray
     held_out: np.ndarray  # the others were trained on, and show only how the errors follow the level
+
+    def among(self, rows: np.ndarray) -> "Residuals":
+        return Residuals(
+            self.outputs[rows], self.residuals[rows], self.ensemble_std[rows], self.held_out[rows]
+        )
 
 
 def fit_interval(found: Residuals, choices: float, sequential: bool) -> Interval:
@@ -47,6 +54,41 @@ def fit_interval(found: Residuals, choices: float, sequential: bool) -> Interval
         margin = max(margin, _margin_under_drift(scores, autocorrelation_time(residuals / typical)))
     margin *= math.exp(choices / len(scores) + (len(shape.levels) - 1) / len(found.outputs))
     return replace(shape, margins=tuple(margin * scale for scale in shape.margins), widening=margin / typical)
+
+
+def fit_by_category(
+    found: Residuals, categories: np.ndarray, rows_per_unit: float, fit: Callable[[Residuals], Interval]
+) -> tuple[Interval, dict[int, float]]:
+    """The interval of the usual rows, and a further margin for each category that it would miss too often.
+
+    `categories` is (columns, rows), with a number of its own for each category, and -1 for none.
+    `rows_per_unit` rows count as one independent row.
+    """
+    from scipy.special import betainc
+
+    noisier, usual, held = list[int](), np.ones(len(found.outputs), dtype=bool), found.held_out
+    while True:
+        interval = fit(found.among(usual))
+        excess = found.residuals**2 - interval.reach(found.outputs, found.ensemble_std, np.zeros(1)) ** 2
+        tested = usual & held
+        rows, misses = (
+            np.bincount(categories[own & (categories >= 0)], minlength=categories.max(initial=0) + 1)
+            for own in (tested, tested & (excess > 0))
+        )
+        enough = (rows >= _FEWEST_OF_CATEGORY) & (tested.sum() - rows >= _FEWEST_OTHERS) & (misses > 0)
+        # The binomial tail, with Bonferroni's correction.
+        chances = betainc(misses / rows_per_unit, (rows - misses) / rows_per_unit + 1, 1 - COVERAGE)
+        worst = int(np.argmin(np.where(enough, chances, 1)))
+        if not enough[worst] or chances[worst] * enough.sum() > _SIGNIFICANCE:
+            break
+        noisier.append(worst)
+        usual &= (categories != worst).all(axis=0)
+    margins = {}
+    for category in noisier:
+        own = (categories == category).any(axis=0)
+        margins[category] = interval_margin(np.sqrt(np.maximum(excess[own & held], 0)))
+        excess[own] -= margins[category] ** 2
+    return interval, margins
 
 
 def _shape(outputs: np.ndarray, errors: np.ndarray) -> Interval:

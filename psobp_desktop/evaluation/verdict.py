@@ -68,7 +68,7 @@ def verdict(run: EvaluatedModel, target: int) -> Verdict:
         chance,
         *map(_on_a_leak, run.open_leaks(target)),
         _against_tolerance(own, spec) if own.tolerance else None,
-        None if chance or own.tolerance else _on_the_variation(own),
+        None if chance or own.tolerance else _on_the_variation(own) or _on_the_rest(run, target),
         *_against_the_past(run, target, own, unit),
         _against_linear(own, unit) if meets_line else None,
         _on_the_interval(run, target, own.scores.rows, unit),
@@ -175,6 +175,16 @@ def _on_the_variation(own: TargetStanding) -> Remark:
     return None
 
 
+def _on_the_rest(run: EvaluatedModel, target: int) -> Remark:
+    if (r2 := run.scores[target].running_r2) is None or r2 >= _WEAK_R2:
+        return None
+    return Tone.CAUTION, text(
+        "It mostly tells a stopped plant from a running one: while running, it explains only {share:.0%} of "
+        "the variation. Leave out the stops with a rule (--keep).",
+        share=max(r2, 0.0),
+    )
+
+
 def _against_the_past(run: EvaluatedModel, target: int, own: TargetStanding, unit: str) -> list[Remark]:
     """How the model compares with what earlier measured values alone would give."""
     if (plan := run.model.derivation.forecast) and (by_step := run.scores[target].by_step):
@@ -273,8 +283,9 @@ def _on_the_refit(run: EvaluatedModel) -> Remark:
 
 
 def _on_what_was_assumed(run: EvaluatedModel, name: str) -> list[Remark]:
-    """Codes for classes that are fitted as a number may look accurate, and the app cannot tell."""
-    doubts = (own for own in run.data.notices if own.code in ("taken_as_number", "zero_one_as_number"))
+    """Codes for classes, or interpolated values, may look well fitted, and the app cannot tell."""
+    codes = "taken_as_number", "zero_one_as_number", "interpolated"
+    doubts = (own for own in run.data.notices if own.code in codes)
     return [(Tone.CAUTION, doubt) for doubt in doubts if name in doubt.columns]
 
 

@@ -69,10 +69,10 @@ class NumberHead(msgspec.Struct, frozen=True, tag="number"):
         return self._result(mean + self.bias)
 
     def apply(
-        self, mean: np.ndarray, std: np.ndarray, gap_margin: np.ndarray
+        self, mean: np.ndarray, std: np.ndarray, extra: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The prediction and the ends of its interval, from the mean and std of the members' outputs."""
-        reach = self.interval.reach(mean, std, gap_margin)
+        reach = self.interval.reach(mean, std, extra)
         return self.predict(mean), self._result(mean - reach), self._result(mean + reach)
 
     def _result(self, outputs: np.ndarray) -> np.ndarray:

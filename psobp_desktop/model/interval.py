@@ -10,14 +10,17 @@ from psobp_desktop.model.ops import Opcode, OpList, broken_line, weighted_sum
 class Interval(msgspec.Struct, frozen=True, kw_only=True):
     """One target's prediction interval.
 
-    It reaches sqrt(margin² + (widening x the members' std)² + (the sum of the gaps' margins)²) each way.
-    The margin is a broken line of the output, level past its ends.
+    It reaches sqrt(margin² + (widening x the members' std)² + extra²) each way. The margin is a broken line
+    of the output, level past its ends. The extra is for a row's gaps, and for a category that errs more.
     """
 
     levels: tuple[float, ...] = (0.0,)  # rising outputs
     margins: tuple[float, ...] = (0.0,)  # at each of them
     widening: float = 0.0
     gap_margins: tuple[float, ...] = ()  # what a gap costs, for each input; or for none
+    category_margins: tuple[
+        float, ...
+    ] = ()  # for each feature, and 0 but for a noisier category; or for none
 
     def __post_init__(self) -> None:
         if not 0 < len(self.levels) == len(self.margins) or not (np.diff(self.levels) > 0).all():
@@ -26,15 +29,18 @@ class Interval(msgspec.Struct, frozen=True, kw_only=True):
     def margin(self, mean: np.ndarray) -> np.ndarray:
         return np.interp(mean, self.levels, self.margins)
 
-    def gap_margin(self, gaps: np.ndarray) -> np.ndarray:
-        """For each row of a (rows, inputs) mask, the sum of its gaps' margins.
+    def extra(self, gaps: np.ndarray, features: np.ndarray) -> np.ndarray:
+        """Each row's extra margin, from a (rows, inputs) mask of its gaps and from its features.
 
-        They add up plainly, since inputs that fail together often move together.
+        The gaps' margins add up plainly, since inputs that fail together often move together.
         """
-        return gaps @ np.array(self.gap_margins) if self.gap_margins else np.zeros(len(gaps))
+        extra = gaps @ np.array(self.gap_margins) if self.gap_margins else np.zeros(len(gaps))
+        if noisier := np.flatnonzero(self.category_margins).tolist():
+            return np.sqrt(extra**2 + features[:, noisier] @ np.square(self.category_margins)[noisier])
+        return extra
 
-    def reach(self, mean: np.ndarray, std: np.ndarray, gap_margin: np.ndarray) -> np.ndarray:
-        return np.hypot(np.hypot(self.margin(mean), self.widening * std), gap_margin)
+    def reach(self, mean: np.ndarray, std: np.ndarray, extra: np.ndarray) -> np.ndarray:
+        return np.hypot(np.hypot(self.margin(mean), self.widening * std), extra)
 
     def lower(self, ops: OpList, first: int, shares: list[float]) -> int:
         """Add its ops, and give the reach's place. At `first` are the members' outputs, then their mean."""
@@ -44,6 +50,9 @@ class Interval(msgspec.Struct, frozen=True, kw_only=True):
         squares.append(weighted_sum(Opcode.SQUARE, margin, [1], 0))
         squares.append(weighted_sum(Opcode.SQUARE, ops.first_doubt, self.gap_margins or [0], 0))
         weights = [*(self.widening**2 * share for share in shares), 1, 1]
+        for place in np.flatnonzero(self.category_margins).tolist():
+            squares.append(weighted_sum(Opcode.SQUARE, ops.first_feature + place, [1], 0))
+            weights.append(self.category_margins[place] ** 2)
         return ops.add([weighted_sum(Opcode.ROOT, ops.add(squares), weights, 0)])
 
     def describe(self, name: str) -> list[Text]:
@@ -55,4 +64,6 @@ class Interval(msgspec.Struct, frozen=True, kw_only=True):
         ]
         if len(self.levels) > 1:
             rules.append(text("The interval of {name} follows its level, as its errors do.", name=name))
+        if self.category_margins:
+            rules.append(text("The interval of {name} is wider for categories that err more.", name=name))
         return rules

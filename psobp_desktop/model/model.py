@@ -85,6 +85,7 @@ class Model(msgspec.Struct, frozen=True):
         fits = all(len(transform.mix) == width + 1 for transform in self.transforms)
         fits &= self.domain is None or are_positions(self.domain.kept, width)
         fits &= all(len(head.interval.gap_margins) in (0, len(self.inputs)) for head in self.heads)
+        fits &= all(len(head.interval.category_margins) in (0, width) for head in self.heads)
         fits &= not (self.class_head and (self.heads or self.limits))
         if self.correctors:
             fits &= self.derivation.soft_sensor is not None and len(self.correctors) == len(self.heads)
@@ -181,15 +182,15 @@ class Model(msgspec.Struct, frozen=True):
 
     @np.errstate(over="ignore", invalid="ignore")
     def ensemble(self, codes: np.ndarray) -> np.ndarray:
-        """(3, rows, outputs): the members' mean and standard deviation, and the margin for a row's gaps."""
-        mean, std = self.mean_and_std(self.features.apply(codes))
+        """(3, rows, outputs): the members' mean and standard deviation, and the interval's extra margin."""
+        mean, std = self.mean_and_std(features := self.features.apply(codes))
         if self.refinements:
             return self._refined(codes, mean)
         if self.class_head:
             return np.array([mean, std, np.zeros_like(mean)])
         doubts = self.features.doubts(codes)
-        gap_margins = np.column_stack([head.interval.gap_margin(doubts) for head in self.heads])
-        return np.array([mean, std, gap_margins])
+        extras = np.column_stack([head.interval.extra(doubts, features) for head in self.heads])
+        return np.array([mean, std, extras])
 
     def mean_and_std(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The members' mean and standard deviation, each (rows, outputs), from the scaled features."""
@@ -203,7 +204,7 @@ class Model(msgspec.Struct, frozen=True):
         return mean, np.sqrt(variance)
 
     def _refined(self, codes: np.ndarray, mean: np.ndarray) -> np.ndarray:
-        """A forecast's `ensemble`, in which each step's interval takes the place of the margin for gaps."""
+        """A forecast's `ensemble`, in which each step's interval takes the place of the extra margin."""
         anchors, found = Anchors.of(codes, len(self.heads)), np.zeros((3, *mean.shape))
         for target, (head, own) in enumerate(zip(self.heads, self.refinements, strict=True)):
             forecast = own.forecast(anchors, target, mean[:, target])

@@ -1,5 +1,6 @@
 """Putting a model to work on new rows: a prediction, an interval and a status for each."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from threading import Event
@@ -8,7 +9,7 @@ import numpy as np
 
 from psobp_desktop.core.errors import check_stop
 from psobp_desktop.core.language import Text, text
-from psobp_desktop.core.names import find_column
+from psobp_desktop.core.names import find_column, require_columns
 from psobp_desktop.core.status import Cause, Flag, statuses_of
 from psobp_desktop.core.table import Table, with_held
 from psobp_desktop.engine.threads import ordered_map
@@ -19,6 +20,8 @@ from psobp_desktop.features.rows.rules import Rule
 from psobp_desktop.model.limits import Conformity, conformity
 from psobp_desktop.model.model import Estimate, Model, row_blocks
 from psobp_desktop.model.sensor import START, LabUse, SensorState, sense
+
+_JUMP = 5  # half-widths of the 90% interval
 
 
 @dataclass(frozen=True)
@@ -126,11 +129,21 @@ def _with_statuses(
     head = model.class_head
     if head:
         causes.append(Cause(Flag.CLOSE_CALL, head.close_calls(estimate.predicted)))
+    if origins:
+        more = [*more, *_jumps(model, table, estimate, origins)]
     causes += [replace(cause, rows=cause.rows & ~unanswered) for cause in more]
     statuses = statuses_of([*causes, Cause(Flag.NO_PREDICTION, unanswered)])
     if head:
         return Prediction(table, *results, *statuses, classes=head.decide(estimate.predicted))
     return judged(model, Prediction(table, *results, *statuses, origins=origins))
+
+
+def _jumps(model: Model, table: Table, estimate: Estimate, origins: Origins) -> Iterator[Cause]:
+    """The forecasts that start from a reading far from its own forecast: a spike, or a change that lasts."""
+    for target, column in enumerate(require_columns(table, [spec.name for spec in model.target_specs])):
+        half_width = (estimate.high - estimate.low)[:, target] / 2
+        wild = np.abs(column.values - estimate.predicted[:, target]) > _JUMP * half_width
+        yield Cause(Flag.JUMP, np.append(wild, False)[origins.fresh].any(axis=0), column.name)
 
 
 def judged(model: Model, prediction: Prediction) -> Prediction:

@@ -109,6 +109,7 @@ def every_part(classic):
         NetworkMember(line, line.random_weights(rng), share=0.2),
     )
     interval = Interval(levels=(-1, 0, 2), margins=(0.1, 0.3, 0.2), widening=0.7, gap_margins=(0.2, 0.5, 0.4))
+    interval = replace(interval, category_margins=(0, 0, 0.6, 0, 0.3, *[0] * (width - 5)))
     first, second = model.targets
     heads = (
         NumberHead(first, interval=interval, bounds=Range(first.fill - first.spread, first.fill), shift=0.1),

@@ -75,3 +75,21 @@ def test_rows_that_chose_the_best_of_ten_models_still_give_a_90_percent_interval
         found = Residuals(np.zeros(15), best, np.zeros(15), np.ones(15, dtype=bool))
         margins.append(fit_interval(found, 2 * np.log(10), sequential=False).margins[0])
     assert np.mean(np.abs(rng.normal(size=(1000, 1))) <= margins) == pytest.approx(0.92, abs=0.04)
+
+
+@pytest.mark.parametrize("settings", [{}, {"method": "auto", "effort": "quick"}])
+@pytest.mark.parametrize("times", [1, 5])
+def test_each_grade_is_covered_though_one_is_noisier(settings, times, tmp_path):
+    rng = np.random.default_rng(0)
+    a, grade = rng.uniform(size=8000), rng.choice(["A", "B", "C"], 8000, p=[0.5, 0.35, 0.15])
+    columns = {"a": a, "grade": grade, "y": 30 * a + rng.normal(size=8000) * np.where(grade == "C", times, 1)}
+    run = tables.trained(
+        {name: own[:2000] for name, own in columns.items()}, ["y"], **{"method": "linear"} | settings
+    )
+    save_run(run, tmp_path / "m.psobp")
+    model = load_run(tmp_path / "m.psobp").model
+    inside = held(
+        model.predict_rows(tables.table_of(columns).columns[:2], np.arange(2000, 8000)), columns["y"][2000:]
+    )
+    assert [inside[grade[2000:] == own].mean() for own in "ABC"] == pytest.approx([0.9] * 3, abs=0.07)
+    assert bool(model.heads[0].interval.category_margins) == (times > 1)

@@ -116,3 +116,26 @@ def test_earlier_results_are_no_inputs():
     assert named(study.recipe.roles, Role.INPUT) == ["x0", "x1", "x2", "x3", "level_low"]
     assert suspects(study.with_inputs(["x0", "y_predicted"])) == [{"y_predicted"}]
     assert study_of(columns | own).recipe.roles["status"] is Role.INPUT
+
+
+def inspected(columns):
+    """The plant's rows as pass or fail, with some chance in it, and the mask of those that fail."""
+    fails = columns["y"] + np.random.default_rng(1).normal(0, 5, len(columns["y"])) < 50
+    return columns | {"y": np.where(fails, "fail", "pass")}, fails
+
+
+@pytest.mark.parametrize("kind", ["number on failures", "label on failures", "label with slips"])
+def test_what_is_entered_after_the_verdict_gives_the_class_away(kind):
+    (columns, fails), rng = inspected(plant(600)), np.random.default_rng(2)
+    late = {
+        "number on failures": np.where(fails, rng.uniform(1, 9, 600), np.nan),
+        "label on failures": np.where(fails, rng.choice(["crack", "pore"], 600), None),
+        "label with slips": np.where(fails ^ (np.arange(600) % 150 == 0), "yard", "store"),
+    }[kind]
+    assert suspects(study_of(columns | {"late": late})) == [{"late"}]
+
+
+def test_blanks_that_only_lean_to_a_class_are_no_leak():
+    (columns, fails), rng = inspected(plant(600)), np.random.default_rng(2)
+    columns["x2"][rng.random(600) < np.where(fails, 0.5, 0.1)] = np.nan
+    assert suspects(study_of(columns)) == []

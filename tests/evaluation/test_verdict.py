@@ -8,7 +8,9 @@ from scipy import stats
 from psobp_desktop.core.errors import UserError
 from psobp_desktop.core.progress import finish
 from psobp_desktop.core.table import ColumnSpec, Kind
+from psobp_desktop.core.verdict import Tone
 from psobp_desktop.evaluation import evaluator
+from psobp_desktop.evaluation.screening import interpolated_share
 from psobp_desktop.evaluation.skill import HeldOut
 from psobp_desktop.evaluation.standing import standing
 from psobp_desktop.evaluation.tolerance import Tolerance
@@ -213,3 +215,32 @@ def test_no_gain_is_claimed_over_a_line_that_is_worse_than_the_mean():
     judged = verdict(trained(columns, hidden=1), 0)
     words = " ".join(detail.en for detail in judged.details)
     assert "straight-line fit, which fails here" in words and "less error" not in words
+
+
+@pytest.mark.parametrize("decimals", [3, 12])
+def test_a_target_that_was_filled_in_between_results_is_not_green(decimals):
+    rows = np.arange(800)
+    filled = np.interp(rows, rows[::8], 50 + wandering(100, 0, memory=0.5)).round(decimals)
+    columns = {
+        "time": minutes(rows),
+        "a": filled + np.random.default_rng(1).normal(0, 0.02, 800),
+        "y": filled,
+    }
+    own = verdict(trained(columns | {"b": wandering(800, 2)}, ["y"], method="linear"), 0)
+    assert own.tone is Tone.CAUTION and any("straight lines" in words.en for words in own.details)
+
+
+def test_smooth_or_noisy_values_are_not_taken_for_interpolated():
+    slow = 50 + 20 * np.sin(np.arange(2000) / 150)
+    for values in slow, slow.round(2), slow.round(), wandering(2000, 0).round(1), np.arange(2000.0):
+        assert interpolated_share(values) == 0
+
+
+@pytest.mark.parametrize("effect, tone", [(0, Tone.CAUTION), (6, Tone.GOOD)])
+def test_telling_a_stopped_plant_from_a_running_one_earns_no_green(effect, tone):
+    rng, running = np.random.default_rng(0), np.arange(1000) % 50 >= 10
+    feed, fuel, noise = rng.normal(size=(3, 1000))
+    levels = {"feed": 100 + 10 * feed, "fuel": 20 + fuel, "y": 60 + effect * feed + 2 * noise}
+    columns = {"time": minutes(range(1000))} | {name: own * running for name, own in levels.items()}
+    own = verdict(trained(columns, ["y"], method="linear"), 0)
+    assert own.tone is tone and ("stopped plant" in own.details[0].en) == (tone is Tone.CAUTION)

@@ -184,3 +184,14 @@ def test_a_fold_keeps_some_centre_points_where_the_curvature_needs_them(rng, axi
     selection = study.recipe.select(study.table)
     held_out = [np.count_nonzero(parts[4:9] == Part.TEST) for parts in selection.folds]
     assert max(held_out) == (1 if parted else 5) and sum(held_out) == 5
+
+
+def test_a_result_that_is_copied_down_its_rows_stays_on_one_side(rng):
+    which = np.repeat(np.arange(60), 6)
+    _roles, selection = chosen(uniform(rng, 360) | {"y": rng.normal(50, 5, 60).round(2)[which]})
+    assert stay_together(selection, which) and "batches_kept_together" in codes(selection)
+
+
+def test_a_table_that_is_sorted_by_a_coarse_target_has_no_batches(rng):
+    _roles, selection = chosen(uniform(rng, 360) | {"y": np.sort(rng.integers(0, 40, 360))})
+    assert "batches_kept_together" not in codes(selection)

@@ -60,6 +60,9 @@ def test_nd_is_no_data_where_nothing_is_detected(read, plain, name, values):
         ("alloy", ["6061", "6063", "7075", "5A06"] * 5, Kind.CATEGORY),
         ("牌号", ["304", "316", "430"] * 5, Kind.CATEGORY),
         ("Grade", ["304", "316", "430"] * 5, Kind.CATEGORY),
+        ("cement", ["32.5", "42.5", "42.5R", "52.5"] * 5, Kind.CATEGORY),
+        ("水泥品种", ["32.5", "42.5", "52.5"] * 5, Kind.CATEGORY),
+        ("current", ["1.5", "2.5", "2.5A", "3.5"] * 5, Kind.NUMBER),
         ("Grade", ["61.5", "62", "63.1"] * 5, Kind.NUMBER),
         ("speed", ["100", "120", "140"] * 5 + ["12O"], Kind.NUMBER),
         ("COD", ["4L", "6", "9", "12"] * 5, Kind.NUMBER),
@@ -69,7 +72,7 @@ def test_nd_is_no_data_where_nothing_is_detected(read, plain, name, values):
 )
 def test_grades_are_labels_and_measurements_are_not(read, name, cells, kind):
     column = read(table_of(name, cells))[name]
-    assert column.kind is kind and column.gap_count == sum(cell in ("12O", "E01") for cell in cells)
+    assert column.kind is kind and column.gap_count == sum(cell in ("12O", "E01", "2.5A") for cell in cells)
 
 
 def test_spellings_merge_only_where_that_is_safe(read):
@@ -108,3 +111,11 @@ def test_hidden_rows_are_included_and_named(tmp_path):
     assert len(table) == 4 and [(own.code, own.values) for own in table.notices] == [
         ("hidden_rows", {"rows": [3]})
     ]
+
+
+def test_short_words_are_merged_in_any_case_and_symbols_are_not(read, plain):
+    table = read("result,metal\n" + "OK,Co\nOK,CO\nok,Co\nNG,CO\nNG,Co\nNg,CO\n" * 3)
+    assert {name: set(cells) for name, cells in plain(table).items()} == {
+        "result": {"OK", "NG"},
+        "metal": {"Co", "CO"},
+    }

@@ -240,3 +240,11 @@ def test_the_command_reports_each_step(data, tmp_path, capsys):
     said = json.loads(capsys.readouterr().out)
     assert said["inputs"] == ["heat", "plan"]
     assert [own["step"] for own in said["targets"]["y"]["by_step"]] == [1, 2]
+
+
+def test_a_forecast_that_starts_from_a_wild_reading_says_so(data, model):
+    spiked = with_future(data, 850)
+    assert set(model.predict(spiked).status[100:]) == {"ok"}
+    spiked.loc[849, "y"] *= 10
+    statuses = model.predict(spiked).status
+    assert set(statuses[100:850]) == {"ok"} and set(statuses[850:]) == {"starts from a sudden jump: y"}

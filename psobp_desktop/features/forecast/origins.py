@@ -9,17 +9,18 @@ from psobp_desktop.core.status import Cause, Flag
 from psobp_desktop.features.forecast.grid import trailing_mean
 from psobp_desktop.features.forecast.terms import History
 
-_FRESH_STEPS = 3  # a gap among so many of the newest values is worth a flag
+_FRESH_STEPS = 3  # a gap or a jump among so many of the newest values is worth a flag
 
 
 @dataclass(frozen=True)
 class Origins:
-    """For each row of a table, how far ahead it is forecast. Each array is (rows,)."""
+    """For each row of a table, how far ahead it is forecast. The first arrays are (rows,)."""
 
     steps: np.ndarray  # 0 for a row that gets no forecast
     future: np.ndarray  # a mask of the rows after the last measured one of their series
     series: np.ndarray  # a number for each; -1 for a row without a time
     causes: list[Cause]
+    fresh: np.ndarray  # (steps back, rows): the table's rows at the origin and just before it; -1 for none
 
     @classmethod
     def of(cls, history: History) -> "Origins":
@@ -38,7 +39,8 @@ class Origins:
         for own in plan.targets:
             steps[np.isnan(history.latest(own.target.spec.name, grid.places - steps))] = 0
         causes = [Cause(Flag.TOO_FAR, too_far), Cause(Flag.NO_HISTORY, (steps == 0) & ~too_far)]
-        return cls(steps, future, grid.series, [*causes, *_causes(history, steps)])
+        fresh = grid.rows[np.maximum(grid.places - steps - np.arange(_FRESH_STEPS)[:, None], 0)]
+        return cls(steps, future, grid.series, [*causes, *_causes(history, steps)], fresh)
 
 
 def _causes(history: History, steps: np.ndarray) -> Iterator[Cause]:

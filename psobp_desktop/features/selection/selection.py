@@ -72,6 +72,14 @@ class Selection:
         return list(zip(derivation.encoded_feeds, columns, strict=True))
 
     @property
+    def number_columns(self) -> dict[str, Column]:
+        """The inputs, formulas and targets that are numbers, by name; one lag of each."""
+        feeds = [*zip(self.derivation.feeds, self.inputs, strict=True), *self.encoded]
+        columns = {feed.source.name: column for feed, column in feeds}
+        columns |= {target.name: target for target in self.targets if not self.classes}
+        return {name: column for name, column in columns.items() if column.kind is Kind.NUMBER}
+
+    @property
     def known_rows(self) -> np.ndarray:
         """The training and validation rows: all that may take part in a choice."""
         return self.rows(Part.TRAINING, Part.VALIDATION)

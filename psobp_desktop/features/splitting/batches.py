@@ -1,6 +1,7 @@
 """Rows that give each other away: replicates of one setting, and the rows of one batch.
 
-Both are found from the inputs alone. A set of such rows is known by the position of its first row.
+They are found from the inputs, or from one result that is written on several rows.
+A set of such rows is known by the position of its first row.
 """
 
 import math
@@ -13,6 +14,7 @@ import numpy as np
 from psobp_desktop.core.sampling import first_of_equals
 from psobp_desktop.core.statistics import average_ranks
 from psobp_desktop.core.table import Column, Kind
+from psobp_desktop.engine.filters import stretch_firsts
 from psobp_desktop.features.rows.hashes import row_hashes
 
 FEW_LABELS = 12  # so few are grades, which new rows will have too
@@ -135,6 +137,20 @@ def batch_columns(inputs: list[Column], rows: np.ndarray) -> list[Column]:
             if _describe_batches(columns, codes[block], rows):
                 return columns
     return []
+
+
+def first_of_result(target: Column, rows: np.ndarray) -> np.ndarray | None:
+    """For each row, the first of its stretch, if the target is one result copied down each stretch of rows.
+
+    A table that is sorted by its target has such stretches too, but they only rise or only fall.
+    """
+    values = target.values[rows]
+    starts = np.append(True, values[1:] != values[:-1])
+    results = values[starts & ~np.isnan(values)]
+    if starts.mean() > 0.5 or not _are_many(len(results), len(rows)):
+        return None
+    wanders = 0.2 < np.mean(np.diff(results) > 0) < 0.8
+    return stretch_firsts(starts) if wanders and _common_levels(values) > _DESIGN_LEVELS + 0.5 else None
 
 
 def is_batch_name(label: Column, others: Sequence[Column]) -> bool:

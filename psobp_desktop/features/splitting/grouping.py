@@ -9,7 +9,13 @@ from psobp_desktop.core.findings import ColumnName, Finding, finding, listed_col
 from psobp_desktop.core.language import text
 from psobp_desktop.core.sampling import first_of_equals
 from psobp_desktop.core.table import Column, value_codes
-from psobp_desktop.features.splitting.batches import Replicates, batch_columns, find_replicates, first_of_same
+from psobp_desktop.features.splitting.batches import (
+    Replicates,
+    batch_columns,
+    find_replicates,
+    first_of_result,
+    first_of_same,
+)
 from psobp_desktop.features.splitting.split import BLOCKS, Order, Split
 from psobp_desktop.features.splitting.strata import blocks_by_class
 from psobp_desktop.features.time_order.log_detection import is_process_log
@@ -61,6 +67,10 @@ def group_rows(
         if of_classes and (blocks := blocks_by_class(targets[0].values[rows], BLOCKS)) is not None:
             return Grouping(Split.BLOCKS, blocks[first], notices)
         return Grouping(Split.BLOCKS, np.searchsorted(np.sort(first), first) * BLOCKS // len(rows), notices)
+    for target in targets if find_batches and not of_classes else ():
+        # Stretches that are only replicates stay together already.
+        if not block and (own := first_of_result(target, rows)) is not None and (first[own] != first).any():
+            block, first = [target], own[first]
     if block:
         names = listed_columns(column.name for column in block)
         notice = finding("batches_kept_together", names=names, count=len(np.unique(first)))

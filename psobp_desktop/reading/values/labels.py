@@ -16,9 +16,9 @@ from psobp_desktop.reading.values.numbers import parse_numbers
 # "NA", "None" and "Bad" may well be labels; these cannot.
 _NO_LABEL = re.compile(r"|#(N/A|[A-Z/0]+[!?])|--+|NaN|nan|NULL|<NA>")
 _ID_NAME = re.compile(r"(\b|_)(id|no|code|lot|batch)(\b|_)|号|编码|代码", re.IGNORECASE)
-_GRADE_NAME = re.compile("牌号|钢种|钢号|材质|型号")
+_GRADE_NAME = re.compile("牌号|钢种|钢号|材质|型号|品种|标号")
 _VAGUE_GRADE_NAME = re.compile(r"(\w+[ _])?(grade|alloy)", re.IGNORECASE)  # an ore's grade is a number
-_CODE = re.compile(r"(?=.*9)(?=.*[A-Za-z#号钢])[A-Za-z9#号钢][-A-Za-z9#号钢/]{1,15}")
+_CODE = re.compile(r"(?=.*9)(?=.*[A-Za-z#号钢])[A-Za-z9#号钢][-A-Za-z9#号钢/]{1,15}|9+\.9[A-Z]")
 _FEW_GRADES, _MOST_GRADES = 8, 60
 _EXACT_DIGITS = 15  # all that a float holds
 
@@ -89,8 +89,10 @@ def holds_grades(cells: Cells, name: str) -> bool:
     codes = Counter(cell for _shape, positions in coded for cell in cells.texts_at(positions))
     count = np.count_nonzero(cells.types)
     is_few = len(numbers) + len(codes) <= min(max(count / 2, _FEW_GRADES), _MOST_GRADES)
-    if not count or not is_few or is_named or (numbers != np.round(numbers)).any():
-        return bool(count and is_few and is_named)
+    if not count or not is_few or is_named:
+        return bool(count and is_few)
+    if (numbers != np.round(numbers)).any() or any("." in code for code in codes):  # 42.5 beside 42.5R
+        return codes.total() > 1 and len(numbers) <= _FEW_GRADES and all("." in code for code in codes)
     # Measured values lie close together; the numbers of grades are far apart, or there are few of them.
     if len(numbers) > _FEW_GRADES and (numbers[0] < 100 or np.median(np.diff(numbers)) <= 2):
         return False
@@ -107,7 +109,7 @@ def holds_grades(cells: Cells, name: str) -> bool:
 
 
 def _is_code(shape: str) -> bool:
-    """Whether a shape is like 316L, Q235 or 45#, and not like 12kg."""
+    """Whether a shape is like 316L, Q235, 45# or 42.5R, and not like 12kg."""
     found = numeral(shape)
-    has_unit = found and found.unit and len(shape[found.unit]) > 1
+    has_unit = found and found.unit and (len(shape[found.unit]) > 1 or "." in shape)
     return type_of(shape) == WORD and bool(_CODE.fullmatch(shape)) and not has_unit

@@ -146,7 +146,12 @@ MEMBER = OneOf(
 )
 
 _INTERVAL = StrictRecord(
-    Interval, levels=list[float], margins=list[float], widening=float, gap_margins=list[float]
+    Interval,
+    levels=list[float],
+    margins=list[float],
+    widening=float,
+    gap_margins=list[float],
+    category_margins=list[float],
 )
 
 HEAD = OneOf(

@@ -197,6 +197,7 @@ RUN = Record(
             coverage=float,
             half_width=float,
             last_value_p=float,
+            running_r2=float,
             by_step=Record(
                 StepScores,
                 rmse=NUMBERS,
