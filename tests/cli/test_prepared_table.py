@@ -17,7 +17,7 @@ def test_the_prepared_table_replaces_only_its_own_kind_and_its_parts_are_no_inpu
         return main([str(word) for word in ("train", file, *options)])
 
     assert [train(source, prepared), train(source, prepared)] == [0, 0]
-    saved = pd.read_csv(prepared) if suffix == ".csv" else pd.read_excel(prepared, engine="calamine")
+    saved = pd.read_csv(prepared) if suffix == ".csv" else pd.read_excel(prepared, engine="openpyxl")
     assert (saved.used_for == "test").sum() == load_run(model).data.part_rows[2] > 0
     assert train(source, own) != 0 and own.read_bytes() == source.read_bytes()
     assert train(prepared, tmp_path / "again.csv") == 0

@@ -199,7 +199,7 @@ def test_the_prepared_table_gives_each_row_its_part(user, tab, coils, tmp_path, 
     user.workspace.data.set_lags({"heat": (0, 1)})
     user.menu("Export the prepared table…", tmp_path / name)
     path = tmp_path / name
-    saved = pd.read_csv(path) if path.suffix == ".csv" else pd.read_excel(path, engine="calamine")
+    saved = pd.read_csv(path) if path.suffix == ".csv" else pd.read_excel(path, engine="openpyxl")
     assert saved.coil.tolist() == coils.coil.tolist()
     assert saved["heat[t-1]"][1:].tolist() == coils.heat[:-1].tolist()
     assert ((saved.used_for == "left out") == (coils.grade == "B"))[1:].all()

@@ -96,6 +96,23 @@ def test_an_axis_keeps_its_numbers_when_only_a_label_changes(themed, qtbot):
     assert plot.plotItem.getAxis("bottom").range == pytest.approx([100, 200], abs=10)
 
 
+@pytest.mark.parametrize("x", [np.arange(2.0), np.array(["2026-01-01", "2026-01-02"], "datetime64[ms]")])
+def test_a_long_axis_title_stays_inside_the_plot_and_keeps_its_unit(themed, qtbot, x):
+    title = "Coating weight on the upper side of the strip (g/m²)"
+    qtbot.addWidget(plot := Plot())
+    plot.show()
+    plot.draw(Chart("", title, title, [Series("", x, np.arange(2.0), Style.LINE, BLUE)]))
+    for width, height, whole in (260, 150, False), (700, 500, True):
+        plot.resize(width, height)
+        qtbot.wait(15)
+        plot.grab()
+        left, bottom = (plot.plotItem.getAxis(side).label for side in ("left", "bottom"))
+        assert 0 <= left.sceneBoundingRect().top() < left.sceneBoundingRect().bottom() <= height + 4
+        assert 0 <= bottom.sceneBoundingRect().left() < bottom.sceneBoundingRect().right() <= width
+        for shown in left.toPlainText().strip(), bottom.toPlainText().strip():
+            assert shown.endswith("(g/m²)") and (shown == title) == whole
+
+
 def test_a_copied_picture_is_drawn_at_its_own_size(user, results):
     clipboard = QGuiApplication.clipboard()
     clipboard.clear()

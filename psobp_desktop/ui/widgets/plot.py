@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont
+from PySide6.QtGui import QColor, QFont, QFontMetrics
 
 from psobp_desktop.ui.theme import colour
 from psobp_desktop.views.axes import log_ticks, tick_text, time_ticks
@@ -16,11 +16,41 @@ MOST_DOTS = 4000
 _FEW_DOTS = 60  # are drawn larger, or they would be lost in the plot
 _DATE_WIDTH = 80  # pixels
 _TOP, _RIGHT = 6, 10  # margins, in pixels
+_FOOT = 34  # the bottom axis's height, in pixels
 _MOST_SMOOTH_POINTS = 400  # a wide antialiased line leaves Qt's fast path
 _LEAST_SQUARE = 340  # pixels
 
 
-class _NumberAxis(pg.AxisItem):
+class _TitledAxis(pg.AxisItem):
+    """An axis whose title stays inside the plot. pyqtgraph centres it, and cuts a long one's ends off."""
+
+    _title = ""
+
+    def set_title(self, title: str) -> None:
+        self._title = title
+        font = self.label.font()
+        font.setPixelSize(12)
+        self.label.setFont(font)
+        self.setLabel(html.escape(title), color=colour("muted").name())
+        self.resizeEvent()
+
+    def resizeEvent(self, event: Any = None) -> None:
+        if self.label is None:  # once closed
+            return
+        upright = self.orientation == "left"
+        room = self.size().height() + _FOOT if upright else self.size().width()
+        # The middle goes, since the unit stands at the end.
+        shown = QFontMetrics(self.label.font()).elidedText(
+            self._title, Qt.TextElideMode.ElideMiddle, int(room)
+        )
+        self.labelText = html.escape(shown)
+        self.label.setHtml(self.labelString())
+        super().resizeEvent(event)
+        if upright:
+            self.label.setY(max(self.label.y(), self.label.boundingRect().width() - _TOP))
+
+
+class _NumberAxis(_TitledAxis):
     def logTickValues(self, low: float, high: float, size: float, ticks: list[Any]) -> list[Any]:
         """Sparse ticks for a log axis. pyqtgraph labels every digit of a decade, and they collide."""
         low, high = np.clip([low, high], -300, 300).tolist()
@@ -35,7 +65,7 @@ class _NumberAxis(pg.AxisItem):
         return [tick_text(round(value / spacing) * spacing) for value in values]
 
 
-class _TimeAxis(pg.DateAxisItem):
+class _TimeAxis(_TitledAxis, pg.DateAxisItem):
     def tickValues(self, low: float, high: float, size: float) -> list[Any]:
         """One level of ticks, few enough to be labelled. pyqtgraph drops a crowded level's dates."""
         return [time_ticks(low, high, max(size / _DATE_WIDTH, 1))]
@@ -135,8 +165,8 @@ class Plot(pg.PlotWidget):
             axis.setTickPen(colour("grid"))
             axis.setGrid(255)
             axis.setZValue(-1000)
-            axis.setLabel(html.escape(words), **{"color": colour("muted").name(), "font-size": "12px"})
-        bottom.setHeight(34)
+            axis.set_title(words)
+        bottom.setHeight(_FOOT)
         self.plotItem.setLogMode(y=chart.log_y)
         left.setLogMode(chart.log_y)
 
