@@ -124,6 +124,15 @@ def test_a_bad_corner_and_new_scatter_are_named(run, added, words):
     assert check.health == "retrain" and words in said(check)
 
 
+def test_a_corner_of_scattered_rows_is_found_among_errors_that_follow_each_other():
+    caught = []
+    for seed in range(20):
+        run, new = trained(plant(1000, seed, 0.8), method="linear"), plant(200, 1000 + seed, 0.8)
+        check = check_health(run, table_of(new | {"y": new["y"] + 5 * (new["a"] > 9)}))
+        caught.append(check.health == "retrain")
+    assert np.mean(caught) >= 0.9
+
+
 def test_a_bad_category_is_named():
     def graded(rows, seed):
         return {"grade": np.random.default_rng(seed).choice(list("ABC"), rows, p=[0.5, 0.45, 0.05])} | plant(

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from psobp_desktop.analysis.health.judgement import FEWEST_FOR_GOOD
 from psobp_desktop.analysis.health.steps import WILD
 from psobp_desktop.core.language import Text, listing
 from psobp_desktop.core.numerals import figure
+from psobp_desktop.core.statistics import variance_inflation
 from psobp_desktop.features.encoding import Category, Input
 
 _MOST_CONDITIONS = 3
@@ -56,6 +58,8 @@ def worst_corner(
         inside, conditions, reached = rows, [*others, words], score
     if not conditions or np.median(sizes[inside]) <= _FAR * max(1, np.median(sizes[~inside])):
         return None
+    # Errors that follow each other can fake a corner only as far as its rows are neighbours too.
+    inflation = min(inflation, variance_inflation(inside - inside.mean(), FEWEST_FOR_GOOD))
     spread = max(_NORMAL_SPREAD, sizes[~inside].std()) * math.sqrt(inflation)
     return Corner(conditions, inside) if reached > _LEAST_SCORE * spread else None
 
